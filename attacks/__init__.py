@@ -1,0 +1,1 @@
+"""Generators of outputs that game GEC metrics, for testing the screening."""

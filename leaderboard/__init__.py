@@ -1,0 +1,1 @@
+"""The leaderboard service. Its public interface is the command line and the HTTP API."""

@@ -1,0 +1,11 @@
+"""Metrics for grammatical error correction, with signatures and a per-line cache.
+
+The names exported here are the public interface. Everything else may change.
+"""
+
+from scoring.config import ScoringConfig
+from scoring.errors import GecError, InputError
+from scoring.metrics.base import LineScores
+from scoring.scorer import Scorer
+
+__all__ = ["GecError", "InputError", "LineScores", "Scorer", "ScoringConfig"]

@@ -1,0 +1,1 @@
+"""Pinned downloads, benchmarks and the M2 format."""

@@ -1,0 +1,39 @@
+"""The registry of metrics. Columns, help texts and dataset fields follow from it."""
+
+from collections.abc import Callable, Sequence
+
+from scoring.errors import InputError, ModelUnavailableError
+from scoring.metrics.base import Metric
+from scoring.metrics.impara import Impara
+from scoring.metrics.scribendi import Scribendi
+from scoring.metrics.some import Some
+from scoring.models.shelf import ModelShelf
+
+# A maker gives a list because a judge's metric is made once for each configured judge.
+METRICS: dict[str, Callable[[ModelShelf], Sequence[Metric]]] = {
+    "some": lambda models: [Some(models)],
+    "scribendi": lambda models: [Scribendi(models)],
+    "impara": lambda models: [Impara(models)],
+}
+
+
+def build_metrics(
+    models: ModelShelf, ids: Sequence[str] | None = None
+) -> tuple[list[Metric], dict[str, str]]:
+    """The metrics with these ids, or all; and, by id, why any of them can't be had.
+
+    A metric that was asked for by id must be available.
+    """
+    if unknown := [name for name in ids or () if name not in METRICS]:
+        raise InputError(f"Unknown metric {unknown[0]!r}. Choose from {', '.join(METRICS)}.")
+    metrics: list[Metric] = []
+    unavailable = {}
+    for name, make in METRICS.items():
+        if ids is None or name in ids:
+            try:
+                metrics += make(models)
+            except ModelUnavailableError as error:
+                if ids is not None:
+                    raise
+                unavailable[name] = str(error)
+    return metrics, unavailable

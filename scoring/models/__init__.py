@@ -1,0 +1,1 @@
+"""The neural models behind the metrics. Importing one of these modules imports torch."""

@@ -1,0 +1,1 @@
+"""From per-line numbers to ranks."""

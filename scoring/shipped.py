@@ -1,0 +1,62 @@
+"""The baselines' per-line numbers that come with the package: hashes and numbers, no text."""
+
+import io
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from scoring.atomic import write_atomically
+from scoring.cache import KEY_BYTES, LineCache, Numbers, content_key
+
+FOLDER = Path(__file__).parent / "line_scores"
+
+
+class WithShippedScores:
+    """Looks in the shipped files first, then in `fallback`, which also takes all new rows."""
+
+    def __init__(self, fallback: LineCache) -> None:
+        self._fallback = fallback
+
+    def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
+        positions, numbers = _load(signature)
+        found = {key: numbers[positions[key]] for key in keys if key in positions}
+        rest = [key for key in keys if key not in found]
+        return found | self._fallback.get(signature, rest) if rest else found
+
+    def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
+        self._fallback.put(signature, rows)
+
+
+def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], folder: Path) -> None:
+    """Make `folder` hold these rows and no others."""
+    for signature, rows in rows_by_signature.items():
+        keys = sorted(rows)
+        content = io.BytesIO()
+        np.savez_compressed(
+            content,
+            signature=signature,
+            keys=np.frombuffer(b"".join(keys), np.uint8),
+            numbers=np.stack([rows[key] for key in keys]),
+        )
+        write_atomically(folder / _file_name(signature), content.getvalue())
+    current = {_file_name(signature) for signature in rows_by_signature}
+    for path in folder.glob("*.npz"):
+        if path.name not in current:
+            path.unlink()
+
+
+def _file_name(signature: str) -> str:
+    name = "".join(c for c in signature.partition("|")[0] if c.isalnum() or c == "_")
+    return f"{name}-{content_key(signature).hex()[:12]}.npz"
+
+
+@cache
+def _load(signature: str) -> tuple[dict[bytes, int], Numbers]:
+    path = FOLDER / _file_name(signature)
+    if not path.is_file():
+        return {}, np.empty(0, np.float32)
+    with np.load(path) as arrays:
+        keys, numbers = arrays["keys"].tobytes(), arrays["numbers"]
+    return {keys[i * KEY_BYTES : (i + 1) * KEY_BYTES]: i for i in range(len(numbers))}, numbers

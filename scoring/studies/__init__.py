@@ -1,0 +1,1 @@
+"""Experiments that check the metrics against papers and people."""

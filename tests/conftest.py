@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.download import Corpora
+
+# Read before any test changes the environment.
+MIRROR = os.environ.get("GEC_MIRROR")
+
+
+@pytest.fixture(scope="session")
+def corpora(tmp_path_factory):
+    if not MIRROR:
+        pytest.skip("needs the corpora: set GEC_MIRROR (see docs/data.md)")
+    return Corpora(tmp_path_factory.mktemp("corpora"), MIRROR)
+
+
+@pytest.fixture(scope="session")
+def bea_dev(corpora):
+    return BeaDev(corpora)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    from scoring.corpora.demo import Demo
+
+    return Demo()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI: {report.longrepr[2]}"
+    return report
