@@ -1,0 +1,55 @@
+"""The command line. Commands import what is heavy only when they run."""
+
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from leaderboard.cli import check
+from scoring.errors import GecError, InputError
+
+# A function is a command; a Typer is a group of them.
+COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {
+    "check": check.check,
+}
+
+
+class _ReportingErrors(TyperGroup):
+    """Exit status 2 for refused input and 1 for other failures, with no traceback."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (GecError, OSError) as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+
+
+app = typer.Typer(
+    cls=_ReportingErrors,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _about() -> None:
+    """A leaderboard for grammatical error correction that screens entries for metric gaming.
+
+    Settings come from GEC_* variables or .env.
+    """
+
+
+for _name, _command in COMMANDS.items():
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)
+
+
+def main() -> None:
+    app(prog_name="gec-leaderboard")

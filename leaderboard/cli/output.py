@@ -1,0 +1,74 @@
+"""Results go to standard output; progress and remarks go to standard error."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from pydantic_core import to_json
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from scoring.progress import Progress
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+_UNLIMITED_WIDTH = 10_000
+
+
+def print_json(value: object) -> None:
+    """Print plain data, dataclasses or pydantic records. NaN becomes null."""
+    typer.echo(to_json(value, indent=2, inf_nan_mode="null").decode())
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], *, title: str | None = None
+) -> None:
+    """Cells are plain text, never markup, and are never cut short. None is a blank."""
+    table = Table(title=title and Text(title), title_justify="left", box=box.SIMPLE_HEAD)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
+    Console(width=None if Console().is_terminal else _UNLIMITED_WIDTH).print(table)
+
+
+def remark(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line every ten seconds."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _ProgressLines()
+        return
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", visible=False)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total, visible=done < total
+        )
+
+
+class _ProgressLines:
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LOG_LINES:
+            self._last = time.monotonic()
+            remark(f"{stage}: {done:,} of {total:,}")

@@ -1,0 +1,63 @@
+"""Which benchmark is served, and where its files lie in `GEC_HOME`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from leaderboard.settings import Settings
+from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.benchmark import Benchmark
+from scoring.corpora.download import Corpora
+from scoring.errors import DataUnavailableError
+from scoring.progress import Progress, silent
+
+_STORE_FILE = "store.sqlite"
+
+
+@dataclass(frozen=True)
+class Home:
+    settings: Settings
+    benchmark: Benchmark
+    notice: str = ""
+    """Set when the demo stands in for BEA-dev: why, and how to get the real thing."""
+
+    @property
+    def folder(self) -> Path:
+        """The demo has a folder of its own, so that its entries never mix with real ones."""
+        return self.settings.home / "demo" if self.benchmark.is_demo else self.settings.home
+
+    @property
+    def dataset(self) -> Path:
+        return self.folder / "dataset"
+
+    @property
+    def database_url(self) -> str:
+        if self.settings.database_url:
+            return self.settings.database_url.get_secret_value()
+        return f"sqlite:///{self.folder / _STORE_FILE}"
+
+
+def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:
+    return Corpora(settings.home / "corpora", settings.mirror, progress=progress)
+
+
+def open_home(settings: Settings, progress: Progress = silent) -> Home:
+    if settings.benchmark == "demo":
+        return Home(settings, _demo())
+    bea_dev = BeaDev(corpora_of(settings, progress))
+    if settings.benchmark == "auto" and not _may_hold_real_entries(settings):
+        try:
+            _ = bea_dev.source
+        except DataUnavailableError as error:
+            return Home(settings, _demo(), f"Using the demo benchmark, not BEA-dev. {error}")
+    return Home(settings, bea_dev)
+
+
+def _may_hold_real_entries(settings: Settings) -> bool:
+    """A board that exists must fail loudly rather than be replaced by the demo."""
+    return settings.database_url is not None or (settings.home / _STORE_FILE).exists()
+
+
+def _demo() -> Benchmark:
+    from scoring.corpora.demo import Demo
+
+    return Demo()

@@ -1,0 +1,113 @@
+"""The one table of settings, read from `GEC_*` variables and `.env`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+
+from scoring.config import ScoringConfig
+from scoring.errors import InputError
+
+
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
+
+
+class Settings(BaseSettings, ScoringConfig):
+    model_config = SettingsConfigDict(
+        env_prefix="GEC_", env_file=".env", env_ignore_empty=True, extra="ignore"
+    )
+
+    # Data
+    home: Path = Field(
+        Path("~/.gec-leaderboard"),
+        description="The folder for the store, the corpora and the local dataset.",
+    )
+    mirror: str | None = Field(
+        None, description="A folder or URL with the corpus files, tried before their origin."
+    )
+    benchmark: Literal["auto", "bea-dev", "demo"] = Field(
+        "auto", description="`auto` serves BEA-dev, or the demo where BEA-dev can't be had."
+    )
+    database_url: SecretStr | None = Field(
+        None, description="A PostgreSQL or SQLite URL. Unset, the store is a file in the home."
+    )
+
+    # Ranking
+    metrics: CommaList = Field(
+        (), description="Metric ids, separated by commas. Unset, all that are available."
+    )
+    headline: Literal["absolute", "relative"] = Field(
+        "absolute", description="The ensemble that gives the headline rank."
+    )
+    ranked_entries_per_team: int = Field(
+        3, ge=1, description="How many of a team's listed entries are ranked."
+    )
+
+    # Quotas
+    submissions_per_team_per_day: int = Field(
+        5, ge=1, description="A team's entries in any 24 hours. Failed entries don't count."
+    )
+    new_teams_per_address_per_day: int = Field(
+        3, ge=1, description="Teams that one network address may found in any 24 hours."
+    )
+    max_queued_entries: int = Field(
+        100, ge=1, description="Uploads are refused while so many entries wait."
+    )
+
+    # The site
+    host: str = Field("127.0.0.1", description="The address to listen on. A Space uses 0.0.0.0.")
+    port: int = Field(7860, ge=0, le=65535, description="The port to listen on.")
+    public_url: str | None = Field(
+        None, description="The site's address as its readers see it, for links in exports."
+    )
+    trusted_proxies: CommaList = Field(
+        ("127.0.0.1",), description="Proxies whose X-Forwarded-For header is believed."
+    )
+    maintainer_token: SecretStr | None = Field(
+        None,
+        min_length=16,
+        description="The maintainers' token. Unset, one is made and printed at first start.",
+    )
+    maintainers: CommaList = Field(
+        (), description="On a Space: the Hugging Face users who are maintainers."
+    )
+
+    # The scorer
+    run_scorer: bool = Field(
+        True, description="Whether `serve` runs a scorer. Turn it off where `work` runs elsewhere."
+    )
+    scorer_interval_seconds: float = Field(
+        60, gt=0, description="The time between scheduled runs. A submission starts one at once."
+    )
+    lease_seconds: float = Field(
+        60, gt=0, description="An entry is taken over when its scorer has been silent this long."
+    )
+    queue_deadline_hours: float = Field(
+        72, gt=0, description="An entry that has waited this long fails, with the reason."
+    )
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
+        "INFO", description="The least level that is logged to standard error."
+    )
+
+    @field_validator("home")
+    @classmethod
+    def _expand_home(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+
+def load_settings() -> Settings:
+    """Read the environment. An error names the variable, and never shows its value."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = [f"GEC_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors()]
+        raise InputError("\n".join(problems)) from None
+    except SettingsError as error:
+        raise InputError(f"The settings can't be read: {error}.") from None
