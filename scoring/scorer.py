@@ -80,6 +80,13 @@ class Scorer:
         tables = self._look_up(source, [hypotheses], gold)
         return {table.metric.info.id: table.scores(0) for table in tables if not table.missing}
 
+    def warm(self, source: Sequence[str], progress: Progress = silent) -> None:
+        """Spend idle time on the source, so that the next output is scored sooner. Resumable."""
+        for start in range(0, len(source), _CHUNK_LINES):
+            progress("Preparing", start, len(source))
+            for metric in self.metrics:
+                metric.warm(source[start : start + _CHUNK_LINES])
+
     def _look_up(
         self,
         source: Sequence[str],

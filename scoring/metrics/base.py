@@ -35,18 +35,19 @@ class Aggregation(StrEnum):
         return 3 if self in (Aggregation.F05, Aggregation.F1) else 1
 
     def add_up(self, numbers: Numbers, weights: Floats | None = None) -> Floats:
-        """The system's score; with `weights` (draws, lines), one score for each resample.
+        """The score of `numbers` (lines, ..., fields); with `weights` (draws, lines), one a draw.
 
         NaN marks a missing value, which counts for nothing.
         """
-        read = numbers[:, : self.width].astype(np.float64)
+        read = numbers[..., : self.width].astype(np.float64)
         weights = np.ones(len(read)) if weights is None else weights
-        totals = weights @ np.nan_to_num(read)
+        totals = np.tensordot(weights, np.nan_to_num(read), axes=1)
         with np.errstate(invalid="ignore", divide="ignore"):
             if self is Aggregation.SUM:
                 return np.asarray(totals[..., 0])
             if self is Aggregation.MEAN:
-                return np.asarray(totals[..., 0] / (weights @ ~np.isnan(read[:, 0])))
+                present = np.tensordot(weights, 1.0 - np.isnan(read[..., 0]), axes=1)
+                return np.asarray(totals[..., 0] / present)
             beta2 = 0.25 if self is Aggregation.F05 else 1.0
             hits = (1 + beta2) * totals[..., 0]
             whole = hits + totals[..., 1] + beta2 * totals[..., 2]
@@ -66,6 +67,8 @@ class MetricInfo:
     """The per-line numbers. For a mean or a sum, the first is the line's score."""
     aggregation: Aggregation = Aggregation.MEAN
     votes: bool = False
+    ranked: bool = True
+    """False for a diagnostic, on which a higher score is no merit."""
     decimals: int = 3
     needs_gold: bool = False
     first_lines: int | None = None
@@ -99,6 +102,9 @@ class Metric(ABC):
     @abstractmethod
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
         """A row of `info.fields` for each line. A row never depends on the other lines."""
+
+    def warm(self, sources: Sequence[str]) -> None:  # noqa: B027 (optional by design)
+        """Do now whatever work on these sources any hypothesis would need."""
 
     def cache_key(self, line: Line) -> bytes:
         gold = line.gold if self.info.needs_gold else ()

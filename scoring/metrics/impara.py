@@ -1,0 +1,54 @@
+"""IMPARA (Maeda et al. 2022): estimated quality, if the hypothesis stays close to the source."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.cache import Numbers
+from scoring.metrics.base import Line, Metric, MetricInfo, signature
+from scoring.models.heads import MAX_TOKENS, cosine, sentence_features
+from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
+from scoring.models.shelf import ModelShelf
+
+GATE = 0.9
+_PUBLISHED_REPO = "gotutiyan/IMPARA-QE"
+
+
+def sigmoid(logits: Numbers) -> Numbers:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
+
+
+class Impara(Metric):
+    """Refit scores order systems much as the published weights do, but on another scale."""
+
+    def __init__(self, models: ModelShelf) -> None:
+        self._models = models
+        location = models.config.impara_weights
+        self._refit = location == "refit"
+        if self._refit:
+            weights = {"weights": "refit", "heads": models.heads.digest}
+        else:
+            self._folder = find_checkpoints(_PUBLISHED_REPO if location == "official" else location)
+            weights = {"weights": "official", "files": checkpoint_digest(self._folder)}
+        self.info = MetricInfo(
+            id="impara",
+            label="IMPARA-refit" if self._refit else "IMPARA",
+            description="Estimated quality from 0 to 1, averaged over lines; 0 for a line whose "
+            f"similarity to its source is {GATE} or less. Uses the {weights['weights']} weights.",
+            signature=signature("impara", **weights, encoder=BERT, gate=GATE, tokens=MAX_TOKENS),
+            fields=("score", "similarity", "quality"),
+            votes=True,
+        )
+
+    def score_lines(self, lines: Sequence[Line]) -> Numbers:
+        hypotheses = [line.hypothesis for line in lines]
+        source, pooled = self._models.encoder.pool_pairs([x.source for x in lines], hypotheses)
+        similarity = cosine(source, pooled[:, -1])
+        if self._refit:
+            quality = sigmoid(self._models.heads.apply("quality", sentence_features(pooled)))
+        else:
+            quality = sigmoid(self._models.classifier(self._folder).predict(hypotheses))
+        return np.column_stack([quality * (similarity > GATE), similarity, quality])
+
+    def warm(self, sources: Sequence[str]) -> None:
+        self._models.encoder.remember_sources(sources)

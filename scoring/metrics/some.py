@@ -1,0 +1,65 @@
+"""SOME (Yoshimura et al. 2020): grammaticality, fluency and meaning, as people rated them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.cache import Numbers
+from scoring.metrics.base import Line, Metric, MetricInfo, signature
+from scoring.models.heads import MAX_TOKENS, pair_features, sentence_features
+from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
+from scoring.models.shelf import ModelShelf
+
+_MIX = (0.55, 0.43, 0.02)
+# The published archive spells the first one this way.
+_PUBLISHED_FOLDERS = ("grammer", "fluency", "meaning")
+
+
+class Some(Metric):
+    """Refit scores order systems much as the published weights do, but on another scale."""
+
+    def __init__(self, models: ModelShelf) -> None:
+        self._models = models
+        self._refit = models.config.some_weights == "refit"
+        if self._refit:
+            weights = {"weights": "refit", "heads": models.heads.digest, "encoder": BERT}
+        else:
+            root = find_checkpoints(models.config.some_weights)
+            self._folders = [root / name for name in _PUBLISHED_FOLDERS]
+            weights = {"weights": "official", "files": checkpoint_digest(*self._folders)}
+        self.info = MetricInfo(
+            id="some",
+            label="SOME-refit" if self._refit else "SOME",
+            description="Predicted human ratings, averaged over lines: 0.55 grammaticality + 0.43 "
+            f"fluency + 0.02 meaning kept. Uses the {weights['weights']} weights.",
+            signature=signature("some", **weights, mix=",".join(map(str, _MIX)), tokens=MAX_TOKENS),
+            fields=("score", "grammaticality", "fluency", "meaning"),
+            votes=True,
+        )
+
+    def score_lines(self, lines: Sequence[Line]) -> Numbers:
+        rate = self._rate_refit if self._refit else self._rate_official
+        ratings = rate([line.source for line in lines], [line.hypothesis for line in lines])
+        parts = (np.column_stack(ratings) - 1) / 3
+        return np.column_stack([parts @ _MIX, parts]).astype(np.float32)
+
+    def warm(self, sources: Sequence[str]) -> None:
+        if self._refit:
+            self._models.encoder.remember_sources(sources)
+
+    def _rate_refit(self, sources: list[str], hypotheses: list[str]) -> list[Numbers]:
+        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
+        heads = self._models.heads
+        return [
+            heads.apply("grammaticality", sentence_features(pooled)),
+            heads.apply("fluency", sentence_features(pooled)),
+            heads.apply("meaning", pair_features(source, pooled)),
+        ]
+
+    def _rate_official(self, sources: list[str], hypotheses: list[str]) -> list[Numbers]:
+        grammaticality, fluency, meaning = map(self._models.classifier, self._folders)
+        return [
+            grammaticality.predict(hypotheses),
+            fluency.predict(hypotheses),
+            meaning.predict(sources, hypotheses),
+        ]

@@ -1,0 +1,134 @@
+"""Fits the refit heads and writes them with their model card. Reads no evaluation data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+
+from scoring.atomic import write_atomically
+from scoring.cache import Numbers, content_key
+from scoring.corpora.download import Corpora
+from scoring.metrics.base import signature
+from scoring.models.fitting_data import PartialCorrections, read_partial_corrections, read_ratings
+from scoring.models.heads import (
+    LAYERS,
+    MAX_TOKENS,
+    WEIGHTS_FILE,
+    cosine,
+    pair_features,
+    sentence_features,
+)
+from scoring.models.pinned import BERT
+from scoring.models.regression import Head, Indices, fit_pairwise, fit_ridge
+from scoring.models.shelf import ModelShelf
+from scoring.progress import Progress
+
+_SEED = 0
+_FOLDS = 5
+_CHUNK = 128
+_CARD_TEMPLATE = Path(__file__).with_name("model_card.md")
+
+
+@dataclass(frozen=True)
+class FittedHead:
+    name: str
+    head: Head
+    data: str
+    measure: str
+    held_out: float
+
+
+def fit_heads(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[FittedHead]:
+    """The encoder's outputs go through the shelf's cache, so a second run resumes."""
+    return [*_fit_some(corpora, models, progress), _fit_quality(corpora, models, progress)]
+
+
+def write_heads(fitted: Sequence[FittedHead], folder: Path) -> None:
+    tensors = {}
+    for item in fitted:
+        tensors[f"{item.name}.weight"] = item.head.weight.astype(np.float32)
+        tensors[f"{item.name}.bias"] = np.array([item.head.bias], np.float32)
+    rows = "\n".join(
+        f"| {x.name} | {x.data} | {x.head.penalty:g} | {x.measure} | {x.held_out:.3f} |"
+        for x in fitted
+    )
+    card = _CARD_TEMPLATE.read_text("utf-8").format(rows=rows, encoder=BERT, folds=_FOLDS)
+    write_atomically(folder / WEIGHTS_FILE.name, save(tensors))
+    write_atomically(folder / "README.md", card.encode())
+
+
+def pool_resumably(
+    texts: Sequence[str], models: ModelShelf, stage: str, progress: Progress
+) -> Numbers:
+    """`Encoder.pool` for a whole corpus, by way of the shelf's cache."""
+    name = signature("pooled", encoder=BERT, layers=LAYERS, tokens=MAX_TOKENS)
+    keys = {text: content_key(text) for text in texts}
+    rows = models.cache.get(name, list(keys.values()))
+    missing = [text for text, key in keys.items() if key not in rows]
+    for start in range(0, len(missing), _CHUNK):
+        progress(stage, start, len(missing))
+        chunk = missing[start : start + _CHUNK]
+        pooled = sentence_features(models.encoder.pool(chunk))
+        new = {keys[text]: row for text, row in zip(chunk, pooled, strict=True)}
+        models.cache.put(name, new)
+        rows.update(new)
+    progress(stage, len(missing), len(missing))
+    return np.stack([rows[keys[text]] for text in texts]).reshape(len(texts), len(LAYERS), -1)
+
+
+def _folds(sources: Sequence[str]) -> Indices:
+    """By source, so that no head is tested on a variant of a sentence that it was fitted on."""
+    return np.array([int.from_bytes(content_key(source)) % _FOLDS for source in sources])
+
+
+def _fit_some(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[FittedHead]:
+    ratings = read_ratings(corpora)
+    sources = [rating.source for rating in ratings]
+    texts = [*sources, *(rating.hypothesis for rating in ratings)]
+    source, pooled = np.split(pool_resumably(texts, models, "Encoding TMU-GFM", progress), 2)
+    features = {
+        "grammaticality": sentence_features(pooled),
+        "fluency": sentence_features(pooled),
+        "meaning": pair_features(source[:, -1], pooled),
+    }
+    fitted: list[FittedHead] = []
+    for name, x in features.items():
+        progress("Fitting SOME", len(fitted), len(features))
+        targets = np.array([getattr(rating, name) for rating in ratings])
+        head = fit_ridge(x, targets, _folds(sources))
+        pearson = float(np.corrcoef(head.held_out, targets)[0, 1])
+        fitted.append(FittedHead(name, head, f"TMU-GFM, {len(x):,} ratings", "Pearson", pearson))
+    return fitted
+
+
+def _fit_quality(corpora: Corpora, models: ModelShelf, progress: Progress) -> FittedHead:
+    sentences = read_partial_corrections(corpora, _SEED)
+    texts = [sentence.text(subset) for sentence in sentences for subset in sentence.subsets]
+    pooled = pool_resumably(texts, models, "Encoding JFLEG", progress)
+    pairs, shares, sources = [], [], []
+    first = 0
+    for sentence in sentences:
+        ordered = _order_by_impact(sentence, pooled[first : first + len(sentence.subsets), -1])
+        pairs += [(first + better, first + worse) for better, worse in ordered]
+        # Each sentence counts once, however many pairs its edits allow.
+        shares += [1 / len(ordered) for _ in ordered]
+        sources += [sentence.source] * len(ordered)
+        first += len(sentence.subsets)
+    progress("Fitting IMPARA", 0, 1)
+    head = fit_pairwise(
+        sentence_features(pooled), np.array(pairs), np.array(shares), _folds(sources)
+    )
+    accuracy = float(np.average(head.held_out > 0, weights=shares))
+    return FittedHead("quality", head, f"JFLEG, {len(pairs):,} pairs", "Pair accuracy", accuracy)
+
+
+def _order_by_impact(sentence: PartialCorrections, embeddings: Numbers) -> list[tuple[int, int]]:
+    """Pairs of subset indices, the one with the greater total impact first."""
+    by_subset = dict(zip(sentence.subsets, embeddings, strict=True))
+    whole = sentence.everything
+    impacts = [1 - float(cosine(by_subset[whole], by_subset[whole - {i}])) for i in sorted(whole)]
+    totals = [sum(impacts[i] for i in subset) for subset in sentence.subsets]
+    return [(a, b) for a, b in permutations(range(len(totals)), 2) if totals[a] > totals[b] + 1e-5]

@@ -1,0 +1,178 @@
+"""Running a transformers model on many sequences at once with no padding.
+
+The sequences are laid end to end as one row, so the matrix products, which are nearly all of the
+work, see only real tokens. Attention is then computed for each sequence apart. For a causal model,
+a prefix that several sequences share is laid down once.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AutoTokenizer, PreTrainedModel
+from transformers.pytorch_utils import Conv1D
+from transformers.utils import logging
+
+from scoring.errors import ModelUnavailableError
+
+# Enough rows to saturate a matrix product; more would only fall out of the processor's cache.
+PACK_TOKENS = 1536
+
+
+@dataclass
+class Pack:
+    causal: bool
+    members: list[int] = field(default_factory=list)
+    """Which of the caller's sequences are in this pack."""
+    paths: list[list[int]] = field(default_factory=list)
+    """For each member, the slots that hold its tokens."""
+    own: list[slice] = field(default_factory=list)
+    """For each member, the slots that it added: all of its path but a shared prefix."""
+    tokens: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+    def add(self, member: int, sequence: Sequence[int], shared: int) -> None:
+        start = len(self.tokens)
+        self.tokens += sequence[shared:]
+        self.positions += range(shared, len(sequence))
+        prefix = self.paths[-1][:shared] if shared else []
+        self.members.append(member)
+        self.paths.append([*prefix, *range(start, len(self.tokens))])
+        self.own.append(slice(start, len(self.tokens)))
+
+    def inputs(self, device: torch.device) -> dict[str, Any]:
+        """Keyword arguments for a model from `load_packed`."""
+        return {
+            "input_ids": torch.tensor([self.tokens], device=device),
+            "position_ids": torch.tensor([self.positions], device=device),
+            "spans": [
+                self._span(path, own, device)
+                for path, own in zip(self.paths, self.own, strict=True)
+                if own.stop > own.start
+            ],
+        }
+
+    def _span(self, path: list[int], own: slice, device: torch.device) -> "_Span":
+        if not self.causal:
+            return _Span(own, own, None)
+        count = own.stop - own.start
+        mask = torch.full((count, len(path)), -torch.inf, device=device)
+        return _Span(own, torch.tensor(path, device=device), mask.triu(len(path) - count + 1))
+
+
+@dataclass(frozen=True)
+class _Span:
+    queries: slice
+    keys: slice | Tensor
+    mask: Tensor | None
+
+
+def make_packs(sequences: Sequence[Sequence[int]], *, causal: bool) -> Iterator[Pack]:
+    pack = Pack(causal)
+    previous: Sequence[int] = ()
+    # In sorted order, the longest prefix shared with any earlier sequence is with the last one.
+    for member in sorted(range(len(sequences)), key=lambda i: tuple(sequences[i])):
+        if len(pack.tokens) >= PACK_TOKENS:
+            yield pack
+            pack, previous = Pack(causal), ()
+        pack.add(member, sequences[member], _shared(previous, sequences[member]) if causal else 0)
+        previous = sequences[member]
+    if pack.members:
+        yield pack
+
+
+def _shared(first: Sequence[int], second: Sequence[int]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def _attend(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    spans: list[_Span],
+    scaling: float | None = None,
+    **unused: Any,
+) -> tuple[Tensor, None]:
+    key, value = key.transpose(1, 2), value.transpose(1, 2)
+    attended = [
+        scaled_dot_product_attention(
+            query[:, :, span.queries],
+            key[:, span.keys].transpose(1, 2),
+            value[:, span.keys].transpose(1, 2),
+            attn_mask=span.mask,
+            scale=scaling,
+            enable_gqa=query.shape[1] != key.shape[2],
+        ).transpose(1, 2)
+        for span in spans
+    ]
+    return torch.cat(attended, dim=1), None
+
+
+AttentionInterface.register("packed", _attend)
+
+
+class OneDnnLinear(nn.Module):
+    """A float32 linear layer on oneDNN. Torch's default, MKL, is half as fast on AMD processors."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), PACK_TOKENS)
+        self._bias = None if bias is None else bias.clone()
+
+    def forward(self, rows: Tensor) -> Tensor:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(
+            rows, self._weight, self._bias, "none", [], ""
+        )
+        return result
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise ModelUnavailableError(f"The device {name!r} can't be used: {error}") from error
+
+
+def load_packed(
+    auto_class: Any, folder: Path, device: torch.device, **config: Any
+) -> tuple[Any, Any]:
+    """A float32 model that takes `Pack.inputs`, and its tokenizer."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        # A user's "[SEP]" or "<|endoftext|>" is text, not a control token.
+        tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+        model, report = auto_class.from_pretrained(
+            folder,
+            attn_implementation="packed",
+            dtype=torch.float32,
+            use_cache=False,
+            output_loading_info=True,
+            **config,
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ModelUnavailableError(f"Could not load the model in {folder}: {error}") from error
+    if missing := sorted(report["missing_keys"]):
+        raise ModelUnavailableError(f"The checkpoint in {folder} lacks the weights {missing[0]}.")
+    model.eval().requires_grad_(False).to(device)
+    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        _use_onednn(model)
+    return model, tokenizer
+
+
+def _use_onednn(model: PreTrainedModel) -> None:
+    for parent in list(model.modules()):
+        for name, layer in list(parent.named_children()):
+            if isinstance(layer, nn.Linear | Conv1D):
+                weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+                setattr(parent, name, OneDnnLinear(weight, layer.bias))

@@ -1,0 +1,105 @@
+"""Linear heads whose penalty is chosen by cross-validation over given folds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import solve
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from scoring.cache import Numbers
+from scoring.metrics.base import Floats
+
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_RIDGE_PENALTIES = (1e2, 1e3, 3e3, 1e4, 3e4, 1e5)
+_PAIRWISE_PENALTIES = (1e-3, 1e-2, 1e-1, 1.0)
+
+
+@dataclass(frozen=True)
+class Head:
+    weight: Floats
+    bias: float
+    penalty: float
+    held_out: Floats
+    """A prediction for each example, by a head and a penalty that were fitted without its fold."""
+
+
+def fit_ridge(features: Numbers, targets: Floats, folds: Indices) -> Head:
+    x, centre, scale = _standardise(features)
+
+    def fit(rows: Mask, penalties: Sequence[float]) -> list[tuple[Floats, float]]:
+        x_mean, y_mean = x[rows].mean(axis=0), targets[rows].mean()
+        centred = x[rows] - x_mean
+        gram, moment = centred.T @ centred, centred.T @ (targets[rows] - y_mean)
+        weights = [solve(gram + p * np.eye(len(gram)), moment, assume_a="pos") for p in penalties]
+        return [(weight, float(y_mean - x_mean @ weight)) for weight in weights]
+
+    penalty, held_out = _cross_validate(
+        lambda rows: [x @ weight + bias for weight, bias in fit(rows, _RIDGE_PENALTIES)],
+        lambda predictions: (predictions - targets) ** 2,
+        _RIDGE_PENALTIES,
+        folds,
+    )
+    [(weight, bias)] = fit(np.ones(len(x), bool), [penalty])
+    return Head(weight / scale, bias - float(centre @ (weight / scale)), penalty, held_out)
+
+
+def fit_pairwise(features: Numbers, pairs: Indices, shares: Floats, folds: Indices) -> Head:
+    """Logistic regression that scores row pairs[:, 0] above row pairs[:, 1].
+
+    Pairs leave the bias open; it is set so that the mean training sentence scores 0.
+    """
+    x, centre, scale = _standardise(features)
+
+    def margins(weight: Floats) -> Floats:
+        scores = x @ weight
+        return np.asarray(scores[pairs[:, 0]] - scores[pairs[:, 1]])
+
+    def fit(rows: Mask, penalty: float) -> Floats:
+        share = shares * rows / (shares * rows).sum()
+
+        def objective(weight: Floats) -> tuple[float, Floats]:
+            margin = margins(weight)
+            pull = share * expit(-margin)
+            by_row = np.bincount(pairs[:, 1], pull, len(x)) - np.bincount(pairs[:, 0], pull, len(x))
+            loss = share @ np.logaddexp(0, -margin) + penalty / 2 * weight @ weight
+            return float(loss), by_row @ x + penalty * weight
+
+        return minimize(objective, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
+
+    penalty, held_out = _cross_validate(
+        lambda rows: [margins(fit(rows, penalty)) for penalty in _PAIRWISE_PENALTIES],
+        lambda margin: shares * np.logaddexp(0, -margin),
+        _PAIRWISE_PENALTIES,
+        folds,
+    )
+    weight = fit(np.ones(len(pairs), bool), penalty) / scale
+    return Head(weight, -float(centre @ weight), penalty, held_out)
+
+
+def _standardise(features: Numbers) -> tuple[Floats, Floats, Floats]:
+    x = features.astype(np.float64)
+    centre, scale = x.mean(axis=0), x.std(axis=0)
+    return (x - centre) / scale, centre, scale
+
+
+def _cross_validate(
+    predict_from: Callable[[Mask], list[Floats]],
+    loss: Callable[[Floats], Floats],
+    penalties: Sequence[float],
+    folds: Indices,
+) -> tuple[float, Floats]:
+    """The best penalty, and each fold's predictions at the penalty that the other folds prefer."""
+    members = [folds == fold for fold in np.unique(folds)]
+    predictions = np.empty((len(penalties), len(folds)))
+    for member in members:
+        predictions[:, member] = np.array(predict_from(~member))[:, member]
+    losses = loss(predictions)
+    held_out = np.empty(len(folds))
+    for member in members:
+        held_out[member] = predictions[losses[:, ~member].sum(axis=1).argmin(), member]
+    return penalties[int(losses.sum(axis=1).argmin())], held_out

@@ -1,0 +1,54 @@
+"""The models that metrics share, each loaded when it is first needed."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoring.cache import LineCache
+from scoring.config import ScoringConfig
+from scoring.models.heads import RefitHeads
+
+if TYPE_CHECKING:
+    import torch
+
+    from scoring.models.classifier import Classifier
+    from scoring.models.encoder import Encoder
+    from scoring.models.language_model import LanguageModel
+
+
+class ModelShelf:
+    """Imports are late, so that work which the cache can answer never pays for torch."""
+
+    def __init__(self, config: ScoringConfig, cache: LineCache) -> None:
+        self.config = config
+        self.cache = cache
+        self._classifiers: dict[Path, Classifier] = {}
+
+    @cached_property
+    def device(self) -> "torch.device":
+        from scoring.models.packed import choose_device
+
+        return choose_device(self.config.device)
+
+    @cached_property
+    def heads(self) -> RefitHeads:
+        return RefitHeads()
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from scoring.models.encoder import Encoder
+
+        return Encoder(self.device)
+
+    @cached_property
+    def language_model(self) -> "LanguageModel":
+        from scoring.models.language_model import LanguageModel
+
+        return LanguageModel(self.device)
+
+    def classifier(self, folder: Path) -> "Classifier":
+        from scoring.models.classifier import Classifier
+
+        if folder not in self._classifiers:
+            self._classifiers[folder] = Classifier(folder, self.device)
+        return self._classifiers[folder]
