@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from scoring.atomic import write_atomically
-from scoring.cache import KEY_BYTES, LineCache, Numbers, content_key
+from scoring.cache import KEY_BYTES, LineCache, MemoryCache, Numbers, content_key
 
 FOLDER = Path(__file__).parent / "line_scores"
 
@@ -27,6 +27,23 @@ class WithShippedScores:
 
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
         self._fallback.put(signature, rows)
+
+
+class Recording:
+    """Passes through to a cache and keeps every row that goes by, ready for `write_shipped`."""
+
+    def __init__(self, inner: LineCache) -> None:
+        self._inner = inner
+        self.seen = MemoryCache()
+
+    def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
+        rows = self._inner.get(signature, keys)
+        self.seen.put(signature, rows)
+        return rows
+
+    def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
+        self._inner.put(signature, rows)
+        self.seen.put(signature, rows)
 
 
 def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], folder: Path) -> None:

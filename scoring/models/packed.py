@@ -176,3 +176,6 @@ def _use_onednn(model: PreTrainedModel) -> None:
             if isinstance(layer, nn.Linear | Conv1D):
                 weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
                 setattr(parent, name, OneDnnLinear(weight, layer.bias))
+    # What is left still points into the mapped checkpoint and would keep all of it in memory.
+    for parameter in model.parameters():
+        parameter.data = parameter.data.clone()

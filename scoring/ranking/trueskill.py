@@ -1,7 +1,7 @@
 """TrueSkill over per-line scores: the closed form of a one-against-one game, compiled.
 
-The `trueskill` package defines the environment and is the reference in the tests. Its general factor
-graph is thousands of times slower than the two-player formula.
+The `trueskill` package defines the environment and is the reference in the tests. Its general
+factor graph is thousands of times slower than the two-player formula.
 """
 
 import math
