@@ -1,6 +1,8 @@
 """The choices that can move a score."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SecretStr, field_validator
+
+from scoring.models.judges.config import DEFAULT_MODEL, JudgeConfig
 
 
 class ScoringConfig(BaseModel):
@@ -17,3 +19,18 @@ class ScoringConfig(BaseModel):
     device: str = Field(
         "auto", description="A torch device such as `cpu` or `cuda:1`; `auto` takes a GPU if any."
     )
+    judges: tuple[JudgeConfig, ...] = Field(
+        (JudgeConfig(model=DEFAULT_MODEL),),
+        description="The judges of LLM-S and LLM-E, as a JSON list (see judges.md).",
+    )
+    judge_keys: dict[str, SecretStr] = Field(
+        {}, description="The judges' API keys, as a JSON object by judge name."
+    )
+    judged_lines: int = Field(400, ge=1, description="How many leading lines the judges rate.")
+
+    @field_validator("judges")
+    @classmethod
+    def _check_judges_differ(cls, judges: tuple[JudgeConfig, ...]) -> tuple[JudgeConfig, ...]:
+        if len({judge.name for judge in judges}) < len(judges):
+            raise ValueError("two judges have the same name")
+        return judges

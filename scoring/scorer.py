@@ -60,6 +60,8 @@ class Scorer:
     ) -> list[Scores]:
         """Score several outputs together, which is quicker than one after another."""
         tables = self._look_up(source, outputs, gold)
+        for table in tables:
+            table.metric.begin(len(table.missing), len(outputs))
         # In source order, so that hypotheses with a common prefix meet in a chunk.
         waiting = sorted({line for table in tables for line in table.missing})
         for start in range(0, len(waiting), _CHUNK_LINES):

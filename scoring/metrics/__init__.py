@@ -4,7 +4,10 @@ from collections.abc import Callable, Sequence
 
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.metrics.base import Metric
+from scoring.metrics.count_f1 import CountF1
+from scoring.metrics.errant import Errant
 from scoring.metrics.impara import Impara
+from scoring.metrics.judged import LlmE, LlmS
 from scoring.metrics.scribendi import Scribendi
 from scoring.metrics.some import Some
 from scoring.models.shelf import ModelShelf
@@ -14,6 +17,10 @@ METRICS: dict[str, Callable[[ModelShelf], Sequence[Metric]]] = {
     "some": lambda models: [Some(models)],
     "scribendi": lambda models: [Scribendi(models)],
     "impara": lambda models: [Impara(models)],
+    "llm_s": LlmS.for_each_judge,
+    "llm_e": LlmE.for_each_judge,
+    "errant": lambda models: [Errant(models)],
+    "count_f1": lambda models: [CountF1(models)],
 }
 
 

@@ -103,6 +103,9 @@ class Metric(ABC):
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
         """A row of `info.fields` for each line. A row never depends on the other lines."""
 
+    def begin(self, new_lines: int, outputs: int) -> None:  # noqa: B027 (optional by design)
+        """Hear, before any is scored, how many uncached lines these outputs bring. May refuse."""
+
     def warm(self, sources: Sequence[str]) -> None:  # noqa: B027 (optional by design)
         """Do now whatever work on these sources any hypothesis would need."""
 

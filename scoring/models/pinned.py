@@ -41,6 +41,12 @@ def find_checkpoints(location: str) -> Path:
     return _download(repo, revision or None, patterns)
 
 
+def download_sharded(repo: str, revision: str | None) -> Path:
+    """A Hub model whose weights may lie in several files. The folder is named after the commit."""
+    patterns = [*_TOKENIZER_AND_CONFIG, "tokenizer.model", "model*.safetensors*"]
+    return _download(repo, revision, patterns)
+
+
 def checkpoint_digest(*folders: Path) -> str:
     """Names checkpoints by content, so that the same files sign alike wherever they lie."""
     digest = hashlib.sha256()

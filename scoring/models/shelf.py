@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 
 from scoring.cache import LineCache
 from scoring.config import ScoringConfig
+from scoring.models.annotator import Annotator
 from scoring.models.heads import RefitHeads
+from scoring.models.judges.base import Judge
+from scoring.models.judges.config import JudgeConfig
+from scoring.models.judges.local import LocalJudge
 
 if TYPE_CHECKING:
     import torch
@@ -45,6 +49,21 @@ class ModelShelf:
         from scoring.models.language_model import LanguageModel
 
         return LanguageModel(self.device)
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        return Annotator()
+
+    @cached_property
+    def judges(self) -> list[Judge]:
+        return [self.judge(config) for config in self.config.judges]
+
+    def judge(self, config: JudgeConfig) -> Judge:
+        if config.url is None:
+            return LocalJudge(config, lambda: self.device)
+        from scoring.models.judges.remote import RemoteJudge
+
+        return RemoteJudge(config, self.config.judge_keys.get(config.name))
 
     def classifier(self, folder: Path) -> "Classifier":
         from scoring.models.classifier import Classifier

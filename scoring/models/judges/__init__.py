@@ -1,0 +1,1 @@
+"""Language models as judges: one interface, run here or behind an OpenAI-compatible endpoint."""

@@ -1,0 +1,63 @@
+"""What every judge can do: rate from 1 to 5, and answer in free text."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from scoring.errors import ModelUnavailableError
+
+SCALE = (1, 2, 3, 4, 5)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    material: str
+    """Holds other people's text, which must have gone through `prompts.quote`."""
+    keys: tuple[str, ...] = ("score",)
+    """For a rating: the keys of the JSON object that the instructions ask for."""
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [
+            {"role": "system", "content": self.instructions},
+            {"role": "user", "content": self.material},
+        ]
+
+
+class CallBudget:
+    """How many more requests may be sent, retries included."""
+
+    def __init__(self, calls: int, refusal: str) -> None:
+        self._calls = calls
+        self._refusal = refusal
+        self._lock = threading.Lock()
+
+    def spend(self) -> None:
+        with self._lock:
+            if self._calls <= 0:
+                raise ModelUnavailableError(self._refusal)
+            self._calls -= 1
+
+
+class Judge(ABC):
+    """Making one is cheap. Results come as (index of the prompt, result), each when it is ready.
+
+    A judge that can't be reached raises ModelUnavailableError, after it has given what it finished.
+    """
+
+    name: str
+    signature: str
+    """Names the model and its parameters. Holds no key and no address."""
+    max_calls_per_entry: int | None = None
+
+    @abstractmethod
+    def rate(
+        self, prompts: Sequence[Prompt], budget: CallBudget | None = None
+    ) -> Iterator[tuple[int, list[float]]]:
+        """A score for each of a prompt's keys; NaN for a refusal or an unreadable answer."""
+
+    @abstractmethod
+    def answer(self, prompts: Sequence[Prompt], max_tokens: int) -> Iterator[tuple[int, str]]:
+        """The likeliest reply to each prompt; empty for a refusal."""
