@@ -40,6 +40,11 @@ def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:
     return Corpora(settings.home / "corpora", settings.mirror, progress=progress)
 
 
+def line_scores_file(settings: Settings) -> Path:
+    """The cache of the commands that enter nothing."""
+    return settings.home / "line-scores.sqlite"
+
+
 def open_home(settings: Settings, progress: Progress = silent) -> Home:
     if settings.benchmark == "demo":
         return Home(settings, _demo())

@@ -58,7 +58,7 @@ class Settings(BaseSettings, ScoringConfig):
         3, ge=1, description="Teams that one network address may found in any 24 hours."
     )
     max_queued_entries: int = Field(
-        100, ge=1, description="Uploads are refused while so many entries wait."
+        200, ge=1, description="Uploads are refused while so many entries wait."
     )
 
     # The site
@@ -79,6 +79,9 @@ class Settings(BaseSettings, ScoringConfig):
         (), description="On a Space: the Hugging Face users who are maintainers."
     )
 
+    # Submitting to another board
+    team_key: SecretStr | None = Field(None, description="The team key that `submit --url` sends.")
+
     # The scorer
     run_scorer: bool = Field(
         True, description="Whether `serve` runs a scorer. Turn it off where `work` runs elsewhere."
@@ -91,6 +94,12 @@ class Settings(BaseSettings, ScoringConfig):
     )
     queue_deadline_hours: float = Field(
         72, gt=0, description="An entry that has waited this long fails, with the reason."
+    )
+    stall_minutes: float = Field(
+        30, gt=0, description="A scorer that finishes no line for this long exits, to be restarted."
+    )
+    warm_when_idle: bool = Field(
+        True, description="Whether an idle scorer loads the models and prepares the source lines."
     )
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
         "INFO", description="The least level that is logged to standard error."

@@ -6,12 +6,21 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from leaderboard.cli import check
+from leaderboard.cli import attack, board, check, fit, review, score, serve, ship, submit
 from scoring.errors import GecError, InputError
 
 # A function is a command; a Typer is a group of them.
 COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {
+    "serve": serve.serve,
     "check": check.check,
+    "score": score.score,
+    "submit": submit.submit,
+    "work": serve.work,
+    "board": board.board,
+    "review": review.app,
+    "attack": attack.attack,
+    "fit": fit.fit,
+    "ship": ship.ship,
 }
 
 

@@ -1,13 +1,17 @@
 """What commands start from: the settings, the benchmark, a scorer."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.home import Home, open_home
+from leaderboard.home import Home, line_scores_file, open_home
 from leaderboard.settings import Settings, load_settings
 from scoring.cache import FileCache
 from scoring.scorer import Scorer
 from scoring.shipped import WithShippedScores
+
+if TYPE_CHECKING:
+    from leaderboard.service import Service
 
 
 def load_home(settings: Settings | None = None) -> Home:
@@ -19,7 +23,13 @@ def load_home(settings: Settings | None = None) -> Home:
     return home
 
 
+def load_service() -> "Service":
+    from leaderboard.startup import open_service
+
+    return open_service(load_home())
+
+
 def offline_scorer(settings: Settings, metrics: Sequence[str] | None = None) -> Scorer:
     """A scorer for commands that enter nothing. Its cache makes long runs resumable."""
-    cache = WithShippedScores(FileCache(settings.home / "line-scores.sqlite"))
+    cache = WithShippedScores(FileCache(line_scores_file(settings)))
     return Scorer(metrics or settings.metrics or None, config=settings, cache=cache)

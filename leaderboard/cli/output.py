@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_json
@@ -13,7 +13,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from scoring.metrics.base import MetricInfo
 from scoring.progress import Progress
+
+if TYPE_CHECKING:
+    from leaderboard.screening import Finding
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
@@ -36,6 +40,15 @@ def print_table(
     for row in rows:
         table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
     Console(width=None if Console().is_terminal else _UNLIMITED_WIDTH).print(table)
+
+
+def format_score(metric: MetricInfo, score: float | None) -> str:
+    return "" if score is None else f"{score:.{metric.decimals}f}"
+
+
+def format_finding(finding: "Finding") -> str:
+    lines = f" Lines: {', '.join(map(str, finding.lines))}." if finding.lines else ""
+    return f"[{finding.severity}] {finding.rule}: {finding.message}{lines}"
 
 
 def remark(message: str) -> None:

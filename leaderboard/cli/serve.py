@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+from leaderboard.cli.context import load_home
+from leaderboard.cli.output import show_progress
+from leaderboard.settings import load_settings
+
+
+def serve(
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Instead of GEC_PORT.")] = None,
+) -> None:
+    """Run the site and the scheduled scorer."""
+    from leaderboard import server
+
+    settings = load_settings()
+    if port is not None:
+        settings.port = port
+    server.serve(load_home(settings))
+
+
+def work(
+    once: Annotated[bool, typer.Option("--once", help="Empty the queue, publish, exit.")] = False,
+) -> None:
+    """Run the scorer alone. Any number of them can share a database."""
+    from leaderboard.startup import open_service, start_logging
+    from leaderboard.worker.process import work_forever, work_once
+
+    home = load_home()
+    start_logging(home.settings)
+    service = open_service(home)
+    if not once:
+        work_forever(service)
+        return
+    with show_progress() as progress:
+        work_once(service, progress)

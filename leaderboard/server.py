@@ -1,0 +1,85 @@
+"""The site and its scorer, started and stopped together."""
+
+import logging
+import signal
+import socket
+import sys
+import threading
+import time
+from types import FrameType
+
+import uvicorn
+
+from leaderboard.home import Home
+from leaderboard.service import Service, get_health, issue_first_token, on_space
+from leaderboard.settings import Settings
+from leaderboard.startup import open_service, start_logging
+from leaderboard.worker.edition import make_scorer
+from leaderboard.worker.supervisor import supervised_scorer
+from scoring.errors import GecError
+
+log = logging.getLogger(__name__)
+
+_FIRST_STANDINGS_SECONDS = 50
+
+
+def serve(home: Home) -> None:
+    # The scorer must not choose again, or it might get BEA-dev while the site has the demo.
+    settings = home.settings.model_copy(update={"benchmark": home.benchmark.name})
+    start_logging(settings)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with _bind(settings) as listener:
+        service = open_service(home)
+        if settings.run_scorer:
+            make_scorer(service)  # A wrong metric or judge is refused now, not in a restart loop.
+        if token := issue_first_token(service):
+            print(f"The maintainer token, shown only this once: {token}", file=sys.stderr)
+        with supervised_scorer(settings) as stop_scorer:
+            from leaderboard.web import create_app
+
+            config = uvicorn.Config(
+                create_app(service),
+                log_config=None,
+                forwarded_allow_ips=list(settings.trusted_proxies),
+                timeout_graceful_shutdown=3,
+            )
+            _await_first_standings(service)
+            host, port = listener.getsockname()[:2]
+            log.info("Serving %s at http://%s:%d", home.benchmark.title, host, port)
+            _Server(config, stop_scorer).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """Tells the scorer to stop when it is told to, so that the two wind down side by side."""
+
+    def __init__(self, config: uvicorn.Config, stop_scorer: threading.Event) -> None:
+        super().__init__(config)
+        self._stop_scorer = stop_scorer
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._stop_scorer.set()
+        super().handle_exit(sig, frame)
+
+
+def _bind(settings: Settings) -> socket.socket:
+    """First of all, so that a port in use is reported before anything has been started."""
+    is_default = settings.host == Settings.model_fields["host"].default
+    host = "0.0.0.0" if on_space() and is_default else settings.host
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, settings.port), family=family)
+    except OSError as error:
+        raise GecError(
+            f"Can't listen on {host}, port {settings.port}: {error.strerror}. "
+            "Choose another port with --port or GEC_PORT."
+        ) from None
+
+
+def _await_first_standings(service: Service) -> None:
+    """Shipped scores take seconds. If the scorer has more to do, the page says so instead."""
+    deadline = time.monotonic() + _FIRST_STANDINGS_SECONDS
+    while service.settings.run_scorer and time.monotonic() < deadline:
+        health = get_health(service)
+        if health.snapshot or health.scorer_activity:
+            return
+        time.sleep(0.2)

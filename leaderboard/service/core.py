@@ -1,0 +1,49 @@
+"""What every service function works on: the settings, the benchmark and the store."""
+
+import re
+
+from sqlalchemy.orm import Session
+
+from leaderboard.home import Home
+from leaderboard.service.errors import NotFoundError
+from leaderboard.service.snapshots import Snapshots
+from leaderboard.store import Store, status
+from leaderboard.store.tables import Entry, now
+from scoring.errors import InputError
+
+
+class Service:
+    """Safe to share between threads."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.settings = home.settings
+        self.benchmark = home.benchmark
+        self.opened_at = now()
+        self.store = Store(home.database_url)
+        self.snapshots = Snapshots()
+        self._claim_store()
+
+    def _claim_store(self) -> None:
+        owner = self.store.get_status("benchmark")
+        if owner is None:
+            with self.store.write() as session:
+                owner = status.get(session, "benchmark") or self.benchmark.name
+                status.put(session, "benchmark", owner)
+        if owner != self.benchmark.name:
+            self.store.close()
+            raise InputError(
+                f"This store holds a board for {owner}, not {self.benchmark.name}. "
+                f"Set GEC_BENCHMARK={owner}, or use another database."
+            )
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch(r"[\w-]{1,100}", text, re.ASCII) is not None
+
+
+def find_entry(session: Session, entry_id: str) -> Entry:
+    entry = session.get(Entry, entry_id) if is_id(entry_id) else None
+    if entry is None:
+        raise NotFoundError(f"No entry has the id {entry_id[:100]!r}.")
+    return entry

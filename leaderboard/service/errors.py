@@ -1,0 +1,36 @@
+"""Refusals that the HTTP API tells apart. Any other InputError is a plain bad request."""
+
+from datetime import datetime
+
+from scoring.errors import InputError
+
+
+class RefusalError(InputError):
+    http_status: int
+
+
+class NotSignedInError(RefusalError):
+    http_status = 401
+
+
+class NotAllowedError(RefusalError):
+    http_status = 403
+
+
+class NotFoundError(RefusalError):
+    http_status = 404
+
+
+class ConflictError(RefusalError):
+    """The entry is not in the state that the caller took it to be in."""
+
+    http_status = 409
+
+
+class QuotaError(RefusalError):
+    http_status = 429
+
+    def __init__(self, message: str, retry_at: datetime | None = None) -> None:
+        when = f" Try again after {retry_at:%Y-%m-%d %H:%M} UTC." if retry_at else ""
+        super().__init__(message + when)
+        self.retry_at = retry_at

@@ -1,0 +1,83 @@
+"""Limits over the last 24 hours. They are checked under the write lock, so no race beats them."""
+
+import ipaddress
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from leaderboard.service.access import Identity, hash_secret
+from leaderboard.service.errors import QuotaError
+from leaderboard.service.records import Quota
+from leaderboard.settings import Settings
+from leaderboard.store.tables import WAITING, Entry, Event, Team, now
+
+_DAY = timedelta(hours=24)
+# Each edit makes a snapshot and a commit to the Hub, and both are kept for good.
+_EDITS_PER_TEAM_PER_DAY = 100
+
+
+def submission_quota(session: Session, settings: Settings, team_id: str | None) -> Quota:
+    times = session.scalars(
+        select(Entry.submitted_at)
+        .where(Entry.team_id.is_not(None), Entry.team_id == team_id, Entry.status != "failed")
+        .where(Entry.submitted_at > now() - _DAY)
+    ).all()
+    return _quota(times, settings.submissions_per_team_per_day)
+
+
+def require_submission_quota(session: Session, settings: Settings, team: Team) -> None:
+    quota = submission_quota(session, settings, team.id)
+    _require(quota, f"{team.name} has used its {quota.limit} submissions for these 24 hours.")
+
+
+def require_room_in_queue(session: Session, settings: Settings) -> None:
+    waiting = session.scalar(select(func.count()).where(Entry.status.in_(WAITING))) or 0
+    if waiting >= settings.max_queued_entries:
+        raise QuotaError(
+            f"The queue is full ({waiting} entries wait). Try again later; this cost no quota."
+        )
+
+
+def require_new_team_quota(session: Session, settings: Settings, address: str) -> None:
+    times = session.scalars(
+        select(Team.founded_at).where(
+            Team.address_hash == hash_address(address), Team.founded_at > now() - _DAY
+        )
+    ).all()
+    quota = _quota(times, settings.new_teams_per_address_per_day)
+    _require(
+        quota,
+        f"Your network address has founded {quota.limit} teams in 24 hours. "
+        "If one of them is yours, submit with its key.",
+    )
+
+
+def require_edit_quota(session: Session, who: Identity) -> None:
+    if who.team_id and not who.is_maintainer:
+        times = session.scalars(
+            select(Event.at).where(Event.team_id == who.team_id, Event.at > now() - _DAY)
+        ).all()
+        quota = _quota(times, _EDITS_PER_TEAM_PER_DAY)
+        _require(quota, f"Your team has made {quota.limit} edits in 24 hours.")
+
+
+def hash_address(address: str) -> str:
+    """One household has a whole IPv6 /64, so that counts as one address."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return hash_secret(address)
+    return hash_secret(str(parsed.ipv4_mapped or int(parsed) >> 64))
+
+
+def _quota(used: Sequence[datetime], limit: int) -> Quota:
+    counted = sorted(used)[-limit:]
+    resets_at = counted[0] + _DAY if counted else None
+    return Quota(limit=limit, left=limit - len(counted), resets_at=resets_at)
+
+
+def _require(quota: Quota, message: str) -> None:
+    if not quota.left:
+        raise QuotaError(message, quota.resets_at)

@@ -1,0 +1,153 @@
+"""From an upload to a queued entry."""
+
+import secrets
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from leaderboard.intake import Intake, read_hypotheses
+from leaderboard.screening import line_hashes
+from leaderboard.service import quotas
+from leaderboard.service.access import Identity, find_team, hash_secret, new_team_key, on_space
+from leaderboard.service.core import Service
+from leaderboard.service.details import clean_details, clean_name, fold_name
+from leaderboard.service.errors import NotAllowedError, NotSignedInError
+from leaderboard.service.records import Details, Receipt
+from leaderboard.service.rows import live_rows
+from leaderboard.store import contents, queue
+from leaderboard.store.log import record
+from leaderboard.store.tables import Entry, Team, now
+from scoring.errors import InputError
+
+
+def check_upload(service: Service, content: bytes, filename: str = "") -> Intake:
+    """What intake makes of a file. Stores nothing."""
+    return read_hypotheses(content, service.benchmark.source, filename=filename)
+
+
+def submit(
+    service: Service,
+    who: Identity,
+    content: bytes,
+    details: Details,
+    *,
+    team: str | None = None,
+    filename: str = "",
+) -> Receipt:
+    """Queue an entry for `team`, founding the team if it is new.
+
+    `team` defaults to the caller's own. Only the operator's entries may have none.
+    """
+    details = clean_details(details)
+    team_name = _team_name(who, team)
+    intake = check_upload(service, content, filename)
+    hashes = line_hashes(intake.lines)
+    with service.store.change() as session:
+        owner = find_team(session, team_name) if team_name else None
+        earlier = [] if team_name and not owner else _same_file(session, owner, intake.digest)
+        # Before the key is asked for, so that a request whose answer was lost can be repeated.
+        if first := next((e for e in earlier if e.status not in ("withdrawn", "failed")), None):
+            return _receipt(service, session, who, first, intake, is_new=False)
+        service.store.require_space()
+        key = None
+        if owner:
+            _require_member(who, owner)
+            quotas.require_submission_quota(session, service.settings, owner)
+        elif team_name:
+            key = new_team_key()
+            owner = _found_team(service, session, who, team_name, key)
+        quotas.require_room_in_queue(session, service.settings)
+        require_free_name(session, details.name)
+        entry = _new_entry(details, owner, intake)
+        # Withdrawing and sending the file again doesn't shake off a maintainer's flag.
+        if earlier and earlier[-1].decision == "flag":
+            entry.decision = "flag"
+        session.add(entry)
+        session.flush()
+        contents.save_lines(session, entry.id, intake.lines, hashes)
+        queue.enqueue(session, entry)
+        actor = f"team {owner.name}" if owner and not who.is_operator else who.label
+        record(session, entry, actor, "submit")
+        return _receipt(service, session, who, entry, intake, is_new=True, key=key)
+
+
+def require_free_name(session: Session, name: str) -> None:
+    bundled = session.scalars(select(Entry.name).where(Entry.kind != "submission"))
+    if fold_name(name) in map(fold_name, bundled):
+        raise InputError(f"{name!r} is the name of a baseline. Choose another.")
+
+
+def _team_name(who: Identity, team: str | None) -> str | None:
+    name = (team or "").strip() or who.team or who.hub_user
+    if name is None and who.is_operator:
+        return None
+    name = clean_name(name or "", "team name")
+    if who.team and fold_name(name) != fold_name(who.team):
+        raise NotAllowedError(f"You are signed in for the team {who.team!r}, not {name!r}.")
+    return name
+
+
+def _same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
+    query = select(Entry).where(
+        Entry.kind == "submission", Entry.team == team, Entry.digest == digest
+    )
+    return list(session.scalars(query.order_by(Entry.submitted_at)))
+
+
+def _require_member(who: Identity, team: Team) -> None:
+    if not who.acts_for(team.id):
+        raise NotAllowedError(
+            f"The team {team.name!r} exists already. If it is yours, give its team key; "
+            "if not, choose another team name."
+        )
+
+
+def _found_team(service: Service, session: Session, who: Identity, name: str, key: str) -> Team:
+    if who.hub_user:
+        if session.scalar(select(Team).where(Team.hub_user == who.hub_user)):
+            raise NotAllowedError(f"{who.hub_user} has a team already. Submit for that one.")
+    elif not who.is_maintainer:
+        if on_space():
+            raise NotSignedInError("Sign in with Hugging Face to found a team.")
+        quotas.require_new_team_quota(session, service.settings, who.address)
+    team = Team(
+        id=secrets.token_hex(6),
+        name=name,
+        folded_name=fold_name(name),
+        key_hash=hash_secret(key),
+        hub_user=who.hub_user,
+        address_hash=None if who.is_maintainer else quotas.hash_address(who.address),
+        founded_at=now(),
+    )
+    session.add(team)
+    return team
+
+
+def _new_entry(details: Details, team: Team | None, intake: Intake) -> Entry:
+    return Entry(
+        **details.model_dump(),
+        id=secrets.token_hex(6),
+        kind="submission",
+        team=team,
+        submitted_at=now(),
+        digest=intake.digest,
+        notes=list(intake.notes),
+        status="queued",
+        status_since=now(),
+    )
+
+
+def _receipt(
+    service: Service,
+    session: Session,
+    who: Identity,
+    entry: Entry,
+    intake: Intake,
+    *,
+    is_new: bool,
+    key: str | None = None,
+) -> Receipt:
+    has_quota = entry.team_id and (key or who.acts_for(entry.team_id))
+    quota = quotas.submission_quota(session, service.settings, entry.team_id) if has_quota else None
+    [row] = live_rows(service, session, [entry])
+    return Receipt(row=row, is_new=is_new, notes=list(intake.notes), team_key=key, quota=quota)

@@ -1,0 +1,24 @@
+"""Opening the service. Every process does it here, so that all of them get the same hooks."""
+
+import logging
+import time
+
+from leaderboard.home import Home
+from leaderboard.service import Service
+from leaderboard.settings import Settings
+
+
+def open_service(home: Home) -> Service:
+    return Service(home)
+
+
+def start_logging(settings: Settings) -> None:
+    """Ours at the chosen level, and only warnings from libraries. Times are UTC."""
+    formatter = logging.Formatter(
+        "%(asctime)s %(levelname)s [%(process)d] %(message)s", "%Y-%m-%dT%H:%M:%SZ"
+    )
+    formatter.converter = time.gmtime
+    handler = logging.StreamHandler()
+    handler.setFormatter(formatter)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("leaderboard").setLevel(settings.log_level)

@@ -1,0 +1,1 @@
+"""Alembic's scripts. `Store` runs them when it opens an older store."""

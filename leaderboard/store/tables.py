@@ -1,0 +1,195 @@
+"""The schema. A change here needs a migration beside it.
+
+Rows are numbered under the store's write lock and not by sequences, so that they can be copied
+between databases as they are.
+"""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal
+
+from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+Kind = Literal["submission", "baseline", "attack"]
+State = Literal["queued", "scoring", "listed", "flagged", "rejected", "withdrawn", "failed"]
+Verdict = Literal["clear", "flagged"]
+Decision = Literal["accept", "reject", "flag"]
+
+WAITING: tuple[State, ...] = ("queued", "scoring")
+ON_BOARD: tuple[State, ...] = ("listed", "flagged")
+LIVE = WAITING + ON_BOARD
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class _UtcTime(TypeDecorator[datetime]):
+    """SQLite keeps no time zone, so both databases hold plain UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, datetime: _UtcTime, Any: JSON}
+
+
+class Team(Base):
+    __tablename__ = "teams"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    key_hash: Mapped[str] = mapped_column(unique=True)
+    hub_user: Mapped[str | None] = mapped_column(unique=True)
+    address_hash: Mapped[str | None]
+    founded_at: Mapped[datetime]
+
+
+class Credential(Base):
+    __tablename__ = "credentials"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    secret_hash: Mapped[str]
+
+
+class Entry(Base):
+    """A submission, a baseline or an attack."""
+
+    __tablename__ = "entries"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[Kind] = mapped_column(Text)
+    team_id: Mapped[str | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    team: Mapped[Team | None] = relationship(lazy="joined")
+    submitted_at: Mapped[datetime]
+    digest: Mapped[str] = mapped_column(index=True)
+    notes: Mapped[list[str]] = mapped_column(JSON, default=list)
+
+    name: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    paper_url: Mapped[str] = mapped_column(default="")
+    code_url: Mapped[str] = mapped_column(default="")
+    used_benchmark: Mapped[bool | None]
+    tuned_on_metrics: Mapped[bool | None]
+    chosen: Mapped[bool] = mapped_column(default=False)
+
+    status: Mapped[State] = mapped_column(Text, index=True)
+    status_since: Mapped[datetime]
+    reason: Mapped[str] = mapped_column(default="")
+    decision: Mapped[Decision | None] = mapped_column(Text)
+    version: Mapped[int] = mapped_column(default=0)
+    """Rises when the state, the decision or the findings change."""
+
+    edition: Mapped[str | None]
+    """The metrics and the calibration under which the fields below were last filled."""
+    signatures: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+    scores: Mapped[dict[str, float | None]] = mapped_column(JSON, default=dict)
+    verdict: Mapped[Verdict | None] = mapped_column(Text)
+    findings: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+
+
+class EntryText(Base):
+    __tablename__ = "entry_texts"
+
+    entry_id: Mapped[str] = mapped_column(ForeignKey("entries.id"), primary_key=True)
+    lines: Mapped[bytes]
+    line_hashes: Mapped[bytes]
+
+
+class EntryScores(Base):
+    """An entry's per-line numbers under one signature."""
+
+    __tablename__ = "entry_scores"
+
+    entry_id: Mapped[str] = mapped_column(ForeignKey("entries.id"), primary_key=True)
+    signature_key: Mapped[bytes] = mapped_column(primary_key=True)
+    metric: Mapped[Any]
+    line_count: Mapped[int]
+    numbers: Mapped[bytes]
+
+
+class Event(Base):
+    """The log. Triggers refuse to update or delete a row."""
+
+    __tablename__ = "events"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    at: Mapped[datetime]
+    entry_id: Mapped[str | None] = mapped_column(ForeignKey("entries.id"), index=True)
+    team_id: Mapped[str | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    """The team that acted, if one did."""
+    actor: Mapped[str]
+    action: Mapped[str]
+    status: Mapped[State | None] = mapped_column(Text)
+    """The entry's state afterwards."""
+    reason: Mapped[str]
+
+
+class StoredSnapshot(Base):
+    __tablename__ = "snapshots"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    id: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime]
+    edition: Mapped[str]
+    pool_key: Mapped[str]
+    """Snapshots with the same key hold the same ranks."""
+    body: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Job(Base):
+    """An entry that needs scoring. Jobs can be made anew from the entries."""
+
+    __tablename__ = "jobs"
+
+    entry_id: Mapped[str] = mapped_column(ForeignKey("entries.id"), primary_key=True)
+    entry: Mapped[Entry] = relationship()
+    is_rescore: Mapped[bool]
+    queued_at: Mapped[datetime]
+    not_before: Mapped[datetime]
+    attempts: Mapped[int] = mapped_column(default=0)
+    """Attempts in a row that made no progress, counting the one under way."""
+    lease: Mapped[str | None]
+    lease_until: Mapped[datetime | None]
+    lines_total: Mapped[int | None]
+    lines_left: Mapped[int | None]
+    delay_reason: Mapped[str] = mapped_column(default="")
+    last_error: Mapped[str] = mapped_column(default="")
+
+
+class CachedLine(Base):
+    __tablename__ = "cached_lines"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    signature_key: Mapped[bytes] = mapped_column(primary_key=True)
+    key: Mapped[bytes] = mapped_column(primary_key=True)
+    numbers: Mapped[bytes]
+
+
+class Status(Base):
+    """What the processes tell each other. Losing it loses nothing that was acknowledged."""
+
+    __tablename__ = "status"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[Any]
+
+
+DURABLE = (Team, Credential, Entry, EntryText, EntryScores, Event, StoredSnapshot)
+"""What a copy of the store must hold, parents first."""

@@ -1,0 +1,1 @@
+"""The scorer: it takes entries from the queue, scores and screens them, and ranks the board."""

@@ -1,0 +1,164 @@
+"""Putting the baselines on the board under a scorer's metrics."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from leaderboard.bundled import bundled_systems, load_field
+from leaderboard.home import line_scores_file
+from leaderboard.intake import digest
+from leaderboard.screening import Field, line_hashes, screen_bundled
+from leaderboard.service import Service, current_standings
+from leaderboard.service.standings import Edition, update_standings
+from leaderboard.store import contents, status
+from leaderboard.store.line_cache import StoreCache
+from leaderboard.store.log import SCORER, move, record
+from leaderboard.store.tables import Entry, State, now
+from leaderboard.worker.results import save_result
+from scoring.cache import FileCache, content_key
+from scoring.corpora.benchmark import System
+from scoring.progress import Progress
+from scoring.scorer import Scorer
+from scoring.shipped import WithShippedScores
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """All that it takes to score and screen an entry in one edition."""
+
+    edition: Edition
+    scorer: Scorer
+    field: Field
+
+
+class _NeedsModelsError(Exception):
+    pass
+
+
+def make_scorer(service: Service, metrics: Sequence[str] | None = None) -> Scorer:
+    local_file = line_scores_file(service.settings)
+    local = FileCache(local_file) if local_file.exists() else None
+    cache = WithShippedScores(StoreCache(service.store, local))
+    ids = metrics or service.settings.metrics or None
+    return Scorer(ids, config=service.settings, cache=cache)
+
+
+def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrated:
+    """Quick with shipped scores; otherwise long, and resumable."""
+    field = load_field(service.benchmark, scorer, progress)
+    metrics = [metric.info for metric in scorer.metrics]
+    parts = [
+        field.signature,
+        *(f"{metric.signature} {metric.votes}" for metric in metrics),
+        *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(service.benchmark)),
+    ]
+    edition = Edition(id=content_key(*parts).hex(), metrics=metrics, unavailable=scorer.unavailable)
+    return Calibrated(edition, scorer, field)
+
+
+def install(service: Service, calibrated: Calibrated) -> None:
+    """Make this the edition that scorers work in, with the bundled rows of this release."""
+    benchmark, edition = service.benchmark, calibrated.edition
+    systems = {_slug(system.name): system for system in bundled_systems(benchmark)}
+    with service.store.read() as session:
+        done = set(session.scalars(select(Entry.id).where(Entry.edition == edition.id)))
+    results = {
+        entry_id: (
+            calibrated.scorer.score(benchmark.source, system.lines, gold=benchmark.gold),
+            screen_bundled(system.name, calibrated.field),
+        )
+        for entry_id, system in systems.items()
+        if entry_id not in done
+    }
+    with service.store.write() as session:
+        for entry_id, system in systems.items():
+            entry = _put_bundled(session, entry_id, system)
+            if entry_id in results:
+                save_result(session, entry, edition.id, *results[entry_id])
+        for entry in session.scalars(select(Entry).where(Entry.kind != "submission")).all():
+            if entry.id not in systems and entry.status != "withdrawn":
+                move(
+                    session,
+                    entry,
+                    "withdrawn",
+                    SCORER,
+                    "retire",
+                    "It no longer comes with the board.",
+                )
+        status.put(session, status.EDITION, edition)
+        status.put(session, status.EDITION_SEEN_AT, now())
+        status.outdate_standings(session)
+
+
+def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
+    """Give a new store its first standings, from the metrics that need no model to be run.
+
+    Returns the calibration if that was all of the scorer's metrics.
+    """
+    if current_standings(service):
+        return None
+    missing = _uncached_metrics(service, scorer)
+    ready = [m.info for m in scorer.metrics if _family(m.info.id) not in missing]
+    if not any(metric.votes for metric in ready):
+        return None
+    if missing:
+        scorer = make_scorer(service, [_family(metric.id) for metric in ready])
+        scorer.unavailable |= dict.fromkeys(missing, "The baselines have yet to be scored.")
+    try:
+        calibrated = calibrate(service, scorer, _refuse_to_score)
+    except _NeedsModelsError:
+        return None
+    install(service, calibrated)
+    update_standings(service)
+    return None if missing else calibrated
+
+
+def _uncached_metrics(service: Service, scorer: Scorer) -> set[str]:
+    benchmark = service.benchmark
+    ids = {metric.info.id for metric in scorer.metrics}
+    missing: set[str] = set()
+    for system in bundled_systems(benchmark):
+        missing |= ids - set(scorer.cached(benchmark.source, system.lines, gold=benchmark.gold))
+    return set(map(_family, missing))
+
+
+def _refuse_to_score(stage: str, done: int, total: int) -> None:
+    if stage == "Scoring" and done < total:
+        raise _NeedsModelsError
+
+
+def _put_bundled(session: Session, entry_id: str, system: System) -> Entry:
+    # An attack is never "listed", so that no reader of that state takes it for a real system.
+    state: State = "flagged" if system.kind == "attack" else "listed"
+    reason = "An adversarial baseline." if system.kind == "attack" else ""
+    entry = session.get(Entry, entry_id)
+    is_new = entry is None
+    entry = entry or Entry(id=entry_id, submitted_at=now(), version=0)
+    entry.name, entry.description, entry.code_url = system.name, system.description, system.url
+    entry.kind = "attack" if system.kind == "attack" else "baseline"
+    has_new_text = entry.digest != digest(system.lines)
+    entry.digest = digest(system.lines)
+    if is_new:
+        entry.status, entry.status_since, entry.reason = state, now(), reason
+        session.add(entry)
+        session.flush()
+        record(session, entry, SCORER, "add", reason)
+    elif entry.status != state:
+        move(session, entry, state, SCORER, "add", reason)
+    elif has_new_text:
+        record(session, entry, SCORER, "replace", "This release comes with another output.")
+    if has_new_text:
+        contents.save_lines(session, entry_id, system.lines, line_hashes(system.lines))
+    return entry
+
+
+def _family(metric_id: str) -> str:
+    """`llm_s:<judge>` is asked for as `llm_s`."""
+    return metric_id.partition(":")[0]
+
+
+def _slug(name: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")

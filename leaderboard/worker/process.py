@@ -1,0 +1,131 @@
+"""The scorer as a process: its heartbeat, its signals, and its two ways to run."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from leaderboard.service import Service
+from leaderboard.service.standings import complete_standings, update_standings
+from leaderboard.store import StoreError, queue
+from leaderboard.store.queue import LeaseLostError
+from leaderboard.store.tables import now
+from leaderboard.worker.schedule import Schedule, publish
+from leaderboard.worker.worker import StoppedError, Worker
+from scoring.errors import GecError
+from scoring.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+
+_GRACE_SECONDS = 5
+_POLL_SECONDS = 0.25
+
+
+def work_forever(service: Service, *, score: bool = True) -> None:
+    """Run until SIGTERM. Without `score`, only keep the standings and publish them."""
+    worker = Worker(service) if score else None
+    stopping = worker.stopping if worker else threading.Event()
+    with _stopping_on_signals(stopping), _watched(worker, stopping):
+        Schedule(service, worker).run_until(stopping)
+
+
+def work_once(service: Service, progress: Progress = silent) -> None:
+    """Empty the queue, rank and publish. Raises GecError if something had to be left."""
+    worker = Worker(service, progress)
+    with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping):
+        with service.store.write() as session:
+            for job in queue.jobs_in_order(session):
+                job.not_before = min(job.not_before, now())
+        with suppress(StoppedError):
+            delays = _drain_and_wait(worker)
+        if worker.stopping.is_set():
+            raise GecError("The scorer was stopped. The next run goes on from the finished lines.")
+        update_standings(service)
+        complete_standings(service)
+        publish(service)
+    if delays:
+        raise GecError(f"Entries still queued: {len(delays)}. {delays[0]}")
+
+
+def _drain_and_wait(worker: Worker) -> list[str]:
+    """Wait for retries and for other scorers, but not for a model that is away."""
+    while True:
+        worker.drain()
+        with worker.service.store.read() as session:
+            delays = [job.delay_reason for job in queue.jobs_in_order(session)]
+        if all(delays) or worker.stopping.wait(_POLL_SECONDS):
+            return delays
+
+
+@contextmanager
+def _stopping_on_signals(stopping: threading.Event) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        # In a thread, because the signal may have come while this one held the event's lock.
+        threading.Thread(target=stopping.set).start()
+
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _watched(worker: Worker | None, stopping: threading.Event) -> Iterator[None]:
+    finished = threading.Event()
+    threads = [threading.Thread(target=_guard, args=(worker, stopping, finished), daemon=True)]
+    if worker:
+        threads.append(threading.Thread(target=_keep_beating, args=(worker, finished), daemon=True))
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        for thread in threads:
+            thread.join(1)
+
+
+def _keep_beating(worker: Worker, finished: threading.Event) -> None:
+    while True:
+        try:
+            worker.beat()
+        except StoreError as error:
+            log.warning("The heartbeat failed: %s", error)
+        if finished.wait(worker.service.settings.lease_seconds / 4):
+            return
+
+
+def _guard(worker: Worker | None, stopping: threading.Event, finished: threading.Event) -> None:
+    """End the process where its work won't end by itself. The store is safe at any moment."""
+    parent = multiprocessing.parent_process()
+    while not stopping.is_set():
+        if finished.wait(_POLL_SECONDS):
+            return
+        if parent and not parent.is_alive():
+            stopping.set()
+        if worker and _is_stalled(worker):
+            log.error("The scorer has stalled, and exits so that it can be restarted.")
+            os._exit(1)
+    if finished.wait(_GRACE_SECONDS):
+        return
+    threading.Timer(2, os._exit, [0]).start()
+    if worker and (lease := worker.lease):
+        with suppress(LeaseLostError, StoreError):
+            lease.put_back()
+    os._exit(0)
+
+
+def _is_stalled(worker: Worker) -> bool:
+    since = worker.busy_since
+    limit = 60 * worker.service.settings.stall_minutes
+    return since is not None and time.monotonic() - since > limit

@@ -1,0 +1,125 @@
+"""The scorer's timetable. Each task has a thread, so a slow or failing one holds up no other."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from leaderboard.service import Service, current_standings
+from leaderboard.service.standings import (
+    complete_standings,
+    standings_are_outdated,
+    update_standings,
+)
+from leaderboard.store import StoreError
+from leaderboard.store.tables import now
+from leaderboard.worker.worker import StoppedError, Worker
+from scoring.errors import GecError
+
+log = logging.getLogger(__name__)
+
+# Submissions may come from any process or machine, so the store is the only place to hear of them.
+_WATCH_SECONDS = 0.5
+
+
+def publish(service: Service) -> None:
+    from leaderboard import publishing
+
+    publishing.publish(service)
+
+
+@dataclass
+class _Task:
+    name: str
+    run: Callable[[], None]
+    is_wanted: Callable[[], bool]
+    """Whether to run now, ahead of the timetable."""
+    is_running: bool = True
+    has_failed: bool = False
+    """After a failure it waits for the timetable."""
+
+    def __call__(self) -> None:
+        self.is_running = self.has_failed = True
+        try:
+            self.run()
+            self.has_failed = False
+        except StoppedError:
+            pass
+        except GecError as error:
+            log.warning("%s is held up: %s", self.name, error)
+        finally:
+            self.is_running = False
+
+
+class Schedule:
+    def __init__(self, service: Service, worker: Worker | None) -> None:
+        self._service = service
+        self._published: str | None = None
+        self._has_ranked = False
+        self._tasks = [
+            _Task("Ranking", self._rank, lambda: standings_are_outdated(service)),
+            _Task("TrueSkill", self._complete, self._awaits_relative),
+            _Task("Publishing", self._publish, lambda: self._snapshot_id() != self._published),
+        ]
+        if worker:
+            self._tasks.append(_Task("Scoring", lambda: _score(worker), worker.has_work))
+
+    def run_until(self, stopping: threading.Event) -> None:
+        # Its one warning is of a run skipped while the last is still going, which is routine here.
+        logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
+        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        seconds = self._service.settings.scorer_interval_seconds
+        for task in self._tasks:
+            scheduler.add_job(
+                task, "interval", id=task.name, name=task.name, seconds=seconds, next_run_time=now()
+            )
+        scheduler.start()
+        log.info("The scorer has started on %s.", self._service.benchmark.title)
+        try:
+            while not stopping.wait(_WATCH_SECONDS):
+                with suppress(StoreError):  # The timetabled runs report it.
+                    for task in self._tasks:
+                        if not (task.is_running or task.has_failed) and task.is_wanted():
+                            scheduler.modify_job(task.name, next_run_time=now())
+        finally:
+            stopping.set()
+            scheduler.shutdown()
+        log.info("The scorer has stopped.")
+
+    def _rank(self) -> None:
+        # Once at the start in any case, because the settings may have changed.
+        if not self._has_ranked or standings_are_outdated(self._service):
+            with self._service.store.exclusive("ranking") as held:
+                if held:
+                    update_standings(self._service)
+                    self._has_ranked = True
+
+    def _complete(self) -> None:
+        with self._service.store.exclusive("trueskill") as held:
+            if held:
+                complete_standings(self._service)
+
+    def _publish(self) -> None:
+        self._published = self._snapshot_id()
+        if self._published:
+            publish(self._service)
+
+    def _awaits_relative(self) -> bool:
+        snapshot = current_standings(self._service)
+        return snapshot is not None and snapshot.awaits_relative
+
+    def _snapshot_id(self) -> str | None:
+        snapshot = current_standings(self._service)
+        return snapshot.id if snapshot else None
+
+
+def _score(worker: Worker) -> None:
+    worker.drain()
+    try:
+        worker.warm()
+    except GecError as error:
+        log.warning("The models are not ready for the next entry: %s", error)
