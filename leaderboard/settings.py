@@ -26,83 +26,97 @@ class Settings(BaseSettings, ScoringConfig):
 
     # Data
     home: Path = Field(
-        Path("~/.gec-leaderboard"),
+        default=Path("~/.gec-leaderboard"),
         description="The folder for the store, the corpora and the local dataset.",
     )
     mirror: str | None = Field(
-        None, description="A folder or URL with the corpus files, tried before their origin."
+        default=None,
+        description="A folder or URL with the corpus files, tried before their origin.",
     )
     benchmark: Literal["auto", "bea-dev", "demo"] = Field(
-        "auto", description="`auto` serves BEA-dev, or the demo where BEA-dev can't be had."
+        default="auto", description="`auto` serves BEA-dev, or the demo where BEA-dev can't be had."
     )
     database_url: SecretStr | None = Field(
-        None, description="A PostgreSQL or SQLite URL. Unset, the store is a file in the home."
+        default=None,
+        description="A PostgreSQL or SQLite URL. Unset, the store is a file in the home.",
     )
 
     # Ranking
     metrics: CommaList = Field(
-        (), description="Metric ids, separated by commas. Unset, all that are available."
+        default=(), description="Metric ids, separated by commas. Unset, all that are available."
     )
     headline: Literal["absolute", "relative"] = Field(
-        "absolute", description="The ensemble that gives the headline rank."
+        default="absolute", description="The ensemble that gives the headline rank."
     )
     ranked_entries_per_team: int = Field(
-        3, ge=1, description="How many of a team's listed entries are ranked."
+        default=3, ge=1, description="How many of a team's listed entries are ranked."
     )
 
     # Quotas
     submissions_per_team_per_day: int = Field(
-        5, ge=1, description="A team's entries in any 24 hours. Failed entries don't count."
+        default=5, ge=1, description="A team's entries in any 24 hours. Failed entries don't count."
     )
     new_teams_per_address_per_day: int = Field(
-        3, ge=1, description="Teams that one network address may found in any 24 hours."
+        default=3, ge=1, description="Teams that one network address may found in any 24 hours."
     )
     max_queued_entries: int = Field(
-        200, ge=1, description="Uploads are refused while so many entries wait."
+        default=200, ge=1, description="Uploads are refused while so many entries wait."
     )
 
     # The site
-    host: str = Field("127.0.0.1", description="The address to listen on. A Space uses 0.0.0.0.")
-    port: int = Field(7860, ge=0, le=65535, description="The port to listen on.")
+    host: str = Field(
+        default="127.0.0.1", description="The address to listen on. A Space uses 0.0.0.0."
+    )
+    port: int = Field(default=7860, ge=0, le=65535, description="The port to listen on.")
     public_url: str | None = Field(
-        None, description="The site's address as its readers see it, for links in exports."
+        default=None, description="The site's address as its readers see it, for links in exports."
     )
     trusted_proxies: CommaList = Field(
-        ("127.0.0.1",), description="Proxies whose X-Forwarded-For header is believed."
+        default=("127.0.0.1",), description="Proxies whose X-Forwarded-For header is believed."
     )
     maintainer_token: SecretStr | None = Field(
-        None,
+        default=None,
         min_length=16,
         description="The maintainers' token. Unset, one is made and printed at first start.",
     )
     maintainers: CommaList = Field(
-        (), description="On a Space: the Hugging Face users who are maintainers."
+        default=(), description="On a Space: the Hugging Face users who are maintainers."
     )
 
     # Submitting to another board
-    team_key: SecretStr | None = Field(None, description="The team key that `submit --url` sends.")
+    team_key: SecretStr | None = Field(
+        default=None, description="The team key that `submit --url` sends."
+    )
 
     # The scorer
     run_scorer: bool = Field(
-        True, description="Whether `serve` runs a scorer. Turn it off where `work` runs elsewhere."
+        default=True,
+        description="Whether `serve` runs a scorer. Turn it off where `work` runs elsewhere.",
     )
     scorer_interval_seconds: float = Field(
-        60, gt=0, description="The time between scheduled runs. A submission starts one at once."
+        default=60,
+        gt=0,
+        description="The time between scheduled runs. A submission starts one at once.",
     )
     lease_seconds: float = Field(
-        60, gt=0, description="An entry is taken over when its scorer has been silent this long."
+        default=60,
+        gt=0,
+        description="An entry is taken over when its scorer has been silent this long.",
     )
     queue_deadline_hours: float = Field(
-        72, gt=0, description="An entry that has waited this long fails, with the reason."
+        default=72, gt=0, description="An entry that has waited this long fails, with the reason."
     )
     stall_minutes: float = Field(
-        30, gt=0, description="A scorer that finishes no line for this long exits, to be restarted."
+        default=30,
+        gt=0,
+        description="A scorer that finishes no line for this long exits, to be restarted.",
     )
     warm_when_idle: bool = Field(
-        True, description="Whether an idle scorer loads the models and prepares the source lines."
+        default=True,
+        description="Whether an idle scorer loads the models and prepares the source lines.",
     )
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
-        "INFO", description="The least level that is logged to standard error."
+        default="INFO", description="The least level that is logged to standard error."
     )
 
     @field_validator("home")

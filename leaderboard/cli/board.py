@@ -31,7 +31,7 @@ def board(as_json: AsJson = False) -> None:
             ]
             for row in rows
         ),
-        title=snapshot and f"{service.benchmark.title}, snapshot {snapshot.id}",
+        title=f"{service.benchmark.title}, snapshot {snapshot.id}" if snapshot else None,
     )
     remark("A rank in brackets is the place that an unranked entry would have taken.")
     for row in rows:
