@@ -1,68 +1,96 @@
-"""Bytes in; aligned, tokenised lines out, or a refusal that names the cause and the cure."""
+"""Bytes in; aligned, tokenised lines out, or a refusal that names the cause and the cure.
+
+The names exported here are the public interface. docs/submitting-formats.md has the rules.
+"""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoring.corpora.m2 import parse_m2
+from leaderboard.intake.alignment import check_alignment
+from leaderboard.intake.decoding import restore_lost_letters
+from leaderboard.intake.formats import read_lines, read_source_lines
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_line_length, check_upload_size
+from leaderboard.intake.lines import clean_all
+from leaderboard.intake.remarks import remark_on
+from leaderboard.intake.retokenise import retokenise_line
+from leaderboard.intake.wording import excerpt, name_lines
 from scoring.errors import InputError
 
-MAX_UPLOAD_BYTES = 10_000_000
+__all__ = ["MAX_UPLOAD_BYTES", "Intake", "digest", "read_hypotheses", "read_source", "read_upload"]
 
 
 @dataclass(frozen=True)
 class Intake:
     lines: tuple[str, ...]
+    """One hypothesis for each source line, as it will be scored."""
     digest: str
     notes: tuple[str, ...]
+    """Plain sentences for the sender: what was changed, and what looks like a mistake."""
 
 
 def read_hypotheses(
     content: bytes, source: Sequence[str], *, filename: str = "", retokenise: bool = True
 ) -> Intake:
-    lines = _lines(content)
-    if len(lines) != len(source):
-        raise InputError(
-            f"The file has {len(lines):,} lines, but the source has {len(source):,}. "
-            "Send one line for each source line."
-        )
-    return Intake(lines, digest(lines), ())
+    """Read a file of hypotheses for `source`, or raise InputError.
+
+    The format is found from the content alone. `filename` only names the file in a refusal.
+    """
+    try:
+        return _read_hypotheses(content, source, retokenise)
+    except InputError as error:
+        if not filename:
+            raise
+        raise InputError(f"{excerpt(filename[-100:])}: {error}") from None
 
 
 def read_upload(path: Path) -> bytes:
+    """The bytes of a file, of which no more than the limit is ever read."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_UPLOAD_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. Check the path.") from None
     except OSError as error:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name the file inside it.") from None
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
-    if len(content) > MAX_UPLOAD_BYTES:
-        raise InputError("The file is over the limit of 10 MB. Send only the corrected lines.")
+    check_upload_size(len(content))
     return content
 
 
 def read_source(content: bytes) -> tuple[str, ...]:
-    lines = _lines(content)
-    if lines[0].startswith("S "):
-        return tuple(sentence.source for sentence in parse_m2("\n".join(lines)))
-    return lines
+    """A user's own test set, from plain text or M2. Its tokenisation is left as it is."""
+    return tuple(clean_all(read_source_lines(content)))
 
 
 def digest(lines: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _lines(content: bytes) -> tuple[str, ...]:
-    if len(content) > MAX_UPLOAD_BYTES:
-        raise InputError("The file is over the limit of 10 MB. Send only the corrected lines.")
-    try:
-        text = content.decode("utf-8-sig").rstrip()
-    except UnicodeDecodeError:
-        raise InputError("The file is not UTF-8 text. Save it as UTF-8.") from None
-    if not text:
-        raise InputError("The file is empty. Send one line for each source line.")
-    lines = tuple(" ".join(line.split()) for line in text.split("\n"))
-    for number, line in enumerate(lines, start=1):
-        if len(line) > 2000:
-            raise InputError(f"Line {number} is over the limit of 2,000 characters. Shorten it.")
-    return lines
+def _read_hypotheses(content: bytes, source: Sequence[str], retokenise: bool) -> Intake:
+    if not source:
+        raise InputError("The source has no lines. Give a test set with at least one.")
+    reading, is_windows_1252 = read_lines(content, source)
+    lines = clean_all(reading.lines)
+    notes = [*reading.notes, *check_alignment(lines, source)]
+    if is_windows_1252:
+        notes.append("The file is not UTF-8, and was read as Windows-1252.")
+        before, lines = lines, list(map(restore_lost_letters, lines, source))
+        if changed := _changed(before, lines):
+            notes.append(f"Put back the source's letters that were saved as '?' on {changed}.")
+    notes += remark_on(lines, source)
+    if retokenise:
+        before, lines = lines, list(map(retokenise_line, lines, source))
+        for number, line in enumerate(lines, start=1):
+            check_line_length(number, len(line), when=" once it is tokenised")
+        if changed := _changed(before, lines):
+            notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
+    return Intake(tuple(lines), digest(lines), tuple(notes))
+
+
+def _changed(before: Sequence[str], after: Sequence[str]) -> str:
+    pairs = enumerate(zip(before, after, strict=True), start=1)
+    numbers = [number for number, (old, new) in pairs if old != new]
+    return name_lines(numbers) if numbers else ""

@@ -1,0 +1,161 @@
+"""JSON and JSON Lines, in the shapes that scripts, pandas and model libraries write."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
+from leaderboard.intake.row_order import parse_indexes
+from leaderboard.intake.table import Column, columns_of
+from leaderboard.intake.wording import name_candidates
+from scoring.errors import InputError
+
+_MAX_DEPTH = 20
+_OPENS_LIKE_JSON = re.compile(r'\s*(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))')
+_ESCAPED_STRINGS = re.compile(r'(?:\s*+"(?:[^"\\\n]++|\\.)*+"[ \t]*+(?:\n|\Z))++\s*+')
+_SPACE = re.compile(r"\s*")
+_TOO_DEEP = (
+    f"The JSON is nested more than the limit of {_MAX_DEPTH} levels deep. "
+    "Send a list of strings, or of objects with a 'hypothesis' key."
+)
+
+
+def looks_like_json(text: str) -> bool:
+    if _OPENS_LIKE_JSON.match(text):
+        return True
+    # One string a line. Without an escape among them, they read the same as a CSV column.
+    return "\\" in text and bool(_ESCAPED_STRINGS.fullmatch(text))
+
+
+def json_columns(text: str, source: Sequence[str]) -> list[Column]:
+    values = list(_parse(text))
+    is_one_record = len(source) == 1 and isinstance(values[0], dict) and not _containers(values[0])
+    if len(values) > 1 or is_one_record or not isinstance(values[0], list | dict):
+        return _from_records(values, "hypothesis", source)
+    return _from_document(values[0], "hypothesis", source, depth=0)
+
+
+def _parse(text: str) -> Iterator[Any]:
+    # Parsing takes a hundred bytes for each value, so they are counted first, generously.
+    opened = text.count("[") + text.count("{")
+    check_count(opened, MAX_VALUES // 2, "JSON lists and objects, side by side or nested")
+    check_count(text.count(",") + text.count(":"), 2 * MAX_VALUES, "JSON values")
+    decoder = json.JSONDecoder(
+        strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
+    )
+    position = count = 0
+    while (position := _skip_space(text, position)) < len(text):
+        check_count(count := count + 1, MAX_LINES, "lines")
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except RecursionError:
+            raise InputError(_TOO_DEEP) from None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"The file looks like JSON, but is broken at line {error.lineno}, column "
+                f"{error.colno} ({error.msg.removesuffix(' at')}). Write it with a JSON library."
+            ) from None
+        yield value
+
+
+def _skip_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def _from_document(value: Any, name: str, source: Sequence[str], depth: int) -> list[Column]:
+    if depth > _MAX_DEPTH:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, list):
+        return _from_records(value, name, source)
+    if _is_pandas_split(value):
+        rows = [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
+        index = value.get("index")
+        has_index = isinstance(index, list) and len(index) == len(rows)
+        index_column = [Column("index", list(map(str, index)))] if has_index else []
+        return index_column + _from_records(rows, name, source)
+    if all(line in value for line in source) and len(value) == len(set(source)):
+        return _from_records([value[line] for line in source], name, source)
+    containers = _containers(value)
+    if not containers or len(value) > MAX_COLUMNS or parse_indexes(list(value)):
+        # The keys are indexes or source lines.
+        return [Column("", list(value)), *_from_records(list(value.values()), name, source)]
+    return _from_parts(
+        {key: _from_document(item, key, source, depth + 1) for key, item in containers.items()}
+    )
+
+
+def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
+    """The longest parts of an object are its columns. The others say something about the run."""
+    height = max((len(columns[0].cells) for columns in parts.values() if columns), default=0)
+    tables = {key: part for key, part in parts.items() if part and len(part[0].cells) == height}
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    keys = [part[0] for part in tables.values() if not part[0].name]
+    if any(column.cells != keys[0].cells for column in keys):
+        raise InputError(
+            f"The JSON is ambiguous: {name_candidates(list(tables))} don't have the same keys in "
+            "the same order. Send a list of objects, one for each source line."
+        )
+    columns = [
+        column if column.name == key else Column(f"{key}.{column.name}", column.cells)
+        for key, part in tables.items()
+        for column in part
+        if column.name
+    ]
+    check_count(len(columns), MAX_COLUMNS, "columns")
+    return keys[:1] + columns
+
+
+def _from_records(records: list[Any], name: str, source: Sequence[str]) -> list[Column]:
+    check_count(len(records), MAX_LINES, "lines")
+    if records and all(map(_is_row, records)) and not all(map(_is_tokens, records)):
+        return columns_of([[cell or "" for cell in row] for row in records], source)
+    cells: dict[str, list[str]] = {}
+    for at, record in enumerate(records):
+        for path, text in _flatten(record, "", depth=0):
+            if path not in cells:
+                check_count(len(cells) + 1, MAX_COLUMNS, "columns")
+                check_count((len(cells) + 1) * len(records), MAX_VALUES, "cells")
+                cells[path] = [""] * len(records)
+            cells[path][at] = text
+    return [Column(path or name, column) for path, column in cells.items()]
+
+
+def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
+    """Each text in a record, under the keys that lead to it."""
+    if depth > _MAX_DEPTH:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flatten(item, f"{path}.{key[:60]}".lstrip("."), depth + 1)
+    elif not isinstance(value, list):
+        yield path, "" if value is None else str(value)
+    elif _is_tokens(value):
+        yield path, " ".join(value)
+    else:
+        # Two of a list are enough to show that it offers a choice.
+        for at, item in enumerate(value[:2]):
+            yield from _flatten(item, f"{path}[{at}]" if at else path, depth + 1)
+
+
+def _containers(value: dict[str, Any]) -> dict[str, Any]:
+    return {key: item for key, item in value.items() if isinstance(item, list | dict)}
+
+
+def _is_pandas_split(value: dict[str, Any]) -> bool:
+    rows = value.get("data")
+    return (
+        isinstance(value.get("columns"), list)
+        and isinstance(rows, list)
+        and all(isinstance(row, list) for row in rows)
+    )
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(cell, str | None) for cell in value)
+
+
+def _is_tokens(value: list[Any]) -> bool:
+    return all(isinstance(item, str) and " " not in item for item in value)

@@ -1,0 +1,82 @@
+"""Where lines end, which blank ones count, and the white space inside them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from leaderboard.intake.limits import (
+    MAX_LINE_CHARACTERS,
+    MAX_LINES,
+    check_count,
+    check_line_length,
+)
+from leaderboard.intake.wording import name_lines
+from scoring.errors import InputError
+
+# No spacing or decomposing makes a line within the limit this long.
+_HOPELESS_LENGTH = 10 * MAX_LINE_CHARACTERS
+# Composing is quadratic in a pile of accents, which no language has.
+_PILE_OF_MARKS = re.compile(r"[^\x00-\x7f\w]{32}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def unify_line_ends(text: str, expected: int | None) -> str:
+    """The text with LF ends. A CR is an end only in a file that uses it so, else a stray."""
+    text = text.replace("\r\n", "\n")
+    feeds, returns = text.count("\n"), text.count("\r")
+    if expected is None:
+        returns_end_lines = returns > feeds
+    else:
+        returns_end_lines = feeds < expected - 1 and returns > feeds / 10
+    check_count(feeds + returns * returns_end_lines, MAX_LINES, "lines")
+    return text.replace("\r", "\n" if returns_end_lines else " ")
+
+
+def split_lines(text: str, expected: int | None) -> tuple[list[str], list[str]]:
+    """The lines without blank ones that are only layout, and notes on any that were in doubt."""
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    blank = [not line or line.isspace() for line in lines]
+    if len(lines) != expected and _is_double_spaced(blank, expected):
+        lines, blank = lines[::2], blank[::2]
+    filled = len(blank) - blank[::-1].index(False) if False in blank else 0
+    if expected is None or len(lines) < expected:
+        return lines[:filled], []
+    if filled <= expected and (blank.count(False) < expected or filled == expected):
+        return lines[:expected], []
+    if blank.count(False) != expected:
+        return lines[:filled], []
+    skipped = [number for number, empty in enumerate(blank[:filled], start=1) if empty]
+    note = f"Skipped blank {name_lines(skipped)} of the file; the rest match the source in number."
+    return [line for line, empty in zip(lines, blank, strict=True) if not empty], [note]
+
+
+def _is_double_spaced(blank: Sequence[bool], expected: int | None) -> bool:
+    if not all(blank[1::2]) or blank.count(False) < 2:
+        return False
+    # In a handful of lines, one empty hypothesis makes the same pattern.
+    return expected is None or len(blank) >= 2 * expected - 1 or blank.count(False) > 5
+
+
+def clean(line: str) -> str:
+    """Single spaces and composed accents."""
+    line = " ".join(line.split())
+    if line.isascii() or _PILE_OF_MARKS.search(line):
+        return line
+    return unicodedata.normalize("NFC", line)
+
+
+def clean_all(lines: Iterable[str]) -> list[str]:
+    cleaned = []
+    for number, raw in enumerate(lines, start=1):
+        line = raw.strip()
+        if len(line) < _HOPELESS_LENGTH:
+            line = clean(line)
+        check_line_length(number, len(line))
+        if not line.isascii() and _SURROGATE.search(line):
+            raise InputError(
+                f"Line {number} has half of a Unicode character (a lone surrogate). Remove it."
+            )
+        cleaned.append(line)
+    return cleaned

@@ -1,0 +1,57 @@
+"""English tokenisation by the conventions of the BEA-2019 data, which spaCy 1.9 tokenised.
+
+spaCy itself takes longer to import than a check may take in all. These rules differ from today's
+spaCy on purpose in two ways: "20%" and "20-year" stay whole, as in BEA-dev, and punctuation is
+split off unless a rule here keeps it, so that gluing it to a word ("home;now") changes nothing.
+"""
+
+import re
+
+_LETTER = r"[^\W\d_]"
+_WORD = r"(?:[^\W_][\u0300-\u036f]*)+"
+_APOSTROPHE = "['’]"
+_CLITIC = r"(?i:s|m|d|re|ve|ll)\b"
+_SHORT_FORMS = (
+    "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Gen|Gov|Sen|Jr|St|Mt|Co|Corp|Inc|Ltd|Bros|Ph\\.D|vs"
+    "|Jan|Feb|Apr|Aug|Sep|Sept|Oct|Nov|Dec"
+)
+UNKNOWN_MARK = r"<(?i:unk)>|\[UNK\]|⁇"
+
+_TOKEN = re.compile(
+    "|".join(
+        (
+            r"[A-Za-z]+(?= |$)",  # most tokens, and the quickest to find
+            r"(?:https?://|www\.)[\w./?=&%#~+:-]*[\w/]",
+            r"\w[\w.+-]{0,63}@\w[\w-]*(?:\.[\w-]+)+",
+            r"\w[\w.-]{0,63}\.(?:com|org|net|edu|gov|co\.uk)\b",
+            UNKNOWN_MARK,
+            r"(?:and/or|w/o)\b",
+            rf"(?:{_SHORT_FORMS})\.(?!\.)",
+            rf"{_LETTER}(?:\.{_LETTER}\b)+(?:\.(?!\.))?",  # e.g. and U.S.
+            rf"[A-HJ-Z]\.(?= {_LETTER})",  # an initial
+            rf"\d+(?:[.,:/]\d+)*(?:%|-{_LETTER}+|-(?!\S)|{_WORD})?",
+            rf"(?i:n{_APOSTROPHE}t)\b",
+            rf"{_APOSTROPHE}{_CLITIC}",
+            rf"{_LETTER}{{1,2}}{_APOSTROPHE}(?!{_CLITIC}){_WORD}",  # o'clock
+            rf"{_WORD}(?:(?:(?<=[A-Z])&(?=[A-Z])|_){_WORD})*",
+            r"(?<!\S)[:;]-?[()DP](?!\S)",
+            r"\.{2,}|-{2,}|''|``",
+            r"\S",
+        )
+    )
+)
+
+_UNITS = r"(?:[ap]m|[ap]\.m|[kcm]?m|[km]?g|mph|[KMGT]B)\b"
+# Each puts right the spaces in and around something that is a token of its own.
+_RESPACINGS = (
+    (re.compile(rf"(n) ?({_APOSTROPHE}) ?(t)\b", re.IGNORECASE), r" \1\2\3"),
+    (re.compile(rf"({_APOSTROPHE})(?<!''') (?={_CLITIC}(?![-'’]))"), r"\1"),
+    (re.compile(r"\b(?:([Cc]an)(?=not\b)|([Gg]on)(?=na\b)|([Gg]ot)(?=ta\b))"), r"\g<0> "),
+    (re.compile(rf"(\d)(?={_UNITS})"), r"\1 "),
+)
+
+
+def tokenise(text: str) -> list[str]:
+    for pattern, replacement in _RESPACINGS:
+        text = pattern.sub(replacement, text)
+    return _TOKEN.findall(text)

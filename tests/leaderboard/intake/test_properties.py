@@ -1,0 +1,116 @@
+import contextlib
+import gzip
+import json
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from leaderboard.intake import read_source
+from leaderboard.intake.lines import clean
+from leaderboard.intake.retokenise import retokenise_line
+from scoring.errors import InputError
+from tests.leaderboard.intake.samples import (
+    HYPOTHESES,
+    NUMBERED,
+    PAIRS,
+    SOURCE,
+    as_csv,
+    as_text,
+    as_xlsx,
+    as_zip,
+    read,
+)
+
+seeded = settings(max_examples=300, derandomize=True, database=None, deadline=None)
+
+FILES = [
+    as_text(HYPOTHESES),
+    as_text(HYPOTHESES).decode().encode("utf-16"),
+    as_csv([("id", "source", "output"), *NUMBERED]),
+    as_csv(PAIRS, delimiter="\t"),
+    json.dumps({"data": [{"src": s, "pred": h} for s, h in PAIRS]}).encode(),
+    as_text(f"S {line}\nA 0 1|||R|||It|||REQUIRED|||-NONE-|||0\n" for line in SOURCE),
+    gzip.compress(as_text(HYPOTHESES), mtime=0),
+    as_zip({"out.txt": as_text(HYPOTHESES)}),
+    as_xlsx(Results=PAIRS),
+]
+WORDS = ["I", "do", "n't", "can", "not", "s", "t", "e", "g", "Mr", "B", "3", "km", "é", "com"]
+MARKS = [*"    .,;:'\"-()%/’“…—`\u200b\u0301"]
+sentences = st.lists(st.sampled_from(WORDS + MARKS), max_size=14).map("".join)
+syntax = st.lists(st.sampled_from([*'\n\n\r,,;\t""[]{}: 01', "output", "source", "S ", "a b"]))
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "a", *SOURCE[:2]]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(["0", "1", "data", "columns", "index", "output", ""]), inner
+        )
+    ),
+    max_leaves=10,
+)
+
+
+@st.composite
+def damaged_files(draw):
+    content = draw(st.sampled_from(FILES))
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(content)))
+        content = (
+            content[:at] + draw(st.binary(max_size=3)) + content[at + draw(st.integers(0, 3)) :]
+        )
+    return content
+
+
+def assert_result_or_refusal(content, source):
+    with contextlib.suppress(InputError):
+        result = read(content, source)
+        assert len(result.lines) == len(source)
+        assert all(line == " ".join(line.split()) for line in result.lines)
+    with contextlib.suppress(InputError):
+        assert read_source(content)
+
+
+@seeded
+@given(damaged_files())
+def test_damaged_file_gives_a_result_or_a_refusal(content):
+    assert_result_or_refusal(content, SOURCE)
+
+
+@seeded
+@given(
+    st.binary() | syntax.map("".join).map(str.encode) | json_values.map(json.dumps).map(str.encode),
+    st.integers(1, 3),
+)
+def test_any_input_gives_a_result_or_a_refusal(content, count):
+    assert_result_or_refusal(content, SOURCE[:count])
+
+
+@seeded
+@given(sentences, sentences.map(clean))
+def test_retokenising_twice_changes_nothing(line, source):
+    once = retokenise_line(clean(line), source)
+    assert retokenise_line(once, source) == once
+
+
+@seeded
+@given(st.dictionaries(st.integers(0, len(SOURCE) - 1), sentences | st.text(), max_size=4))
+def test_intake_of_its_own_output_changes_nothing(changes):
+    try:
+        first = read(json.dumps([changes.get(at, h) for at, h in enumerate(HYPOTHESES)]).encode())
+    except InputError:
+        return
+    assert read(as_text(first.lines)).digest == first.digest
+
+
+@seeded
+@given(st.sampled_from(PAIRS), st.randoms(use_true_random=False))
+def test_spacing_around_punctuation_buys_nothing(pair, rng):
+    source, hypothesis = pair
+    for line in (source, hypothesis):
+        respaced = re.sub(
+            r" ?([^\w\s]) ?",
+            lambda match: rng.choice(["", " "]) + match[1] + rng.choice(["", " "]),
+            line,
+        )
+        assert retokenise_line(respaced, source) == line

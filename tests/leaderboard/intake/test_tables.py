@@ -1,0 +1,219 @@
+import csv
+import io
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+
+from scoring.edits import find_edits
+from tests.leaderboard.intake.samples import (
+    HYPOTHESES,
+    NUMBERED,
+    PAIRS,
+    SOURCE,
+    as_csv,
+    as_text,
+    as_xlsx,
+    as_zip,
+    jumbled,
+    read,
+    refusal,
+    replaced,
+)
+
+ALONE = [[line] for line in HYPOTHESES]
+TABLES = {
+    "named": [("source", "hypothesis"), *PAIRS],
+    "upper case": [("ID", " Original Sentence", "CORRECTED"), *NUMBERED],
+    "hypothesis first": [("modelOutput", "input"), *(pair[::-1] for pair in PAIRS)],
+    "title": [["Results of run 7"], [], ["", ""], ("src", "pred"), *PAIRS, [], ["", ""]],
+    "title that is a name": [["Predictions", ""], ("src", "pred"), *PAIRS],
+    "unknown names": [("Satz", "Korrektur"), *PAIRS],
+    "system's name": [("source", "T5-11B"), *PAIRS],
+    "target": [("source", "target"), *PAIRS],
+    "no header": PAIRS,
+    "no header, hypothesis first": [pair[::-1] for pair in PAIRS],
+    "no header, numbered": NUMBERED,
+    "one column": [["Prediction"], *ALONE],
+    "one column with a title": [["My run"], [], ["output"], *ALONE],
+    "one column without a header": ALONE,
+    "other columns": [
+        ("system", "source", "reference", "output", "output_score", "explanation"),
+        *(("my model", s, f"A reference for {s}", h, 0.5, f"I fixed {s}") for s, h in PAIRS),
+    ],
+    "by source": [("source", "hypothesis"), *jumbled(PAIRS)],
+    "by untokenised source": [
+        ("source", "hyp"),
+        *((s.replace(" .", "."), h) for s, h in jumbled(PAIRS)),
+    ],
+    "by source, no header": jumbled(PAIRS),
+    "by index from 0": [("idx", "output"), *((n, h) for n, _, h in jumbled(NUMBERED))],
+    "by index from 1, no header": [(n + 1, h) for n, _, h in jumbled(NUMBERED)],
+    "by id": [("id", "output"), *((f"dev-{n}", h) for n, _, h in jumbled(NUMBERED))],
+    "by the right index": [
+        ("", "line", "output"),
+        *((at, n, h) for at, (n, _, h) in enumerate(jumbled(NUMBERED))),
+    ],
+    "by source against a fresh index": [
+        ("id", "source", "output"),
+        *((at, *pair) for at, pair in enumerate(jumbled(PAIRS))),
+    ],
+    "line break in a cell": [
+        ("source", "output"),
+        *((s, h.replace(" ", "\n", 1)) for s, h in PAIRS),
+    ],
+}
+WRITERS = {
+    "comma": as_csv,
+    "semicolon": lambda rows: as_csv(rows, delimiter=";"),
+    "tab": lambda rows: as_csv(rows, delimiter="\t"),
+    "all quoted": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL),
+    "xlsx": lambda rows: as_xlsx(Results=rows),
+}
+FRAME = pd.DataFrame(PAIRS, columns=["source", "prediction"])
+RECORDS = [
+    {"id": n, "src": s, "corrected_text": h, "edits": ["a b", "c d"]} for n, s, h in NUMBERED
+]
+DOCUMENTS = {
+    "strings": HYPOTHESES,
+    "token lists": [line.split() for line in HYPOTHESES],
+    "pairs": jumbled(PAIRS),
+    "records": jumbled(RECORDS),
+    "wrapped": {"model": "mine", "settings": {"beams": 5}, "predictions": HYPOTHESES},
+    "wrapped twice": {"run": {"name": "mine", "data": RECORDS}},
+    "columns": {"sources": SOURCE, "hypotheses": HYPOTHESES},
+    "by index": {str(n): h for n, _, h in jumbled(NUMBERED)},
+    "by source": dict(jumbled(PAIRS)),
+    "records by id": {f"s{r['id']}": r for r in jumbled(RECORDS)},
+    "pipeline": [[{"generated_text": line}] for line in HYPOTHESES],
+    "chat batch": [
+        {
+            "custom_id": f"request-{n}",
+            "response": {
+                "model": "m",
+                "choices": [{"message": {"role": "assistant", "content": h}}],
+            },
+        }
+        for n, _, h in jumbled(NUMBERED)
+    ],
+}
+
+
+def as_m2(pairs, annotator=0):
+    blocks = []
+    for source, hypothesis in pairs:
+        edits = [(e.start, e.end, "R:OTHER", e.correction) for e in find_edits(source, hypothesis)]
+        blocks.append(f"S {source}")
+        blocks += [
+            f"A {start} {end}|||{kind}|||{text}|||REQUIRED|||-NONE-|||{annotator}"
+            for start, end, kind, text in edits or [(-1, -1, "noop", "-NONE-")]
+        ]
+        blocks.append("")
+    return as_text(blocks)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("layout", TABLES)
+def test_table_reads_like_the_clean_file(layout, writer):
+    assert read(WRITERS[writer](TABLES[layout]), retokenise=False).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("header", [[], ["source\thypothesis"]])
+def test_tsv_without_quoting_keeps_its_quotes(header):
+    assert read(as_text([*header, *map("\t".join, PAIRS)])).lines == HYPOTHESES
+
+
+def test_series_saved_by_pandas():
+    assert read(pd.Series(HYPOTHESES).to_csv().encode()).lines == HYPOTHESES
+    assert read(pd.Series(HYPOTHESES).to_csv(index=False).encode()).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("shape", DOCUMENTS)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_reads_like_the_clean_file(shape, indent):
+    assert read(json.dumps(DOCUMENTS[shape], indent=indent).encode()).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("shape", ["strings", "pairs", "records", "pipeline", "chat batch"])
+def test_json_lines_read_like_the_clean_file(shape):
+    assert read(as_text(map(json.dumps, DOCUMENTS[shape]))).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table", "values"])
+def test_json_saved_by_pandas(orient):
+    assert read(FRAME.iloc[::-1].to_json(orient=orient).encode()).lines == HYPOTHESES
+
+
+def test_hypothesis_m2_is_applied_in_any_order():
+    assert read(as_m2(PAIRS)).lines == HYPOTHESES
+    assert read(as_m2(jumbled(PAIRS), annotator=1)).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("header", [[], [("source", "output")]])
+@pytest.mark.parametrize(
+    "lines",
+    [SOURCE, ("All is well .",) * len(SOURCE), replaced(HYPOTHESES, 4, "")],
+    ids=["unchanged", "constant", "one empty"],
+)
+def test_odd_hypotheses_are_not_mistaken_for_another_column(lines, header, writer):
+    assert read(WRITERS[writer]([*header, *zip(SOURCE, lines, strict=True)])).lines == lines
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_empty_cell_of_a_single_column_keeps_its_place(writer):
+    lines = replaced(HYPOTHESES, 4, "")
+    assert read(WRITERS[writer]([["output"], *([line] for line in lines)])).lines == lines
+
+
+def test_index_tells_equal_source_lines_apart():
+    source = ("Hi their .", "We goes home .", "Hi their .")
+    rows = [(2, source[2], "Hi , there ."), (1, source[1], "We go home ."), (0, source[0], "Hi .")]
+    result = read(as_csv([("id", "source", "output"), *rows]), source)
+    assert result.lines == ("Hi .", "We go home .", "Hi , there .")
+
+
+def test_workbook_with_a_sheet_of_notes_and_formatted_text():
+    saved = zipfile.ZipFile(io.BytesIO(as_xlsx(About=[["Run 7"]], Results=ALONE)))
+    runs = b"<r><t>Best </t></r><r><rPr><b/></rPr><t>wishes_x000D_ ,</t></r>"
+    members = {name: saved.read(name) for name in saved.namelist()}
+    formatted = {
+        name: part.replace(b"<t>Best wishes ,</t>", runs) for name, part in members.items()
+    }
+    assert formatted != members
+    assert read(as_zip(formatted)).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (
+            as_csv([("src", "output", "prediction"), *((s, h, s) for s, h in PAIRS)]),
+            "'output' and 'prediction'",
+        ),
+        (as_csv((s, h, f"So {h}") for s, h in PAIRS), "'column 2' and 'column 3'"),
+        (as_csv([("source", "reference"), *PAIRS]), "'source' and 'reference'"),
+        (as_csv([("id", "source"), *enumerate(SOURCE)]), "no column"),
+        (as_csv([("source", "output"), *((s, "") for s in SOURCE)]), "hypotheses is empty"),
+        (as_csv([("source", "output")]), "empty"),
+        (as_csv([("source", "output"), *PAIRS[:-1], PAIRS[0]]), "none for the source's line 12"),
+        (as_csv([("source", "output"), *jumbled(PAIRS[:5] + PAIRS[6:])]), "at line 6"),
+        (as_text(["id,output", *(f"{n},{h}" for n, _, h in NUMBERED)]), "Row 3"),
+        (as_xlsx(First=ALONE, Second=ALONE), "'First' and 'Second'"),
+        (as_xlsx(), "empty"),
+        (as_zip({"xl/workbook.xml": b"<a>"}), "damaged"),
+        (
+            json.dumps({"mine": HYPOTHESES, "theirs": jumbled(HYPOTHESES)}).encode(),
+            "'mine' and 'theirs'",
+        ),
+        (json.dumps([{"output": [h, s]} for s, h in PAIRS]).encode(), "'output' and 'output[1]'"),
+        (as_text(map(json.dumps, RECORDS))[:-30], "broken at line 12"),
+        (json.dumps(replaced(HYPOTHESES, 3, "\ud83d")).encode(), "Line 3 has half"),
+        (b"[]", "empty"),
+        (as_m2(PAIRS[:6]) + as_m2(PAIRS[6:], annotator=1), "2 annotators"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_doubtful_table_is_refused_with_its_cause(content, cause):
+    assert cause in refusal(content)
