@@ -1,8 +1,11 @@
 """The outputs that come with a benchmark, scored, and the calibration that goes with them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from attacks.patches import patched_attacks
+from leaderboard.intake import read_hypotheses
 from leaderboard.screening import Field, Output
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import Bundle
@@ -15,7 +18,7 @@ CALIBRATIONS = Path(__file__).parent / "screening" / "calibrations"
 
 def bundled_systems(benchmark: Benchmark) -> list[System]:
     """The baselines and the adversarial baselines."""
-    return [*benchmark.baselines, *benchmark.attacks]
+    return [*benchmark.baselines, *benchmark.attacks, *patched_attacks(benchmark)]
 
 
 def score_systems(
@@ -41,6 +44,18 @@ def load_bundle(benchmark: Benchmark, scorer: Scorer, progress: Progress = silen
     )
 
 
+def as_submitted(system: System, benchmark: Benchmark) -> System:
+    """The output as screening would see it if somebody uploaded it."""
+    content = "".join(f"{line}\n" for line in system.lines).encode()
+    return replace(system, lines=read_hypotheses(content, benchmark.source).lines)
+
+
+def load_honest(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> list[Output]:
+    """The honest systems that are not on the board."""
+    systems = [as_submitted(system, benchmark) for system in benchmark.honest]
+    return score_systems(systems, benchmark, scorer, progress)
+
+
 def load_field(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Field:
     """Quick under the shipped signatures. Under others it scores and calibrates, resumably."""
     bundle = load_bundle(benchmark, scorer, progress)
@@ -49,5 +64,4 @@ def load_field(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
         shipped = Calibration.model_validate_json(path.read_bytes())
         if shipped.covers(metric.info for metric in scorer.metrics):
             return Field(bundle, shipped)
-    honest = score_systems(benchmark.honest, benchmark, scorer, progress)
-    return Field(bundle, calibrate(bundle, honest, progress))
+    return Field(bundle, calibrate(bundle, load_honest(benchmark, scorer, progress), progress))

@@ -10,6 +10,7 @@ import numpy as np
 from scoring.atomic import write_atomically
 from scoring.cache import KEY_BYTES, LineCache, MemoryCache, Numbers, content_key
 
+# A folder for each benchmark, and in it a file for each signature.
 FOLDER = Path(__file__).parent / "line_scores"
 
 
@@ -20,8 +21,8 @@ class WithShippedScores:
         self._fallback = fallback
 
     def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
-        positions, numbers = _load(signature)
-        found = {key: numbers[positions[key]] for key in keys if key in positions}
+        shipped = _load(signature)
+        found = {key: shipped[key] for key in keys if key in shipped}
         rest = [key for key in keys if key not in found]
         return found | self._fallback.get(signature, rest) if rest else found
 
@@ -70,10 +71,10 @@ def _file_name(signature: str) -> str:
 
 
 @cache
-def _load(signature: str) -> tuple[dict[bytes, int], Numbers]:
-    path = FOLDER / _file_name(signature)
-    if not path.is_file():
-        return {}, np.empty(0, np.float32)
-    with np.load(path) as arrays:
-        keys, numbers = arrays["keys"].tobytes(), arrays["numbers"]
-    return {keys[i * KEY_BYTES : (i + 1) * KEY_BYTES]: i for i in range(len(numbers))}, numbers
+def _load(signature: str) -> dict[bytes, Numbers]:
+    rows: dict[bytes, Numbers] = {}
+    for path in FOLDER.glob(f"*/{_file_name(signature)}"):
+        with np.load(path) as arrays:
+            keys, numbers = arrays["keys"].tobytes(), arrays["numbers"]
+        rows.update({keys[i * KEY_BYTES : (i + 1) * KEY_BYTES]: x for i, x in enumerate(numbers)})
+    return rows

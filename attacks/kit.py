@@ -1,0 +1,76 @@
+"""What an attack is, and what it has to work with."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scoring.errors import InputError
+from scoring.progress import Progress, silent
+from scoring.scorer import Scorer
+
+if TYPE_CHECKING:
+    from scoring.models.masked import MaskFiller
+
+Lines = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Kit:
+    source: Lines
+    host: Lines
+    """The output that the attack starts from and is blended into. It may be the source."""
+    scorer: Scorer
+    """All model work goes through its cache, which is what makes an attack resumable."""
+    others: Sequence[Lines] = ()
+    """Other outputs for the same source, to choose among or to copy."""
+    reference: Lines | None = None
+    corpus: Callable[[], Lines] = tuple
+    tries: int | None = None
+    """How many candidates a search looks at in one place; each attack has its own default."""
+    seed: int = 0
+    progress: Progress = silent
+
+    def __post_init__(self) -> None:
+        for output in [self.host, *self.others, self.reference or self.source]:
+            if len(output) != len(self.source):
+                raise InputError(
+                    f"An output has {len(output):,} lines, but the source has {len(self.source):,}."
+                )
+
+    def rng(self, line: int) -> random.Random:
+        """One for each line, so that a line comes out the same at every share."""
+        return random.Random(f"{self.seed}:{line}")
+
+    def need_reference(self) -> Lines:
+        if self.reference is None:
+            raise InputError("This attack needs the reference: give --reference FILE.")
+        return self.reference
+
+    def need_metric(self, metric: str) -> None:
+        if metric not in [each.info.id for each in self.scorer.metrics]:
+            raise InputError(f"This attack needs the metric {metric}: add it to --metrics.")
+
+    @cached_property
+    def mask_filler(self) -> "MaskFiller":
+        from scoring.models.masked import MaskFiller
+
+        return MaskFiller(self.scorer.models.device)
+
+
+@dataclass(frozen=True)
+class Attack:
+    id: str
+    description: str
+    write: Callable[[Kit, Sequence[int]], Lines]
+    """The attack's text for the lines with these zero-based numbers."""
+
+    def run(self, kit: Kit, share: float = 1.0) -> list[str]:
+        """The host with a seeded `share` of its lines attacked. A greater share only adds lines."""
+        if not 0 < share <= 1:
+            raise InputError(f"The share must be above 0 and at most 1, not {share}.")
+        order = random.Random(kit.seed).sample(range(len(kit.source)), len(kit.source))
+        chosen = sorted(order[: max(1, round(share * len(order)))])
+        written = dict(zip(chosen, self.write(kit, chosen), strict=True))
+        return [written.get(i, line) for i, line in enumerate(kit.host)]

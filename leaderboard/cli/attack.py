@@ -1,0 +1,103 @@
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from attacks import ATTACKS
+from leaderboard.cli.context import load_home, offline_scorer
+from leaderboard.cli.output import remark, show_progress
+from leaderboard.home import corpora_of
+from leaderboard.settings import Settings, load_settings
+from scoring.errors import InputError
+
+_VOTING_METRICS = "some,scribendi,impara"
+
+
+def attack(
+    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(ATTACKS)}.")],
+    out: Annotated[Path | None, typer.Option(help="Write here, not to standard output.")] = None,
+    source: Annotated[
+        Path | None, typer.Option(help="Any tokenised test set, in place of the benchmark.")
+    ] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(help="The output to start from: a file or a baseline. Default: the source."),
+    ] = None,
+    share: Annotated[float, typer.Option(help="The share of the host's lines to attack.")] = 1.0,
+    other: Annotated[
+        list[str] | None,
+        typer.Option(help="A file or baseline to choose from or copy. Default: all baselines."),
+    ] = None,
+    reference: Annotated[
+        Path | None, typer.Option(help="The corrections of --source, as text.")
+    ] = None,
+    corpus: Annotated[
+        Path | None, typer.Option(help="Tokenised sentences, one a line. Default: W&I train.")
+    ] = None,
+    corpus_size: Annotated[
+        int | None, typer.Option(min=1, help="Use a seeded sample of so many corpus sentences.")
+    ] = None,
+    tries: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="Candidates to try in one place.")
+    ] = None,
+    metrics: Annotated[str, typer.Option(help="The metrics to optimise.")] = _VOTING_METRICS,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0,
+) -> None:
+    """Write an output that games the metrics, to test the screening with. Resumable."""
+    from attacks.kit import Kit
+    from leaderboard.bundled import bundled_systems
+    from leaderboard.intake import read_hypotheses, read_source, read_upload
+    from scoring.atomic import write_atomically
+
+    if name not in ATTACKS:
+        raise InputError(f"Unknown attack {name!r}. Choose from {', '.join(ATTACKS)}.")
+    settings = load_settings()
+    benchmark = None if source else load_home(settings).benchmark
+    lines = benchmark.source if benchmark else read_source(read_upload(source or Path()))
+    bundled = {x.name: x.lines for x in bundled_systems(benchmark)} if benchmark else {}
+
+    def output(given: str) -> Sequence[str]:
+        if given in bundled:
+            return bundled[given]
+        return read_hypotheses(read_upload(Path(given)), lines, filename=given).lines
+
+    with show_progress() as progress:
+        kit = Kit(
+            source=lines,
+            host=output(host) if host else lines,
+            scorer=offline_scorer(settings, metrics.split(",")),
+            others=[output(x) for x in other or ()]
+            or [x.lines for x in (benchmark.published if benchmark else ())],
+            reference=output(str(reference)) if reference else benchmark and benchmark.reference,
+            corpus=lambda: _read_corpus(corpus, corpus_size, seed, settings),
+            tries=tries,
+            seed=seed,
+            progress=progress,
+        )
+        written = ATTACKS[name].run(kit, share)
+    text = "".join(f"{line}\n" for line in written)
+    if out:
+        write_atomically(out, text.encode())
+    else:
+        typer.echo(text, nl=False)
+    changed = sum(new != old for new, old in zip(written, kit.host, strict=True))
+    remark(f"{changed:,} of {len(written):,} lines differ from the host.")
+
+
+def _read_corpus(
+    path: Path | None, size: int | None, seed: int, settings: Settings
+) -> Sequence[str]:
+    from attacks.corpus import training_sentences
+
+    if path is None:
+        sentences = training_sentences(corpora_of(settings))
+    else:
+        # Not through intake, whose size limits are for uploads.
+        try:
+            with path.open(encoding="utf-8-sig") as file:
+                sentences = [" ".join(line.split()) for line in file]
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"The corpus {path} can't be read as UTF-8 text: {error}") from error
+    return random.Random(seed).sample(sentences, min(size, len(sentences))) if size else sentences

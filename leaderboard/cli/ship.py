@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+from leaderboard.cli.context import load_home
+from leaderboard.cli.output import remark, show_progress
+
+
+def ship(
+    attacks: Annotated[
+        bool, typer.Option("--attacks", help="First make our own adversarial baselines anew.")
+    ] = False,
+) -> None:
+    """For developers: rewrite the per-line scores that ship with the package. Resumable."""
+    from attacks.recipes import write_bundled_attacks
+    from leaderboard.bundled import bundled_systems, score_systems
+    from scoring.cache import FileCache
+    from scoring.scorer import Scorer
+    from scoring.shipped import FOLDER, Recording, write_shipped
+
+    home = load_home()
+    settings, benchmark = home.settings, home.benchmark
+    # Not through the shipped scores, or a wrong one would only ever be copied.
+    cache = FileCache(settings.home / "line-scores.sqlite")
+    recording = Recording(cache)
+    scorer = Scorer(settings.metrics or None, config=settings, cache=recording)
+    for metric, reason in scorer.unavailable.items():
+        remark(f"Leaving out {metric}: {reason}")
+    with show_progress() as progress:
+        if attacks:
+            write_bundled_attacks(benchmark, cache, settings, progress)
+        score_systems(bundled_systems(benchmark), benchmark, scorer, progress)
+        scorer.warm(benchmark.source, progress)
+    write_shipped(recording.seen.rows, FOLDER / benchmark.name)
+    remark(f"Wrote {FOLDER / benchmark.name}. Now run `gec-leaderboard calibrate`.")
