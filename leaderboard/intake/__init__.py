@@ -4,7 +4,7 @@ The names exported here are the public interface. docs/submitting-formats.md has
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,12 +82,16 @@ def _read_hypotheses(content: bytes, source: Sequence[str], retokenise: bool) ->
             notes.append(f"Put back the source's letters that were saved as '?' on {changed}.")
     notes += remark_on(lines, source)
     if retokenise:
-        before, lines = lines, list(map(retokenise_line, lines, source))
-        for number, line in enumerate(lines, start=1):
-            check_line_length(number, len(line), when=" once it is tokenised")
+        before, lines = lines, list(_retokenise(lines, source))
         if changed := _changed(before, lines):
             notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
     return Intake(tuple(lines), digest(lines), tuple(notes))
+
+
+def _retokenise(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
+    for number, line in enumerate(map(retokenise_line, lines, source), start=1):
+        check_line_length(number, len(line), when=" once it is tokenised")
+        yield line
 
 
 def _changed(before: Sequence[str], after: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from itertools import islice
 from leaderboard.intake.headers import is_column_name
 from leaderboard.intake.likeness import RELATED, mean_likeness
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_VALUES, check_count
+from leaderboard.intake.lines import each_line
 from leaderboard.intake.row_order import parse_indexes
 from leaderboard.intake.table import (
     HEADER_SEARCH_ROWS,
@@ -80,13 +81,7 @@ def _read_under_header(
     text: str, delimiter: str, header: int, source: Sequence[str]
 ) -> list[Column]:
     rows = _parse(text, delimiter)
-    width = len(rows[header]) if header < len(rows) else MAX_COLUMNS
-    for number, row in enumerate(rows[header:], start=header + 1):
-        if "".join(row[width:]).strip():
-            raise InputError(
-                f"Row {number} of the table has {len(row)} cells, but its header has {width}. "
-                f"Put double quotes around each cell with {delimiter!r} in it."
-            )
+    _check_width(rows, len(rows[header]) if header < len(rows) else MAX_COLUMNS, header, delimiter)
     return columns_of(rows, source)
 
 
@@ -108,14 +103,19 @@ def _read_headless(text: str, delimiter: str, source: Sequence[str]) -> list[Col
             RELATED, whole + 0.02
         ):
             return None
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    for number, row in enumerate(rows, start=1):
-        if width and "".join(row[width:]).strip():
+    usual_width = Counter(filter(None, map(len, rows))).most_common(1)[0][0]
+    _check_width(rows, usual_width, 0, delimiter)
+    return columns
+
+
+def _check_width(rows: Rows, width: int, start: int, delimiter: str) -> None:
+    """A row that spills over would lose the end of its sentence."""
+    for number, row in enumerate(rows[start:], start=start + 1):
+        if "".join(row[width:]).strip():
             raise InputError(
-                f"Row {number} of the table has {len(row)} cells, but most have {width}. "
+                f"Row {number} has {len(row)} cells, but the table has {width} columns. "
                 f"Put double quotes around each cell with {delimiter!r} in it."
             )
-    return columns
 
 
 def _read_single_column(text: str, source: Sequence[str]) -> list[Column] | None:
@@ -160,9 +160,8 @@ def _is_quoted_column(text: str, lines: Sequence[str], source: Sequence[str]) ->
 
 def _parse(text: str, delimiter: str) -> Rows:
     check_count(text.count(delimiter), 2 * MAX_VALUES, "cells")
-    lines = text.removesuffix("\n").split("\n")
     if not _is_unquoted_tsv(text, delimiter):
-        reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=True)
+        reader = csv.reader(each_line(text), delimiter=delimiter, strict=True)
         rows: Rows = []
         try:
             rows.extend(reader)
@@ -175,4 +174,4 @@ def _parse(text: str, delimiter: str) -> Rows:
                 ) from None
         else:
             return rows
-    return [line.split(delimiter) for line in lines]
+    return [line.rstrip("\n").split(delimiter) for line in each_line(text)]

@@ -22,6 +22,7 @@ def read_lines(content: bytes, source: Sequence[str]) -> tuple[Reading, bool]:
     if isinstance(unpacked, Zip):
         return read_table(columns_of(read_sheet(unpacked, len(source)), source), source), False
     text, is_windows_1252 = decode(unpacked)
+    del unpacked  # up to 20 MB that the rest has no use for
     text = unify_line_ends(text, len(source))
     return _read_text(text, source), is_windows_1252
 

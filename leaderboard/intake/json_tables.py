@@ -70,10 +70,10 @@ def _from_document(value: Any, name: str, source: Sequence[str], depth: int) -> 
     if isinstance(value, list):
         return _from_records(value, name, source)
     if _is_pandas_split(value):
-        rows = [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-        index = value.get("index")
-        has_index = isinstance(index, list) and len(index) == len(rows)
-        index_column = [Column("index", list(map(str, index)))] if has_index else []
+        rows = [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+        index = value.get("index", [])
+        has_index = _is_row(index) and len(index) == len(rows)
+        index_column = [Column("index", [cell or "" for cell in index])] if has_index else []
         return index_column + _from_records(rows, name, source)
     if all(line in value for line in source) and len(value) == len(set(source)):
         return _from_records([value[line] for line in source], name, source)
@@ -99,7 +99,7 @@ def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
             "the same order. Send a list of objects, one for each source line."
         )
     columns = [
-        column if column.name == key else Column(f"{key}.{column.name}", column.cells)
+        column if column.name == key else Column(f"{key[:60]}.{column.name}", column.cells)
         for key, part in tables.items()
         for column in part
         if column.name
@@ -147,7 +147,8 @@ def _containers(value: dict[str, Any]) -> dict[str, Any]:
 def _is_pandas_split(value: dict[str, Any]) -> bool:
     rows = value.get("data")
     return (
-        isinstance(value.get("columns"), list)
+        _is_row(value.get("columns"))
+        and None not in value["columns"]
         and isinstance(rows, list)
         and all(isinstance(row, list) for row in rows)
     )

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from leaderboard.intake.limits import (
     MAX_LINE_CHARACTERS,
@@ -17,6 +17,7 @@ from scoring.errors import InputError
 _HOPELESS_LENGTH = 10 * MAX_LINE_CHARACTERS
 # Composing is quadratic in a pile of accents, which no language has.
 _PILE_OF_MARKS = re.compile(r"[^\x00-\x7f\w]{32}")
+_LINE = re.compile(r".*\n|.+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -30,6 +31,11 @@ def unify_line_ends(text: str, expected: int | None) -> str:
         returns_end_lines = feeds < expected - 1 and returns > feeds / 10
     check_count(feeds + returns * returns_end_lines, MAX_LINES, "lines")
     return text.replace("\r", "\n" if returns_end_lines else " ")
+
+
+def each_line(text: str) -> Iterator[str]:
+    """The lines with their ends, without a second copy of the text in memory."""
+    return (match[0] for match in _LINE.finditer(text))
 
 
 def split_lines(text: str, expected: int | None) -> tuple[list[str], list[str]]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from leaderboard.intake.limits import MAX_LINE_CHARACTERS, check_line_length
+from leaderboard.intake.limits import MAX_LINE_CHARACTERS, check_count, check_line_length
+from leaderboard.intake.lines import each_line
 from leaderboard.intake.table import Column
 from scoring.corpora.m2 import M2Sentence, parse_m2
 from scoring.errors import InputError
@@ -11,7 +12,7 @@ from scoring.errors import InputError
 _START = re.compile(r"\s*S[ \n]")
 _ANNOTATION = re.compile(r"^A -?\d+ -?\d+\|\|\|", re.MULTILINE)
 _NOT_A_SENTENCE = re.compile(r"^(?!S(?: |$)|[^\S\n]*$)", re.MULTILINE)
-_MAX_EDITS = MAX_LINE_CHARACTERS // 2
+_MAX_EDITS = 100_000
 
 
 def looks_like_m2(text: str, source: Sequence[str] = ()) -> bool:
@@ -46,15 +47,9 @@ def m2_columns(text: str, expected: int) -> list[Column]:
 
 def _check_sizes(text: str) -> None:
     """Parsing costs a sentence's length for each of its edits, so both are bounded first."""
-    sentence = edits = 0
-    for line in text.split("\n"):
-        is_sentence = line.lstrip().startswith("S")
-        sentence += is_sentence
-        edits = 0 if is_sentence else edits + bool(line)
+    check_count(text.count("|||") // 5, _MAX_EDITS, "M2 edits")
+    sentence = 0
+    for line in each_line(text):
+        sentence += line.lstrip().startswith("S")
         if len(line) > 2 * MAX_LINE_CHARACTERS:
             check_line_length(sentence, len(line))
-        if edits > _MAX_EDITS:
-            raise InputError(
-                f"Sentence {sentence} of the M2 file has more than the limit of {_MAX_EDITS:,} "
-                "edits. Look for runaway output there."
-            )

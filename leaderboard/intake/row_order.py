@@ -95,6 +95,7 @@ def _match_altered(
 ) -> None:
     """Place rows whose source cell was altered on the way, as spreadsheets and encodings do."""
     skeletons = {row: skeleton(sources[row]) for row in spare}
+    known = set(map(skeleton, source)) if missing else set()
     for line in missing:
         wanted = skeleton(source[line])
         scores = {row: likeness(skeletons[row], wanted) for row in spare[:100]}
@@ -102,7 +103,7 @@ def _match_altered(
         if scores[row] < 0.8:
             # Altered past knowing ("#NAME?"), but between the rows that it belongs between.
             row = row_of_line.get(line - 1, -1) + 1
-            if row != line or row not in spare:
+            if row != line or row not in spare or skeletons[row] in known:
                 continue
         row_of_line[line] = row
         spare.remove(row)

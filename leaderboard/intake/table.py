@@ -90,13 +90,15 @@ def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | N
     if len(filled) > len(source) and (at := filled[-len(source) - 1]) < HEADER_SEARCH_ROWS:
         names = top[at]
         is_data = any(likeness(skeleton(cell), first_line) > RELATED for cell in names)
-        if not is_data and all(len(cell.split()) <= 3 for cell in names):
+        if not is_data and all(len(cell.split(maxsplit=3)) <= 3 for cell in names):
             return at
     return None
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return any(map(is_column_name, cells)) and all(len(cell.split()) <= 5 for cell in cells)
+    return any(map(is_column_name, cells)) and all(
+        len(cell.split(maxsplit=5)) <= 5 for cell in cells
+    )
 
 
 def _without_blank_rows(rows: Sequence[Sequence[str]], expected: int) -> Sequence[Sequence[str]]:

@@ -1,15 +1,22 @@
 """The cells of an xlsx workbook.
 
-openpyxl takes a third of a check's two seconds to import, and ten seconds and more for a sheet that
-is within the size limit. Only the text of the cells is needed, which is little work.
+openpyxl takes much of a check's two seconds to import, and can't be held to the limits on time and
+memory. Only the text of the cells is needed, which is little work.
 """
 
 import re
 from collections.abc import Sequence
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from leaderboard.intake.archives import Zip
-from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
+from leaderboard.intake.limits import (
+    MAX_COLUMNS,
+    MAX_LINES,
+    MAX_VALUES,
+    check_count,
+    check_unpacked_size,
+)
 from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
 
@@ -24,7 +31,7 @@ def read_sheet(archive: Zip, expected: int) -> Rows:
     """The rows of the one sheet that is long enough to hold the hypotheses, or of the longest."""
     try:
         sheets = _Workbook(archive).sheets()
-    except (ParseError, LookupError, ValueError):
+    except (expat.ExpatError, LookupError, ValueError):
         raise InputError(_DAMAGED) from None
     heights = {name: sum(map(any, rows)) for name, rows in sheets.items()}
     if not any(heights.values()):
@@ -41,7 +48,7 @@ def read_sheet(archive: Zip, expected: int) -> Rows:
 class _Workbook:
     def __init__(self, archive: Zip) -> None:
         self._archive = archive
-        self._elements = self._attributes = self._cells = 0
+        self._elements = self._attributes = self._cells = self._characters = 0
 
     def sheets(self) -> dict[str, Rows]:
         """The visible sheets, by name."""
@@ -53,7 +60,7 @@ class _Workbook:
             if link.attrib["Type"].endswith("/sharedStrings")
             for item in self._part(link.attrib["Target"])
         ]
-        listed = self._part("workbook.xml").findall("{*}sheets/{*}sheet")
+        listed = _grandchildren(self._part("workbook.xml"), "sheets")
         check_count(len(listed), MAX_COLUMNS, "sheets")
         return {
             sheet.attrib["name"]: self._rows(self._part(targets[_link_id(sheet)]), strings)
@@ -65,29 +72,50 @@ class _Workbook:
         content = self._archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
         self._elements += content.count(b"<") - content.count(b"</")
         self._attributes += content.count(b"=")
-        check_count(max(self._elements, self._attributes // 2), MAX_VALUES, "workbook elements")
-        # Entities can expand without bound. A workbook has none, nor UTF-16 to hide them in.
-        if b"<!DOCTYPE" in content or b"\0" in content:
-            raise InputError(_DAMAGED)
-        return fromstring(content)
+        check_count(max(self._elements, self._attributes), MAX_VALUES, "workbook elements")
+        return _parse_xml(content)
 
     def _rows(self, sheet: Element, strings: Sequence[str]) -> Rows:
         rows: Rows = []
         number = 0
-        for row in sheet.iterfind("{*}sheetData/{*}row"):
+        for row in _grandchildren(sheet, "sheetData"):
             number = int(row.get("r", number + 1))
             if cells := _cells(row, strings):
                 # Rows that were left empty are not stored, but may be empty hypotheses.
                 check_count(number, MAX_LINES, "lines")
                 self._cells += max(0, number - len(rows)) + len(cells)
                 check_count(self._cells, MAX_VALUES, "cells")
+                # Any number of cells can share one stored string.
+                self._characters += sum(map(len, cells))
+                check_unpacked_size(self._characters)
                 rows += [[]] * (number - 1 - len(rows))
                 rows.append(cells)
         return rows
 
 
+def _parse_xml(content: bytes) -> Element:
+    """Entities are refused and namespaces left as written, as both can expand without bound."""
+
+    def refuse_entities(*_: object) -> None:
+        raise InputError(_DAMAGED)
+
+    builder = TreeBuilder()
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartDoctypeDeclHandler = refuse_entities
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.Parse(content, True)
+    return builder.close()
+
+
+def _grandchildren(root: Element, parent: str) -> list[Element]:
+    return [element for child in root if _name(child) == parent for element in child]
+
+
 def _link_id(sheet: Element) -> str:
-    return next((value for key, value in sheet.items() if key.endswith("}id")), "")
+    return next((value for key, value in sheet.items() if key.endswith(":id")), "")
 
 
 def _cells(row: Element, strings: Sequence[str]) -> list[str]:
@@ -124,4 +152,4 @@ def _text(item: Element) -> str:
 
 
 def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+    return element.tag.rpartition(":")[2]

@@ -31,6 +31,24 @@ def sheet_with_cell(row, column):
     return workbook_with_sheet(f"<worksheet><sheetData>{cell}</sheetData></worksheet>")
 
 
+def workbook_that_repeats_a_long_string():
+    cells = '<row><c t="s"><v>0</v></c></row>' * 999
+    saved = zipfile.ZipFile(
+        io.BytesIO(workbook_with_sheet(f"<a><sheetData>{cells}</sheetData></a>"))
+    )
+    links = saved.read("xl/_rels/workbook.xml.rels").replace(b"/styles", b"/sharedStrings")
+    strings = f"<sst><si><t>{'a' * 1_000_000}</t></si></sst>"
+    members = {name: saved.read(name) for name in saved.namelist()}
+    return as_zip(
+        members
+        | {
+            "xl/_rels/workbook.xml.rels": links,
+            "xl/styles.xml": strings,
+            "xl/sharedStrings.xml": strings,
+        }
+    )
+
+
 def zip_that_understates_its_size():
     content = as_zip({"out.txt": b"a" * 50_000_000})
     return content.replace((50_000_000).to_bytes(4, "little"), (500).to_bytes(4, "little"))
@@ -49,12 +67,13 @@ OVERSIZED = {
     "deep json": (lambda: b"[" * 100_000 + b"]" * 100_000, "nested"),
     "fairly deep json": (lambda: b'{"a":' * 50 + b"1" + b"}" * 50, "nested"),
     "wide json": (lambda: b"[" + b"[]," * 3_000_000 + b"[]]", "limit"),
-    "m2 edits": (lambda: b"S a\n" + b"A 0 1|||R|||b|||REQUIRED|||-NONE-|||0\n" * 9999, "edits"),
+    "m2 edits": (lambda: b"S a\n" + b"A 0 1|||R|||b|||REQUIRED|||-NONE-|||0\n" * 100_001, "edits"),
     "sheet elements": (lambda: workbook_with_sheet("<a>" + "<b/>" * 4_000_000 + "</a>"), "limit"),
     "sheet entities": (
         lambda: workbook_with_sheet('<!DOCTYPE a [<!ENTITY b "c">]><a/>'),
         "damaged",
     ),
+    "shared string": (workbook_that_repeats_a_long_string, "20 MB"),
     "far row": (lambda: sheet_with_cell(10**9, "A"), "200,000 lines"),
     "far column": (lambda: sheet_with_cell(1, "XFD"), "100 columns"),
 }
