@@ -28,6 +28,14 @@ def demo():
     return Demo()
 
 
+@pytest.fixture(scope="session")
+def voting_scorer():
+    """SOME, Scribendi and IMPARA, with their models loaded once for all tests."""
+    from scoring import Scorer
+
+    return Scorer(["some", "scribendi", "impara"])
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

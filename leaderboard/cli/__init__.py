@@ -6,7 +6,19 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from leaderboard.cli import attack, board, calibrate, check, fit, review, score, serve, ship, submit
+from leaderboard.cli import (
+    attack,
+    board,
+    calibrate,
+    check,
+    fit,
+    review,
+    score,
+    serve,
+    ship,
+    studies,
+    submit,
+)
 from scoring.errors import GecError, InputError
 
 # A function is a command; a Typer is a group of them.
@@ -21,6 +33,8 @@ COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {
     "attack": attack.attack,
     "fit": fit.fit,
     "ship": ship.ship,
+    "reproduce": studies.reproduce,
+    "meta-eval": studies.meta_eval,
     "calibrate": calibrate.calibrate,
 }
 

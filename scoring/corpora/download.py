@@ -2,11 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
-
-import httpx
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from scoring.atomic import write_atomically
 from scoring.corpora.manifest import PinnedFile, manifest
@@ -14,7 +12,6 @@ from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
 
 ORIGIN = "https://raw.githubusercontent.com"
-_MAX_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -47,8 +44,8 @@ class Corpora:
         for address in self._addresses(file):
             try:
                 content = self._read(address, file.name)
-            except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
-                failures.append(f"{address}: {_describe(error)}")
+            except OSError as error:
+                failures.append(f"{address}: {error.strerror or error}")
                 continue
             if (checksum := _sha256(content)) == file.sha256:
                 write_atomically(target, content)
@@ -71,46 +68,12 @@ class Corpora:
     def _read(self, address: str | Path, name: str) -> bytes:
         if isinstance(address, Path):
             return address.read_bytes()
-        retrying = Retrying(
-            retry=retry_if_exception(_is_transient),
-            stop=stop_after_attempt(self.attempts),
-            wait=wait_exponential(multiplier=0.25),
-            reraise=True,
-        )
-        return retrying(self._download, address, name)
+        # Late, so that a command whose files are all here doesn't pay for an HTTP client.
+        from scoring.corpora.http import download
 
-    def _download(self, url: str, name: str) -> bytes:
-        content = bytearray()
-        with httpx.stream("GET", url, timeout=self.timeout_seconds, follow_redirects=True) as reply:
-            reply.raise_for_status()
-            total = int(reply.headers.get("content-length", 0))
-            for chunk in reply.iter_bytes():
-                content += chunk
-                if len(content) > _MAX_BYTES:
-                    raise OSError(f"larger than any corpus file (over {_MAX_BYTES:,} bytes)")
-                done = reply.num_bytes_downloaded
-                self.progress(f"Downloading {name}", done, max(done, total))
-        return bytes(content)
+        report = partial(self.progress, f"Downloading {name}")
+        return download(address, report, self.timeout_seconds, self.attempts)
 
 
 def _sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _is_transient(error: BaseException) -> bool:
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code in (408, 429) or error.response.is_server_error
-    return isinstance(error, httpx.TransportError)
-
-
-def _describe(error: Exception) -> str:
-    match error:
-        case httpx.HTTPStatusError():
-            return f"HTTP {error.response.status_code}"
-        case httpx.TimeoutException():
-            return "timed out"
-        case httpx.RemoteProtocolError() | httpx.ReadError():
-            return "the download was cut short"
-        case FileNotFoundError():
-            return "no such file"
-    return str(error)

@@ -23,6 +23,9 @@ class StudyResult(BaseModel):
         return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def load_results() -> list[StudyResult]:
-    paths = sorted(FOLDER.glob("*.json"))
-    return [StudyResult.model_validate_json(path.read_bytes()) for path in paths]
+def load_results(newer: Path | None = None) -> list[StudyResult]:
+    """The shipped tables, each replaced by a file of the same name in `newer`."""
+    paths = {
+        path.name: path for folder in (FOLDER, newer) if folder for path in folder.glob("*.json")
+    }
+    return [StudyResult.model_validate_json(paths[name].read_bytes()) for name in sorted(paths)]

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from scoring.metrics.base import LineScores, MetricInfo
+from scoring.ranking.bootstrap import paired_test
+from scoring.ranking.ensemble import ensemble, rank
+from scoring.ranking.pool import rank_pool
+
+
+def scores(values, metric="m", signature="v1", votes=True):
+    info = MetricInfo(metric, metric, "", signature, ("score",), votes=votes)
+    return LineScores(info, np.array(values, np.float32)[:, None])
+
+
+def test_ties_share_the_best_rank_and_a_missing_score_is_last():
+    assert rank(np.array([0.5, np.nan, 0.9, 0.5, 0.1])).tolist() == [2, 5, 1, 2, 4]
+
+
+def test_the_ensemble_is_minus_the_mean_rank():
+    values, ranks = ensemble(np.array([[3.0, 2, 1], [1, 3, 2], [2, 2, 0]]))
+    assert values == pytest.approx([-5 / 3, -4 / 3, -8 / 3])
+    assert ranks.tolist() == [2, 1, 3]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_outsider_gets_the_place_that_it_would_have_taken(seed):
+    table = np.random.default_rng(seed).integers(0, 6, (3, 9)).astype(float)
+    values, ranks = ensemble(table, pool_size=6)
+    assert ranks[:6].tolist() == ensemble(table[:, :6])[1].tolist()
+    for outsider in range(6, 9):
+        joined_values, joined_ranks = ensemble(table[:, [*range(6), outsider]])
+        assert (values[outsider], ranks[outsider]) == (joined_values[6], joined_ranks[6])
+
+
+def test_intervals_span_only_the_systems_that_cannot_be_told_apart():
+    rng = np.random.default_rng(0)
+    close = rng.normal(size=500)
+    lines = {"best": close + 1, "a": close, "b": rng.permutation(close), "worst": close - 1}
+    pool = {
+        n: {"m": scores(x), "shown": scores(-x, "shown", votes=False)} for n, x in lines.items()
+    }
+    placings = rank_pool(pool, {})
+    assert [x.interval for x in placings.values()] == [(1, 1), (2, 3), (2, 3), (4, 4)]
+    assert placings["best"].metric_ranks == {"m": 1, "shown": 4}
+    assert (placings["best"].absolute.rank, placings["best"].relative.rank) == (1, 1)
+
+
+def test_different_signatures_are_never_ranked_together():
+    with pytest.raises(ValueError, match="signatures"):
+        rank_pool({"a": {"m": scores([1])}, "b": {"m": scores([2], signature="v2")}}, {})
+
+
+def test_the_paired_test_agrees_with_a_paired_t_test():
+    rng = np.random.default_rng(3)
+    first = rng.normal(size=800)
+    second = first + rng.normal(0.01, 0.2, 800)
+    ours, theirs = paired_test(scores(first), scores(second)), stats.ttest_rel(first, second)
+    assert ours.p_value == pytest.approx(theirs.pvalue, abs=0.04)
+    assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.002)
+    assert paired_test(scores(first), scores(first)).p_value == 1

@@ -1,0 +1,83 @@
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from leaderboard.bundled import bundled_systems
+from scoring import InputError, Scorer
+from scoring.cache import FileCache, MemoryCache
+from scoring.metrics.base import Line
+
+
+class StopError(Exception):
+    pass
+
+
+def counting_scorer(cache):
+    """Scribendi on lines too unlike their sources to need a model."""
+    scorer, seen = Scorer(["scribendi"], cache=cache), []
+    score_lines = scorer.metrics[0].score_lines
+    scorer.metrics[0].score_lines = lambda lines: (seen.extend(lines), score_lines(lines))[1]
+    return scorer, seen
+
+
+def test_a_distinct_line_is_scored_once():
+    scorer, seen = counting_scorer(MemoryCache())
+    scorer.score_many(["a", "a", "b"], [["x", "x", "x"], ["x", "a", "x"]])
+    assert scorer.score(["b"], ["x"])["scribendi"].score == -1
+    assert sorted(seen) == [Line("a", "a"), Line("a", "x"), Line("b", "x")]
+
+
+def test_a_stopped_run_goes_on_where_it_stopped(tmp_path):
+    source, output = [str(i) for i in range(300)], ["x"] * 300
+
+    def stop(stage, done, total):
+        if done >= 100:
+            raise StopError
+
+    first, before = counting_scorer(FileCache(tmp_path / "cache"))
+    with pytest.raises(StopError):
+        first.score(source, output, progress=stop)
+    second, after = counting_scorer(FileCache(tmp_path / "cache"))
+    assert second.cached(source, output) == {}
+    assert second.score(source, output)["scribendi"].score == -300
+    assert len(before) >= 100
+    assert len(before) + len(after) == 300
+
+
+def test_refuses_what_it_cannot_score():
+    with pytest.raises(InputError, match="1 lines, but the source has 2"):
+        Scorer(["scribendi"]).score(["a", "b"], ["a"])
+    with pytest.raises(InputError, match="Unknown metric 'bleu'"):
+        Scorer(["bleu"])
+
+
+def test_importing_the_library_imports_nothing_heavy():
+    code = "import sys, scoring; scoring.Scorer(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"gradio", "torch", "spacy", "sqlalchemy"} & set(modules)
+
+
+@pytest.mark.parametrize("name", ["demo", "bea_dev"])
+def test_shipped_scores_are_whole_and_a_sample_recomputes(name, request, voting_scorer):
+    benchmark = request.getfixturevalue(name)
+    shipped, fresh = Scorer(), Scorer(cache=MemoryCache())
+    fresh.models.encoder = voting_scorer.models.encoder
+    fresh.models.language_model = voting_scorer.models.language_model
+    rng = random.Random(0)
+    picks = []
+    for system in bundled_systems(benchmark):
+        scores = shipped.cached(benchmark.source, system.lines, gold=benchmark.gold)
+        assert list(scores) == [metric.info.id for metric in shipped.metrics], system.name
+        judged = min(len(x.numbers) for x in scores.values())
+        picks.append((system, scores, rng.randrange(judged)))
+    again = fresh.score(
+        [benchmark.source[i] for _, _, i in picks],
+        [system.lines[i] for system, _, i in picks],
+        gold=[benchmark.gold[i] for _, _, i in picks],
+    )
+    for metric, scored in again.items():
+        expected = [scores[metric].numbers[i] for _, scores, i in picks]
+        np.testing.assert_allclose(scored.numbers, expected, atol=1e-3, err_msg=metric)
