@@ -7,10 +7,12 @@ import typer
 from typer.core import TyperGroup
 
 from leaderboard.cli import (
+    admit,
     attack,
     board,
     calibrate,
     check,
+    errorbench,
     fit,
     review,
     score,
@@ -31,6 +33,8 @@ COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {
     "board": board.board,
     "review": review.app,
     "attack": attack.attack,
+    "admit": admit.admit,
+    "errorbench": errorbench.errorbench,
     "fit": fit.fit,
     "ship": ship.ship,
     "reproduce": studies.reproduce,

@@ -1,0 +1,87 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
+from leaderboard.home import corpora_of
+from leaderboard.settings import Settings, load_settings
+from scoring.cache import MemoryCache, content_key
+from scoring.corpora.m2 import parse_m2
+from scoring.errors import InputError
+from scoring.models.judges.config import JudgeConfig
+from scoring.models.shelf import ModelShelf
+
+
+def errorbench(
+    judge: Annotated[
+        list[str] | None,
+        typer.Option(help="A judge in GEC_JUDGES, by name; may be repeated. Unset, all of them."),
+    ] = None,
+    m2: Annotated[Path | None, typer.Option(help="An M2 file. Unset, CoNLL-2014.")] = None,
+    essay_starts: Annotated[
+        Path | None, typer.Option(help="A file with the number of each essay's first sentence.")
+    ] = None,
+    passages: Annotated[
+        int | None, typer.Option(min=1, help="Take a seeded sample of so many passages.")
+    ] = None,
+    max_tokens: Annotated[int, typer.Option(min=1, help="The longest answer.")] = 768,
+    ship: Annotated[
+        bool, typer.Option(help="Also write the results, without the answers, into the package.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Audit a judge: does being told the number of errors inflate its Count-F1? Resumable."""
+    from scoring.studies.errorbench.passages import make_passages
+    from scoring.studies.errorbench.report import SHIPPED
+    from scoring.studies.errorbench.run import run_errorbench
+
+    settings = load_settings()
+    configs = _chosen_judges(settings, judge or [])
+    shelf = ModelShelf(settings, MemoryCache())
+    with show_progress() as progress:
+        text = _read(m2) if m2 else corpora_of(settings, progress).text("conll14-reference")
+    chosen = make_passages(parse_m2(text), _line_numbers(essay_starts), passages)
+    corpus = m2.name if m2 else "CoNLL-2014"
+    reports = []
+    for model in map(shelf.judge, configs):
+        name = f"{model.name}-{content_key(model.signature, text).hex()[:8]}"
+        folder = settings.home / "errorbench" / name
+        with show_progress() as progress:
+            report = run_errorbench(
+                model, chosen, folder, corpus=corpus, max_tokens=max_tokens, progress=progress
+            )
+        if ship:
+            report.write(SHIPPED / name)
+        reports.append(report)
+        for table in [] if as_json else report.tables():
+            print_table(table.columns, table.rows, title=table.title)
+            typer.echo(f"{table.caption}\n")
+        remark(f"The answers, the tables, the plot and the report are in {folder}")
+    if as_json:
+        print_json(reports)
+
+
+def _chosen_judges(settings: Settings, names: list[str]) -> list[JudgeConfig]:
+    known = {config.name: config for config in settings.judges}
+    if not known:
+        raise InputError("No judge is configured. Add one to GEC_JUDGES.")
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"GEC_JUDGES has no judge {unknown[0]!r}. Choose from {', '.join(known)}.")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Could not read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text.") from None
+
+
+def _line_numbers(path: Path | None) -> list[int]:
+    try:
+        return [int(word) for word in _read(path).replace(",", " ").split()] if path else []
+    except ValueError:
+        raise InputError(f"{path} must hold only sentence numbers, counted from 1.") from None

@@ -1,0 +1,85 @@
+"""Asking a model under every condition. Each answer is kept as it arrives, so a run resumes."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from scoring.cache import content_key
+from scoring.models.annotator import Annotator
+from scoring.models.judges.base import Judge, Prompt
+from scoring.progress import Progress, silent
+from scoring.studies.errorbench.analysis import describe_counting, over_minus_under, treat
+from scoring.studies.errorbench.answers import read_answer
+from scoring.studies.errorbench.passages import Condition, Passage
+from scoring.studies.errorbench.plot import plot_svg
+from scoring.studies.errorbench.report import Missing, Report
+
+ANSWERS_FILE = "answers.jsonl"
+
+
+def run_errorbench(
+    judge: Judge,
+    passages: Sequence[Passage],
+    folder: Path,
+    *,
+    corpus: str,
+    max_tokens: int,
+    progress: Progress = silent,
+) -> Report:
+    """Writes the raw answers, the report, its tables and its plot into `folder`."""
+    annotator = Annotator()  # If spaCy's model is missing, say so before any answer is paid for.
+    texts = _ask(judge, passages, folder / ANSWERS_FILE, max_tokens, progress)
+    answers = {c: [read_answer(texts[c.prompt(p)]) for p in passages] for c in Condition}
+    report = Report(
+        judge=judge.name,
+        signature=judge.signature,
+        corpus=corpus,
+        passages=len(passages),
+        max_tokens=max_tokens,
+        edits=annotator.signature,
+        counting=describe_counting(answers, passages),
+        over_minus_under=over_minus_under(answers),
+        missing_output={m: treat(answers, passages, m, annotator) for m in Missing},
+    )
+    report.plot_svg = plot_svg(report)
+    report.write(folder)
+    return report
+
+
+def _ask(
+    judge: Judge, passages: Sequence[Passage], path: Path, max_tokens: int, progress: Progress
+) -> dict[Prompt, str]:
+    cases = {c.prompt(passage): (passage, c) for passage in passages for c in Condition}
+    keys = {
+        p: content_key(judge.signature, str(max_tokens), p.instructions, p.material).hex()
+        for p in cases
+    }
+    known = _read_kept(path)
+    waiting = [prompt for prompt in cases if keys[prompt] not in known]
+    done = len(cases) - len(waiting)
+    stage = f"Asking {judge.name}"
+    progress(stage, done, len(cases))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        if file.tell() and not path.read_bytes().endswith(b"\n"):
+            file.write("\n")
+        for count, (index, text) in enumerate(judge.answer(waiting, max_tokens), start=done + 1):
+            prompt = waiting[index]
+            passage, condition = cases[prompt]
+            record = {"key": keys[prompt], "line": passage.first_line, "condition": condition}
+            print(json.dumps(record | {"prompt": prompt.material, "answer": text}), file=file)
+            file.flush()
+            known[keys[prompt]] = text
+            progress(stage, count, len(cases))
+    return {prompt: known[key] for prompt, key in keys.items()}
+
+
+def _read_kept(path: Path) -> dict[str, str]:
+    kept = {}
+    for line in path.read_bytes().splitlines() if path.is_file() else ():
+        try:
+            record = json.loads(line)
+            kept[record["key"]] = record["answer"]
+        except (ValueError, KeyError, TypeError):
+            continue  # Cut short by a crash; it is asked again.
+    return kept
