@@ -1,0 +1,3 @@
+"""The HTTP API, one file for each group of routes."""
+
+API_PREFIX = "/api/v1"

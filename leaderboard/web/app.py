@@ -1,0 +1,57 @@
+"""One ASGI app: the HTTP API and the lasting pages, with Gradio's tabs mounted at the root."""
+
+from pathlib import Path
+
+import gradio as gr
+from fastapi import Depends, FastAPI
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from leaderboard.intake import MAX_UPLOAD_BYTES
+from leaderboard.service import Service
+from leaderboard.web import pages
+from leaderboard.web.api import API_PREFIX, entries, health, standings, teams
+from leaderboard.web.guards import add_guards, refuse_remote_files
+from leaderboard.web.refusals import add_refusal_handlers
+from leaderboard.web.tabs import build_tabs, site_theme
+from leaderboard.web.views.render import render
+
+_STATIC = Path(__file__).parent / "static"
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPIOffline(
+        title="GEC Leaderboard",
+        version="1",
+        description="Send a team key or the maintainer token as `Authorization: Bearer KEY`. "
+        'A refusal is a 4xx answer of the form `{"detail": "the reason"}`, and changes nothing.',
+        docs_url="/api/docs",
+        redoc_url=None,
+        openapi_url="/api/openapi.json",
+        static_url="/api/static",
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.service = service
+    app.include_router(health.router)
+    for router in (standings.router, entries.router, teams.router):
+        app.include_router(router, prefix=API_PREFIX)
+    app.include_router(pages.router, include_in_schema=False)
+    app.mount("/site", StaticFiles(directory=_STATIC))
+    add_refusal_handlers(app)
+    add_guards(app)
+    return gr.mount_gradio_app(
+        app,
+        build_tabs(service),
+        "/",
+        app_kwargs={"dependencies": [Depends(refuse_remote_files)]},
+        theme=site_theme(),
+        head=render("head.html"),
+        favicon_path=str(_STATIC / "icon.svg"),
+        footer_links=[],
+        max_file_size=MAX_UPLOAD_BYTES,
+        show_error=False,
+        run_history=False,
+        enable_monitoring=False,
+        mcp_server=False,
+        ssr_mode=False,
+    )

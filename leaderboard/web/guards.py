@@ -1,0 +1,73 @@
+"""What holds for every request, whichever route it is for."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.responses import JSONResponse, Response
+from gradio_client.utils import is_file_obj, is_http_url_like, traverse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from leaderboard.intake import MAX_UPLOAD_BYTES
+
+_FORM_OVERHEAD_BYTES = 100_000
+_MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FORM_OVERHEAD_BYTES
+
+# Gradio's other routes serve any upload to whoever has its address, relay other hosts' files
+# and store sessions. The tabs need none of that.
+_GRADIO_PREFIX = "/gradio_api/"
+_OPEN_GRADIO_ROUTES = frozenset({"run", "upload", "upload_progress", "info", "startup-events"})
+
+_HEADERS = {
+    # Gradio needs inline scripts and eval. The policy still keeps other hosts out.
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "object-src 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def add_guards(app: FastAPI) -> None:
+    # For a body that doesn't state its length.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
+    app.add_middleware(_Guard)
+
+
+async def refuse_remote_files(request: Request) -> None:
+    """Gradio would download a file that an event names by URL, however large."""
+
+    def check(file: dict[str, Any]) -> None:
+        if is_http_url_like(file["path"]):
+            raise HTTPException(400, "Upload the file itself, not its address.")
+
+    if f"{_GRADIO_PREFIX}run/" in request.scope["path"]:
+        with suppress(ValueError):  # Gradio refuses what is not JSON.
+            traverse(await request.json(), check, is_file_obj)
+
+
+class _Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = _refusal(scope) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+
+def _refusal(scope: Scope) -> Response | None:
+    _, is_gradio, route = scope["path"].partition(_GRADIO_PREFIX)
+    if is_gradio and route.partition("/")[0] not in _OPEN_GRADIO_ROUTES:
+        return JSONResponse({"detail": "Not Found"}, 404)
+    length = Headers(scope=scope).get("content-length", "")
+    if length.isdecimal() and int(length) > _MAX_BODY_BYTES:
+        limit = f"{MAX_UPLOAD_BYTES // 10**6} MB"
+        reason = f"The upload is over the limit of {limit}. Send only the corrected lines."
+        return JSONResponse({"detail": reason}, 413)
+    return None

@@ -1,0 +1,45 @@
+"""The service's errors as HTTP answers: JSON for programs, a page for people."""
+
+from email.utils import format_datetime
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from leaderboard.service import NotSignedInError, QuotaError, RefusalError
+from leaderboard.web.api import API_PREFIX
+from leaderboard.web.pages import html_page
+from scoring.errors import GecError, InputError
+
+
+def add_refusal_handlers(app: FastAPI) -> None:
+    app.exception_handler(GecError)(_refuse)
+    app.exception_handler(RequestValidationError)(_refuse_malformed)
+
+
+def _refuse(request: Request, error: GecError) -> Response:
+    status = 400 if isinstance(error, InputError) else 503
+    if isinstance(error, RefusalError):
+        status = error.http_status
+    response = _answer(request, status, str(error))
+    if isinstance(error, NotSignedInError):
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, QuotaError) and error.retry_at:
+        response.headers["Retry-After"] = format_datetime(error.retry_at, usegmt=True)
+    return response
+
+
+def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
+    problems = (
+        f"{'.'.join(map(str, problem['loc'][1:] or problem['loc']))}: {problem['msg']}."
+        for problem in error.errors()
+    )
+    return _answer(request, 422, " ".join(problems))
+
+
+def _answer(request: Request, status: int, reason: str) -> Response:
+    if request.scope["path"].startswith(API_PREFIX):
+        return JSONResponse({"detail": reason}, status)
+    response = html_page(request, "pages/refusal.html", title="Nothing to show", reason=reason)
+    response.status_code = status
+    return response

@@ -1,0 +1,50 @@
+"""The Compare tab: two entries, a paired test on each metric, and their lines as diffs."""
+
+import gradio as gr
+
+from leaderboard.service import Identity, Service, compare, current_standings
+from leaderboard.web.entry_report import LINES_PER_PAGE, page_offset
+from leaderboard.web.tabs.panel import Panel, Updates, entry_choices, html, key_box, message
+from leaderboard.web.views.render import render
+
+
+class CompareTab(Panel):
+    name = "compare"
+
+    def __init__(self, service: Service, tab: gr.Tab) -> None:
+        self.service = service
+        with gr.Row():
+            self.first = gr.Dropdown([], label="First entry", interactive=True)
+            self.second = gr.Dropdown([], label="Second entry", interactive=True)
+        self.notice = html()
+        self.result = html()
+        with gr.Accordion("Teams and maintainers: see every line", open=False), gr.Row():
+            self.key = key_box("Team key or maintainer token")
+            self.page = gr.Number(1, label="Page", precision=0, minimum=1)
+        self.outputs = [self.first, self.second, self.result, self.page]
+
+        pair = [self.first, self.second]
+        self.on([tab.select], self.list_entries, pair, keyed=False)
+        self.on([self.first.select, self.second.select, self.key.submit], self.show, pair)
+        self.on([self.page.input], self.turn, [*pair, self.page])
+
+    def list_entries(self, who: Identity, first: str, second: str) -> Updates:
+        snapshot = current_standings(self.service)
+        if snapshot is None:
+            return {self.notice: message("There are no standings yet.", "note")}
+        ids = [row.id for row in snapshot.rows]
+        if first not in ids or second not in ids:
+            first, second = ids[:2]
+        choices = entry_choices(snapshot.rows)
+        return {
+            self.first: gr.update(choices=choices, value=first),
+            self.second: gr.update(choices=choices, value=second),
+        } | self.show(who, first, second)
+
+    def show(self, who: Identity, first: str, second: str) -> Updates:
+        return {self.page: 1} | self.turn(who, first, second, 1)
+
+    def turn(self, who: Identity, first: str, second: str, page: int | str) -> Updates:
+        offset = page_offset(page)
+        comparison = compare(self.service, who, first, second, offset=offset, limit=LINES_PER_PAGE)
+        return {self.result: render("comparison.html", comparison=comparison, offset=offset)}

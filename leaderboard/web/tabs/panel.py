@@ -1,0 +1,93 @@
+"""How a tab's events reach the service.
+
+Gradio runs any handler for anyone who posts to it, whatever the page shows. So the caller is
+identified anew for each event, and the service decides. The server keeps no session: all that a
+handler needs comes with the event, and an open page survives a restart.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import gradio as gr
+from gradio.blocks import Block
+from gradio.components import Component
+from pydantic import ValidationError, validate_call
+
+from leaderboard.service import Row, Service, identify
+from leaderboard.web.views.render import render
+from leaderboard.web.views.wording import standing
+from scoring.errors import GecError
+
+Updates = dict[Block, Any]
+Trigger = Callable[..., Any]
+
+
+class Panel:
+    """Subclasses lay out their components, then wire them with `on`."""
+
+    name: str
+    service: Service
+    key: gr.Textbox | None = None
+    notice: gr.HTML
+    outputs: Sequence[Block]
+
+    def on(
+        self,
+        triggers: Sequence[Trigger],
+        handler: Callable[..., Updates],
+        inputs: Sequence[Component] = (),
+        *,
+        notice: gr.HTML | None = None,
+        keyed: bool = True,
+    ) -> Any:
+        """Call `handler(caller, *inputs)`. A refusal is shown in the notice, and changes no more."""
+        checked, shown_in = validate_call(handler), notice or self.notice
+        keys = [self.key] if self.key and keyed else []
+
+        def run(request: gr.Request, profile: gr.OAuthProfile | None, *values: Any) -> Updates:
+            try:
+                who = identify(
+                    self.service,
+                    key=str(values[0] or "") if keys else None,
+                    hub_user=profile.username if profile else None,
+                    address=request.client.host if request.client else "",
+                )
+                given = ("" if value is None else value for value in values[len(keys) :])
+                return {shown_in: ""} | checked(who, *given)
+            except ValidationError:
+                return {shown_in: message("The form is not filled in as expected.", "refused")}
+            except GecError as error:
+                return {shown_in: message(str(error), "refused")}
+
+        return gr.on(
+            triggers,
+            run,
+            [*keys, *inputs],
+            list(dict.fromkeys([shown_in, *self.outputs])),
+            api_name=f"{self.name}_{handler.__name__}",
+            api_visibility="private",
+            queue=False,
+            # Gradio would check a choice against the session; the service checks it anyway.
+            preprocess=False,
+            show_progress="hidden",
+        )
+
+
+def html(value: str = "", *, on_load: str | None = None) -> gr.HTML:
+    return gr.HTML(value, js_on_load=on_load, apply_default_css=False, elem_classes="gec")
+
+
+def message(text: str, tone: str = "done") -> str:
+    return render("message.html", text=text, tone=tone)
+
+
+def key_box(label: str, *, info: str | None = None, render: bool = True) -> gr.Textbox:
+    return gr.Textbox("", label=label, info=info, type="password", scale=4, render=render)
+
+
+def entry_choices(rows: Iterable[Row]) -> list[tuple[str, str]]:
+    """Names need not be unique, so each label ends with the id."""
+    return [
+        (" · ".join(filter(None, [row.name, row.team, standing(row), row.id])), row.id)
+        for row in rows
+    ]
