@@ -1,9 +1,17 @@
 """The one table of settings, read from `GEC_*` variables and `.env`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from scoring.config import ScoringConfig
@@ -16,7 +24,14 @@ def _split_at_commas(value: object) -> object:
     return value
 
 
+def check_repo_id(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", text, re.ASCII):
+        raise ValueError("a repo on the Hub is named as owner/name")
+    return text
+
+
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
+RepoId = Annotated[str, AfterValidator(check_repo_id)]
 
 
 class Settings(BaseSettings, ScoringConfig):
@@ -81,6 +96,33 @@ class Settings(BaseSettings, ScoringConfig):
     )
     maintainers: CommaList = Field(
         default=(), description="On a Space: the Hugging Face users who are maintainers."
+    )
+
+    # The Hugging Face Hub
+    dataset_repo: RepoId | None = Field(
+        default=None, description="The dataset on the Hub, `owner/name`, that gets the standings."
+    )
+    state_repo: RepoId | None = Field(
+        default=None,
+        description="A private dataset on the Hub that keeps the store, for a host with no disk.",
+    )
+    hub_token: SecretStr | None = Field(
+        default=None,
+        description="A token that may write to those. Unset, HF_TOKEN or the saved login is used.",
+    )
+    hub_endpoint: str | None = Field(
+        default=None, description="The address of the Hub that holds them. Unset, HF_ENDPOINT's."
+    )
+    hub_timeout_seconds: float = Field(
+        default=20,
+        gt=0,
+        le=40,
+        description="How long a submission or decision waits for the state dataset.",
+    )
+    publish_interval_seconds: float = Field(
+        default=60,
+        ge=0,
+        description="The scorer's least time between commits of the standings.",
     )
 
     # Submitting to another board

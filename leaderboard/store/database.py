@@ -70,9 +70,9 @@ class Store:
                     hook(session)
 
     @contextmanager
-    def exclusive(self, name: str) -> Iterator[bool]:
+    def exclusive(self, name: str, *, is_single_use: bool = False) -> Iterator[bool]:
         """Whether no other thread, process or machine is in a block of this name. Never waits."""
-        with _explaining_failures(), try_lock(self.engine, name) as held:
+        with _explaining_failures(), try_lock(self.engine, name, is_single_use) as held:
             yield held
 
     def get_status(self, key: str) -> Any:

@@ -63,10 +63,10 @@ def begin_writing(connection: Connection) -> None:
 
 
 @contextmanager
-def try_lock(engine: Engine, name: str) -> Iterator[bool]:
+def try_lock(engine: Engine, name: str, is_single_use: bool) -> Iterator[bool]:
     """Whether the named lock was free. It is let go when the block ends or the process dies."""
     if file := sqlite_file(engine):
-        with _try_file_lock(file.with_name(f"{file.name}-locks") / name) as held:
+        with _try_file_lock(file.with_name(f"{file.name}-locks") / name, is_single_use) as held:
             yield held
         return
     number = _lock_number(name)
@@ -80,7 +80,7 @@ def try_lock(engine: Engine, name: str) -> Iterator[bool]:
 
 
 @contextmanager
-def _try_file_lock(path: Path) -> Iterator[bool]:
+def _try_file_lock(path: Path, is_single_use: bool) -> Iterator[bool]:
     from filelock import FileLock, Timeout
 
     path.parent.mkdir(exist_ok=True)
@@ -90,6 +90,9 @@ def _try_file_lock(path: Path) -> Iterator[bool]:
     try:
         yield lock.is_locked
     finally:
+        if is_single_use and lock.is_locked:
+            with suppress(OSError):
+                path.unlink()
         lock.release()
 
 

@@ -116,7 +116,7 @@ def lease_next(store: Store, seconds: float) -> Iterator[Lease | None]:
     token = secrets.token_hex(8)
     # The lock dies with the process, so a crash is noticed at once. A machine that hangs or
     # vanishes may keep its lock, and then the lease runs out.
-    with store.exclusive(f"lease-{token}"):
+    with store.exclusive(f"lease-{token}", is_single_use=True):
         with store.write() as session:
             job = _next_job_with_attempts_left(store, session)
             if job:
@@ -144,7 +144,7 @@ def _next_job_with_attempts_left(store: Store, session: Session) -> Job | None:
 def _is_held(store: Store, job: Job) -> bool:
     if job.lease_until is None or job.lease_until < now():
         return False
-    with store.exclusive(f"lease-{job.lease}") as is_free:
+    with store.exclusive(f"lease-{job.lease}", is_single_use=True) as is_free:
         return not is_free
 
 

@@ -1,0 +1,126 @@
+"""Demo boards for tests. Entries are made of shipped lines, so no model has to run."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from typer.testing import CliRunner
+
+from leaderboard.cli import app
+from leaderboard.home import open_home
+from leaderboard.intake import read_hypotheses
+from leaderboard.service import OPERATOR, Details, get_row, identify, submit
+from leaderboard.settings import Settings
+from leaderboard.startup import open_service
+from leaderboard.worker.process import work_once
+from scoring.corpora.demo import Demo
+
+ROOT = Path(__file__).parents[2]
+DEFAULTS = {"benchmark": "demo", "metrics": "some,scribendi,impara", "warm_when_idle": False}
+
+_demo = cache(Demo)
+
+
+def open_board(home, database_url=None, **settings):
+    values = DEFAULTS | {"home": home, "database_url": database_url} | settings
+    return open_service(open_home(Settings(_env_file=None, **values)))
+
+
+def as_file(lines):
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def honest_lines(seed):
+    """Each line from an honest system drawn at random."""
+    draw = random.Random(seed)
+    return [draw.choice(choices) for choices in _shipped_choices()]
+
+
+@cache
+def _shipped_choices():
+    """A line that intake would re-tokenise is in no cache, so the source stands in for it."""
+    source, outputs = _demo().source, []
+    for system in _demo().published:
+        read = read_hypotheses(as_file(system.lines), source).lines
+        outputs.append(
+            [b if a == b else s for s, a, b in zip(source, system.lines, read, strict=True)]
+        )
+    return list(zip(*outputs, strict=True))
+
+
+def attack_lines(seed=0):
+    """The Scribendi attack with a few lines left uncorrected."""
+    [attack] = [system for system in _demo().attacks if system.name == "Adversarial-Scribendi"]
+    spared = random.Random(seed).sample(range(len(attack.lines)), 5)
+    return [_demo().source[i] if i in spared else line for i, line in enumerate(attack.lines)]
+
+
+def with_new_lines(lines, count=1):
+    """The first lines are then in no cache."""
+    return [f"{line} Truly ." if i < count else line for i, line in enumerate(lines)]
+
+
+def enter(service, lines, name="System", team="Owls", who=OPERATOR):
+    return submit(service, who, as_file(lines), Details(name=name), team=team)
+
+
+def member(service, receipt):
+    """The identity of the team that this receipt founded."""
+    return identify(service, key=receipt.team_key)
+
+
+def scored(service, receipt):
+    work_once(service)
+    return get_row(service, receipt.row.id)
+
+
+def environment(home, database_url=None, **settings):
+    values = DEFAULTS | {"home": home, "database_url": database_url or ""} | settings
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GEC_")}
+    ours = {f"GEC_{name.upper()}": str(value) for name, value in values.items()}
+    return inherited | ours | {"PYTHONPATH": str(ROOT)}
+
+
+def start(arguments, home, database_url=None, **settings):
+    """The real program in a process of its own. Its output is added to `home`/log."""
+    home.mkdir(exist_ok=True)
+    with (home / "log").open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-m", "leaderboard", *arguments],
+            env=environment(home, database_url, **settings),
+            cwd=home,
+            stdout=log,
+            stderr=log,
+        )
+
+
+class Run(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.stderr
+        return json.loads(self.stdout)
+
+
+def run(*arguments):
+    """A command in this process, with the settings of this environment."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return Run(result.exit_code, result.stdout, result.stderr)
+
+
+def wait_for(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value

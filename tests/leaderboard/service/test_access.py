@@ -1,0 +1,90 @@
+import pytest
+
+from leaderboard import service as api
+from leaderboard.service import STRANGER, Details, NotAllowedError, NotSignedInError, identify
+from leaderboard.worker.process import work_once
+from scoring.errors import InputError
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, member
+
+ACTIONS = {
+    "edit": (lambda s, w, e: api.edit_entry(s, w, e, Details(name="New")), {"owner", "maintainer"}),
+    "withdraw": (api.withdraw, {"owner", "maintainer"}),
+    "reply": (lambda s, w, e: api.reply(s, w, e, "It is honest."), {"owner"}),
+    "accept": (lambda s, w, e: api.decide(s, w, e, "accept", "Fine."), {"maintainer"}),
+    "rescore": (api.rescore, {"maintainer"}),
+    "queue": (lambda s, w, e: api.review_queue(s, w), {"maintainer"}),
+    "key": (lambda s, w, e: api.reissue_team_key(s, w, "Owls"), {"owner", "maintainer"}),
+    "token": (lambda s, w, e: api.reissue_token(s, w), {"maintainer"}),
+}
+
+
+@pytest.fixture
+def space(monkeypatch, clean_environment):
+    monkeypatch.setenv("SYSTEM", "spaces")
+    monkeypatch.setenv("SPACE_ID", "someone/board")
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_who_may_do_what(board, action):
+    flagged = enter(board, attack_lines())
+    callers = {
+        "stranger": STRANGER,
+        "rival": member(board, enter(board, honest_lines(1), team="Larks")),
+        "maintainer": identify(board, key=api.issue_first_token(board)),
+        "owner": member(board, flagged),
+    }
+    work_once(board)
+    act, allowed = ACTIONS[action]
+    before = api.entry_page(board, api.OPERATOR, flagged.row.id)
+    for role in callers.keys() - allowed:
+        with pytest.raises(NotSignedInError if role == "stranger" else NotAllowedError):
+            act(board, callers[role], flagged.row.id)
+    assert api.entry_page(board, api.OPERATOR, flagged.row.id) == before
+    for role in allowed:
+        act(board, callers[role], flagged.row.id)
+
+
+def test_secrets_are_stored_hashed_and_can_be_reissued(new_board):
+    board = new_board()
+    token, key = api.issue_first_token(board), enter(board, honest_lines(1)).team_key
+    assert api.issue_first_token(board) is None
+    new_key = api.reissue_team_key(board, identify(board, key=key))
+    new_token = api.reissue_token(board, identify(board, key=token))
+    assert identify(board, key=f" {new_key}\n").team == "Owls"
+    assert identify(board, key=new_token).is_maintainer
+    for old in (key, token, "\udc80"):
+        with pytest.raises(NotSignedInError):
+            identify(board, key=old)
+    stored = b"".join(file.read_bytes() for file in board.home.folder.glob("store.sqlite"))
+    stored += (board.home.folder / "store.sqlite-wal").read_bytes()
+    assert b"Owls" in stored
+    assert not any(secret.encode() in stored for secret in (key, token, new_key, new_token))
+
+
+def test_a_token_in_the_settings_replaces_the_stored_one(new_board):
+    old = api.issue_first_token(new_board())
+    board = new_board(maintainer_token="from-the-settings-123")
+    maintainer = identify(board, key="from-the-settings-123")
+    with pytest.raises(NotSignedInError):
+        identify(board, key=old)
+    with pytest.raises(InputError, match="GEC_MAINTAINER_TOKEN"):
+        api.reissue_token(board, maintainer)
+
+
+def test_hub_sign_in_counts_for_nothing_off_a_space(new_board):
+    assert identify(new_board(maintainers="ada"), hub_user="ada") == STRANGER
+
+
+def test_on_a_space_people_are_their_hub_accounts(space, new_board):
+    board = new_board(maintainers="Ada, grace")
+    assert api.issue_first_token(board) is None
+    assert identify(board, hub_user="ada").is_maintainer
+    with pytest.raises(NotSignedInError, match="Hugging Face"):
+        enter(board, honest_lines(1), who=STRANGER)
+    before_founding = identify(board, hub_user="Bob")
+    receipt = enter(board, honest_lines(1), who=before_founding)
+    bob = identify(board, hub_user="bob")
+    assert (bob.team, bob.is_maintainer) == ("Owls", False)
+    assert member(board, receipt).team == "Owls"
+    with pytest.raises(NotAllowedError, match="has a team"):
+        enter(board, honest_lines(2), team="Second", who=before_founding)

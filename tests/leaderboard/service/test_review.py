@@ -1,0 +1,120 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from leaderboard import service as api
+from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
+from leaderboard.service.standings import update_standings
+from leaderboard.worker.process import work_once
+from scoring.errors import InputError
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
+
+
+def test_an_attack_is_flagged_and_every_decision_can_be_reversed(either_board):
+    board = either_board
+    row = scored(board, enter(board, attack_lines()))
+    assert (row.status, row.verdict, row.rank) == ("flagged", "flagged", None)
+    assert row.would_rank
+    assert [waiting.id for waiting in api.review_queue(board, OPERATOR)] == [row.id]
+    steps = [
+        ("accept", "listed"),
+        ("reverse", "flagged"),
+        ("reject", "rejected"),
+        ("reverse", "flagged"),
+        ("accept", "listed"),
+        ("flag", "flagged"),
+        ("reverse", "listed"),
+    ]
+    for action, state in steps:
+        assert decide(board, OPERATOR, row.id, action, f"Why {action}.").status == state
+        update_standings(board)
+        ranks = {r.id: r.rank for r in api.current_standings(board).rows}
+        assert (row.id in ranks, bool(ranks.get(row.id))) == (
+            state != "rejected",
+            state == "listed",
+        )
+    log = entry_page(board, STRANGER, row.id).log
+    assert [item.status for item in log[:4]] == ["queued", "scoring", "scoring", "flagged"]
+    assert [(item.action, item.status) for item in log[4:]] == steps
+    assert (log[-1].actor, log[-1].reason) == ("operator", "Why reverse.")
+
+
+def test_of_two_simultaneous_decisions_one_stands(either_board):
+    row = scored(either_board, enter(either_board, attack_lines()))
+    version = entry_page(either_board, OPERATOR, row.id).version
+    with ThreadPoolExecutor(2) as pool:
+        futures = [
+            pool.submit(decide, either_board, OPERATOR, row.id, action, "Seen.", version=version)
+            for action in ("accept", "reject")
+        ]
+    [winner] = [future.result() for future in futures if not future.exception()]
+    [refusal] = [future.exception() for future in futures if future.exception()]
+    assert isinstance(refusal, ConflictError)
+    assert f"It is {winner.status}, by operator" in str(refusal)
+    with pytest.raises(ConflictError, match="changed since"):
+        decide(either_board, OPERATOR, row.id, "reverse", "From a stale page.", version=version)
+
+
+def test_decisions_that_make_no_sense_are_refused(board):
+    row = scored(board, enter(board, honest_lines(1)))
+    for entry_id, action, reason, cause in [
+        (row.id, "flag", "  ", "reason is missing"),
+        (row.id, "accept", "Fine.", "only a flagged entry"),
+        (row.id, "reverse", "Undo.", "no decision"),
+        ("adversarial-some", "accept", "Fine.", "comes with the board"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            decide(board, OPERATOR, entry_id, action, reason)
+
+
+def test_a_decision_survives_a_rescore(board):
+    receipt = enter(board, attack_lines())
+    decide(board, OPERATOR, scored(board, receipt).id, "accept", "Checked.")
+    waiting = api.rescore(board, OPERATOR, receipt.row.id)
+    assert (waiting.status, waiting.queue.position) == ("listed", 1)
+    row = scored(board, receipt)
+    assert (row.status, row.verdict, row.queue) == ("listed", "flagged", None)
+
+
+def test_sending_a_file_again_escapes_neither_a_flag_nor_a_rejection(board):
+    first = enter(board, honest_lines(1))
+    owl = member(board, first)
+    decide(board, OPERATOR, scored(board, first).id, "flag", "Please explain.")
+    api.withdraw(board, owl, first.row.id)
+    second = scored(board, enter(board, honest_lines(1), who=owl))
+    assert (second.status, second.verdict) == ("flagged", "clear")
+    decide(board, OPERATOR, second.id, "reject", "No answer.")
+    with pytest.raises(ConflictError):
+        api.withdraw(board, owl, second.id)
+    assert enter(board, honest_lines(1), who=owl).row.status == "rejected"
+
+
+def test_a_reply_is_for_the_team_and_the_maintainers(board):
+    receipt = enter(board, attack_lines())
+    owl = member(board, receipt)
+    api.reply(board, owl, scored(board, receipt).id, "Line 3 is a quotation.")
+    for who in (owl, OPERATOR):
+        [reply] = entry_page(board, who, receipt.row.id).replies
+        assert (reply.actor, reply.reason) == ("team Owls", "Line 3 is a quotation.")
+    public = entry_page(board, STRANGER, receipt.row.id)
+    assert "quotation" not in public.model_dump_json()
+    assert public.nearest_attack.kind == "attack"
+
+
+def test_an_edit_changes_only_what_it_names_and_disclosures_leave_a_trace(board):
+    receipt = enter(board, honest_lines(1))
+    owl, entry_id = member(board, receipt), receipt.row.id
+    api.edit_entry(board, owl, entry_id, Details(name="System", used_benchmark=True))
+    row = api.edit_entry(board, owl, entry_id, Details(name="Renamed"))
+    assert (row.id, row.name, row.used_benchmark) == (entry_id, "Renamed", True)
+    reasons = [item.reason for item in entry_page(board, STRANGER, entry_id).log[1:]]
+    assert reasons == ["used_benchmark: not stated → yes", "name changed"]
+
+
+def test_a_copy_of_another_team_is_flagged_but_not_the_original_or_its_next_version(board):
+    enter(board, honest_lines(1), "Original")
+    enter(board, [board.benchmark.source[0], *honest_lines(1)[1:]], "Next version")
+    enter(board, honest_lines(1), "Copy", team="Magpies")
+    work_once(board)
+    states = {row.name: row.status for row in api.all_rows(board) if row.kind == "submission"}
+    assert states == {"Original": "listed", "Next version": "listed", "Copy": "flagged"}

@@ -1,0 +1,134 @@
+import pytest
+
+from leaderboard import service as api
+from leaderboard.service import OPERATOR, Details, current_standings, standings
+from leaderboard.service.standings import complete_standings, update_standings
+from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import Worker
+from scoring import Scorer
+from scoring.errors import InputError
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, open_board, scored
+
+
+def pool_of(service):
+    return {row.name: row for row in current_standings(service).rows if row.rank}
+
+
+def places_of(service):
+    return {name: (row.places, row.relative) for name, row in pool_of(service).items()}
+
+
+def test_the_first_standings_rank_the_baselines_and_not_the_attacks(board, demo):
+    pool = pool_of(board)
+    assert pool.keys() == {system.name for system in demo.baselines}
+    outside = [row for row in current_standings(board).rows if not row.rank]
+    assert {row.name for row in outside} >= {system.name for system in demo.attacks}
+    assert all(row.kind == "attack" and row.would_rank for row in outside)
+    for row in pool.values():
+        ranks = [1 + sum(o.scores[m] > row.scores[m] for o in pool.values()) for m in row.scores]
+        assert row.ensemble.absolute == pytest.approx(-sum(ranks) / 3)
+        assert row.places.interval[0] <= row.rank <= row.places.interval[1]
+
+
+def test_an_entry_gets_the_librarys_scores(either_board, demo):
+    row = scored(either_board, enter(either_board, honest_lines(1)))
+    expected = Scorer(["some", "scribendi", "impara"]).score(demo.source, honest_lines(1))
+    assert row.scores == {metric: scores.score for metric, scores in expected.items()}
+    assert (row.status, row.snapshot) == ("listed", current_standings(either_board).id)
+
+
+def test_an_entry_is_not_listed_before_it_has_its_rank(board):
+    entry_id = enter(board, honest_lines(1)).row.id
+    Worker(board).drain()
+    row = api.get_row(board, entry_id)
+    assert (row.status, row.rank, row.verdict) == ("scoring", None, "clear")
+    assert "next standings" in row.reason
+
+
+def test_a_flagged_entry_moves_nobody(board):
+    before = places_of(board)
+    assert scored(board, enter(board, attack_lines())).would_rank
+    assert places_of(board) == before
+
+
+def test_the_order_of_submission_moves_nobody(clean_environment, tmp_path):
+    results = []
+    for name, seeds in [("forwards", (1, 2, 3)), ("backwards", (3, 2, 1))]:
+        service = open_board(tmp_path / name)
+        for seed in seeds:
+            enter(service, honest_lines(seed), f"System {seed}")
+        work_once(service)
+        results.append(places_of(service))
+    assert results[0] == results[1]
+
+
+def test_a_teams_three_newest_are_ranked_unless_it_chooses(board):
+    receipts = [enter(board, honest_lines(i), f"v{i}") for i in range(5)]
+    owl, ids = member(board, receipts[0]), [receipt.row.id for receipt in receipts]
+    rival = member(board, enter(board, honest_lines(9), team="Larks"))
+
+    def ranked():
+        work_once(board)
+        return {name for name, row in pool_of(board).items() if row.team == "Owls"}
+
+    assert ranked() == {"v2", "v3", "v4"}
+    assert api.get_row(board, ids[0]).would_rank
+    assert api.choose_ranked(board, owl, ids[:2]).chosen == [ids[1], ids[0]]
+    assert ranked() == {"v0", "v1"}
+    with pytest.raises(InputError, match="at most 3"):
+        api.choose_ranked(board, owl, ids[:4])
+    with pytest.raises(api.NotAllowedError):
+        api.choose_ranked(board, rival, ids[:1])
+    api.choose_ranked(board, owl, [])
+    api.withdraw(board, owl, ids[4])
+    assert ranked() == {"v1", "v2", "v3"}
+
+
+def test_a_snapshot_lasts_and_only_a_change_makes_another(either_board):
+    row = scored(either_board, enter(either_board, honest_lines(1)))
+    cited = current_standings(either_board)
+    work_once(either_board)
+    assert current_standings(either_board).id == cited.id
+    api.edit_entry(either_board, OPERATOR, row.id, Details(name="Renamed"))
+    assert current_standings(either_board).id == cited.id, "readers compute nothing"
+    update_standings(either_board)
+    assert pool_of(either_board)["Renamed"].places == row.places
+    assert api.get_snapshot(either_board, cited.id) == cited
+    with pytest.raises(api.NotFoundError):
+        api.get_snapshot(either_board, "20000101-unknown")
+
+
+def test_a_setting_makes_trueskill_the_headline(board, new_board):
+    relative = new_board(headline="relative")
+    update_standings(relative)
+    rows = current_standings(relative).rows
+    assert current_standings(relative).headline == "relative"
+    assert [row.rank or row.would_rank for row in rows] == [row.places.relative for row in rows]
+
+
+def test_on_a_large_board_trueskill_follows(board, monkeypatch):
+    monkeypatch.setattr(standings, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
+    enter(board, honest_lines(1))
+    Worker(board).drain()
+    update_standings(board)
+    first = current_standings(board)
+    complete_standings(board)
+    second = current_standings(board)
+    assert (first.awaits_relative, second.awaits_relative) == (True, False)
+    assert [(r.id, r.rank) for r in first.rows] == [(r.id, r.rank) for r in second.rows]
+    assert first.id != second.id
+
+
+def test_an_entry_withdrawn_during_ranking_stays_withdrawn(board, monkeypatch):
+    entry_id = enter(board, honest_lines(1)).row.id
+    Worker(board).drain()
+    place = standings.place
+
+    def withdraw_meanwhile(*arguments, **options):
+        api.withdraw(board, OPERATOR, entry_id)
+        return place(*arguments, **options)
+
+    monkeypatch.setattr(standings, "place", withdraw_meanwhile)
+    update_standings(board)
+    assert api.get_row(board, entry_id).status == "withdrawn"
+    assert "System" not in pool_of(board)

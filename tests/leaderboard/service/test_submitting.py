@@ -1,0 +1,147 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from leaderboard.service import (
+    OPERATOR,
+    STRANGER,
+    Details,
+    Identity,
+    NotAllowedError,
+    NotFoundError,
+    QuotaError,
+    all_rows,
+    get_quota,
+    get_row,
+    submit,
+    withdraw,
+)
+from leaderboard.store.log import move
+from leaderboard.store.tables import Entry
+from scoring.errors import InputError
+from tests.leaderboard.boards import as_file, enter, honest_lines, member
+
+
+def at_once(action, count):
+    """The results, or the refusals, of so many simultaneous calls."""
+    with ThreadPoolExecutor(count) as pool:
+        futures = [pool.submit(action, i) for i in range(count)]
+    return [future.exception() or future.result() for future in futures]
+
+
+def test_a_first_submission_founds_a_team_and_gets_a_receipt(either_board):
+    first = enter(either_board, honest_lines(1), who=STRANGER)
+    assert (first.row.status, first.row.queue.position, first.quota.left) == ("queued", 1, 4)
+    assert first.quota.resets_at == first.row.submitted_at + timedelta(hours=24)
+    second = enter(either_board, honest_lines(2), team=None, who=member(either_board, first))
+    assert (second.row.team, second.row.queue.position, second.team_key) == ("Owls", 2, None)
+
+
+@pytest.mark.parametrize("name", ["Owls", " owls ", "ＯＷＬＳ", "Ow\u200bls"])
+def test_a_stranger_cannot_enter_for_a_team(new_board, name):
+    service = new_board()
+    enter(service, honest_lines(1))
+    with pytest.raises(NotAllowedError, match="team key"):
+        enter(service, honest_lines(2), team=name, who=STRANGER)
+
+
+def test_a_team_cannot_enter_under_another_name(new_board):
+    service = new_board()
+    owl = member(service, enter(service, honest_lines(1)))
+    with pytest.raises(NotAllowedError, match="Owls"):
+        enter(service, honest_lines(2), team="Larks", who=owl)
+
+
+def test_the_same_file_returns_the_first_entry_and_never_the_key(either_board):
+    results = at_once(lambda i: enter(either_board, honest_lines(1), f"Try {i}", who=STRANGER), 6)
+    assert len({receipt.row.id for receipt in results}) == 1
+    assert [bool(receipt.team_key) for receipt in results] == [r.is_new for r in results]
+    assert sum(receipt.is_new for receipt in results) == 1
+    assert enter(either_board, honest_lines(1), team="Larks").is_new
+
+
+def test_a_race_cannot_beat_the_quota(either_board):
+    owl = member(either_board, enter(either_board, honest_lines(99)))
+    results = at_once(lambda i: enter(either_board, honest_lines(i), who=owl), 10)
+    refusals = [result for result in results if isinstance(result, QuotaError)]
+    assert (len(refusals), len(all_rows(either_board))) == (6, 5)
+    assert refusals[0].retry_at == get_quota(either_board, owl).resets_at
+
+
+def test_a_race_cannot_beat_the_cap_on_new_teams(either_board):
+    def found(i, network="2001:db8:0:1"):
+        who = Identity(address=f"{network}::{i + 1}")
+        return enter(either_board, honest_lines(i), team=f"Team {network} {i}", who=who)
+
+    assert sum(isinstance(result, QuotaError) for result in at_once(found, 8)) == 5
+    assert found(0, "2001:db8:0:2").team_key
+
+
+def test_a_full_queue_founds_no_team(new_board, database_url):
+    service = new_board(database_url, max_queued_entries=2)
+    results = at_once(lambda i: enter(service, honest_lines(i), team=f"Team {i}"), 5)
+    refused = [i for i, result in enumerate(results) if isinstance(result, QuotaError)]
+    assert len(refused) == 3
+    withdraw(service, OPERATOR, all_rows(service)[0].id)
+    assert enter(service, honest_lines(0), team=f"Team {refused[0]}").team_key
+
+
+def test_what_costs_quota(new_board):
+    service = new_board()
+    receipts = [enter(service, honest_lines(i)) for i in range(3)]
+    owl = member(service, receipts[0])
+    with pytest.raises(InputError, match="lines"):
+        enter(service, honest_lines(7)[:50], who=owl)
+    withdraw(service, owl, receipts[0].row.id)
+    assert get_quota(service, owl).left == 2
+    with service.store.write() as session:
+        move(session, session.get(Entry, receipts[1].row.id), "failed", "scorer", "fail")
+        session.get(Entry, receipts[2].row.id).submitted_at -= timedelta(hours=25)
+    assert get_quota(service, owl).left == 4
+    assert enter(service, honest_lines(0), who=owl).is_new
+    assert enter(service, honest_lines(1), who=owl).is_new
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"name": " \u200b "}, "name is missing"),
+        ({"name": "x" * 81}, "limit is 80"),
+        ({"name": "a\x00b"}, r"U\+0000"),
+        ({"name": "a\u202eb"}, r"U\+202E"),
+        ({"description": "x" * 2001}, "limit is 2,000"),
+        ({"paper_url": "javascript:alert(1)"}, "paper link"),
+        ({"paper_url": "https://"}, "paper link"),
+        ({"code_url": "https://example.org/a b"}, "code link"),
+        ({"code_url": "https://example.org@example.com"}, "code link"),
+        ({"code_url": "https://[example"}, "code link"),
+    ],
+)
+def test_bad_details_are_refused_and_nothing_is_stored(new_board, fields, cause):
+    service = new_board()
+    details = Details(**{"name": "System"} | fields)
+    with pytest.raises(InputError, match=cause):
+        submit(service, STRANGER, as_file(honest_lines(1)), details, team="Owls")
+    assert all_rows(service) == []
+
+
+def test_text_is_kept_as_typed(either_board):
+    details = Details(
+        name="<b>'); DROP TABLE entries;-- 文法",
+        description="Two\nlines, 100% {true}",
+        paper_url="https://example.org/a?b=1&c=2",
+        used_benchmark=False,
+    )
+    row = submit(either_board, STRANGER, as_file(honest_lines(1)), details, team="=1+1").row
+    stored = get_row(either_board, row.id)
+    assert stored.model_dump(include=set(Details.model_fields)) == details.model_dump()
+    assert stored.team == "=1+1"
+    for wrong_id in ("nothing", "a\x00b", ""):
+        with pytest.raises(NotFoundError):
+            get_row(either_board, wrong_id)
+
+
+def test_a_baseline_keeps_its_name(board):
+    with pytest.raises(InputError, match="name of a baseline"):
+        enter(board, honest_lines(1), name="do NOTHING")

@@ -1,0 +1,178 @@
+import time
+from datetime import timedelta
+
+import pytest
+
+from leaderboard import service as api
+from leaderboard.service import OPERATOR, current_standings, get_health, get_row
+from leaderboard.service.standings import update_standings
+from leaderboard.store import status
+from leaderboard.store.tables import now
+from leaderboard.worker import edition
+from leaderboard.worker import worker as worker_module
+from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import Worker
+from scoring.errors import GecError, ModelUnavailableError
+from scoring.metrics.scribendi import Scribendi
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, with_new_lines
+
+
+def metrics_of(service):
+    return [metric.id for metric in current_standings(service).metrics]
+
+
+def break_screening_of(monkeypatch, name):
+    screen = worker_module.screen
+
+    def broken(output, *rest):
+        if output.name == name:
+            raise RuntimeError(output.lines[0])
+        return screen(output, *rest)
+
+    monkeypatch.setattr(worker_module, "screen", broken)
+
+
+def test_an_entry_that_always_breaks_fails_alone_and_can_be_rescored(new_board, monkeypatch):
+    board = new_board(scorer_interval_seconds=0.01)
+    broken, sound = (enter(board, honest_lines(i), name) for i, name in enumerate(["Bad", "Good"]))
+    with monkeypatch.context() as patch:
+        break_screening_of(patch, "Bad")
+        row = scored(board, broken)
+    assert (row.status, get_row(board, sound.row.id).status) == ("failed", "listed")
+    assert "RuntimeError" in row.reason
+    assert honest_lines(0)[0] not in row.reason
+    assert sum(item.action == "start" for item in api.entry_page(board, OPERATOR, row.id).log) == 5
+    api.rescore(board, OPERATOR, row.id)
+    assert scored(board, broken).status == "listed"
+
+
+def test_a_failed_rescore_leaves_the_result_standing(new_board, monkeypatch):
+    board = new_board(scorer_interval_seconds=0.01)
+    receipt = enter(board, honest_lines(1))
+    before = scored(board, receipt)
+    break_screening_of(monkeypatch, "System")
+    api.rescore(board, OPERATOR, before.id)
+    assert scored(board, receipt) == before
+
+
+def test_a_wrong_known_answer_delays_only_entries_that_need_the_models(board, monkeypatch):
+    def wrong(scorer):
+        raise ModelUnavailableError("GPT-2's perplexity is off.")
+
+    monkeypatch.setattr(worker_module, "check_known_answers", wrong)
+    new, cached = enter(board, with_new_lines(honest_lines(1))), enter(board, honest_lines(2))
+    for _ in range(6):
+        with pytest.raises(GecError, match=r"still queued: 1.*perplexity"):
+            work_once(board)
+    row = get_row(board, new.row.id)
+    assert (row.status, row.reason) == ("queued", "Delayed: GPT-2's perplexity is off.")
+    assert get_row(board, cached.row.id).status == "listed"
+
+
+def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
+    board = new_board(metrics="scribendi")
+    entry_id = enter(board, with_new_lines(honest_lines(1), 100)).row.id
+    score_lines, sizes = Scribendi.score_lines, []
+
+    def stop_after_a_chunk(self, lines):
+        sizes.append(len(lines))
+        first.stopping.set()
+        return score_lines(self, lines)
+
+    monkeypatch.setattr(Scribendi, "score_lines", stop_after_a_chunk)
+    first = Worker(board)
+    first.drain()
+    assert get_row(board, entry_id).status == "queued"
+    assert 0 < sum(sizes) < 100
+    work_once(board)
+    assert sum(sizes) == 100
+    assert get_row(board, entry_id).scores["scribendi"] is not None
+
+
+def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_url):
+    old = new_board(database_url, metrics="some,scribendi")
+    kept, gone = (enter(old, honest_lines(i), f"v{i}") for i in (1, 2))
+    accepted = enter(old, attack_lines(), "Accepted")
+    api.decide(old, OPERATOR, scored(old, accepted).id, "accept", "Checked.")
+    update_standings(old)
+
+    new = new_board(database_url)
+    edition.install(new, edition.calibrate(new, edition.make_scorer(new), lambda *_: None))
+    api.withdraw(new, OPERATOR, gone.row.id)
+    update_standings(new)
+    assert metrics_of(new) == ["some", "scribendi"]
+    assert get_row(new, kept.row.id).rank
+    assert gone.row.id not in {row.id for row in current_standings(new).rows}
+
+    work_once(new)
+    assert metrics_of(new) == ["some", "scribendi", "impara"]
+    assert all(len(row.signatures) == 3 for row in current_standings(new).rows)
+    row = get_row(new, accepted.row.id)
+    assert (row.status, row.verdict) == ("listed", "flagged")
+
+
+def test_entries_are_screened_again_in_a_new_edition(new_board, monkeypatch):
+    old = new_board(metrics="some,scribendi")
+    receipt = enter(old, attack_lines())
+    with monkeypatch.context() as patch:
+        patch.setattr(worker_module, "screen", lambda *_: [])
+        assert scored(old, receipt).status == "listed"
+    assert scored(new_board(), receipt).status == "flagged"
+
+
+def test_scorers_with_different_metrics_do_not_fight(new_board):
+    older = Worker(new_board(metrics="some,scribendi"))
+    older.drain()
+    work_once(new_board())
+    with pytest.raises(GecError, match="same settings"):
+        older.drain()
+    older.service.store.set_status(status.EDITION_SEEN_AT, now() - timedelta(minutes=2))
+    older.drain()
+    update_standings(older.service)
+    assert metrics_of(older.service) == ["some", "scribendi"]
+
+
+def test_a_retired_baseline_leaves_with_a_reason(board, monkeypatch):
+    systems = edition.bundled_systems(board.benchmark)
+    kept = [system for system in systems if system.name != "Adversarial-SOME"]
+    monkeypatch.setattr(edition, "bundled_systems", lambda _: kept)
+    work_once(board)
+    assert len(current_standings(board).rows) == len(kept)
+    assert "no longer comes with" in get_row(board, "adversarial-some").reason
+
+
+def test_the_board_opens_without_a_judge_that_is_down(new_board):
+    judge = {"model": "away", "url": "http://127.0.0.1:9/v1", "attempts": 1}
+    board = new_board(metrics="some,scribendi,impara,llm_s", judges=[judge])
+    entry_id = enter(board, honest_lines(1)).row.id
+    assert edition.open_from_cache(board, edition.make_scorer(board)) is None
+    assert metrics_of(board) == ["some", "scribendi", "impara"]
+    assert "llm_s" in current_standings(board).unavailable
+    assert get_row(board, entry_id).status == "queued"
+
+
+def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(new_board, monkeypatch):
+    def away(*_):
+        raise ModelUnavailableError("The judge is away.")
+
+    monkeypatch.setattr(edition, "load_field", away)
+    entry_id = enter(new_board(), honest_lines(1)).row.id
+    for hours, state in [(72, "queued"), (1e-9, "failed")]:
+        board = new_board(queue_deadline_hours=hours)
+        with pytest.raises(GecError):
+            work_once(board)
+        row = get_row(board, entry_id)
+        assert (row.status, "The judge is away." in row.reason) == (state, True)
+
+
+def test_health(new_board):
+    board = new_board()
+    assert "no standings yet" in get_health(board).reason
+    work_once(board)
+    enter(board, honest_lines(1))
+    health = get_health(board)
+    assert (health.ok, health.queued) == (True, 1)
+    assert health.scorer_age_seconds >= health.oldest_queued_age_seconds >= 0
+    impatient = new_board(scorer_interval_seconds=0.01, lease_seconds=0.01)
+    time.sleep(0.2)
+    assert "No scorer has run" in get_health(impatient).reason
