@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from os.path import commonprefix
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from scoring.edits import Edit
 from scoring.studies.errorbench.answers import ListedError
@@ -67,7 +66,7 @@ def locate(listed: Sequence[ListedError], passage: Passage) -> list[Located | No
         wrong, right = tokenise(error.wrong, passage), tokenise(error.right, passage)
         order = sorted(range(len(sentences)), key=lambda i: i + 1 != error.sentence)
         places = (
-            (i, minimise(Edit(start, start + len(wrong), " ".join(right)), sentences[i]))
+            (i, minimise(Edit(start, start + len(wrong), " ".join(right)), wrong))
             for i in order
             for start in _occurrences(wrong, sentences[i])
         )
@@ -75,13 +74,13 @@ def locate(listed: Sequence[ListedError], passage: Passage) -> list[Located | No
     return located
 
 
-def minimise(edit: Edit, tokens: list[str]) -> Edit:
-    """Without the words at either end that it leaves as they were."""
-    old, new = tokens[edit.start : edit.end], edit.correction.split()
+def minimise(edit: Edit, old: list[str]) -> Edit:
+    """An edit of the words `old`, without those at either end that it leaves as they were."""
+    new = edit.correction.split()
     if old == new:
         return edit
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
     return Edit(edit.start + head, edit.end - tail, " ".join(new[head : len(new) - tail]))
 
 

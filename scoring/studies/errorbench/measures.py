@@ -111,7 +111,7 @@ def _match_spans(answer: Answer, passage: Passage, rule: Callable[[Edit, Edit], 
     """One to one, against the annotator who gave N. An error that can't be located matches none."""
     located = locate(answer.listed or (), passage)
     gold = [
-        (index, minimise(edit, sentence.source.split()))
+        (index, minimise(edit, sentence.source.split()[edit.start : edit.end]))
         for index, sentence in enumerate(passage.sentences)
         for edit in sentence.edits()
     ]
