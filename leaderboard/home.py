@@ -59,7 +59,8 @@ def open_home(settings: Settings, progress: Progress = silent) -> Home:
 
 def _may_hold_real_entries(settings: Settings) -> bool:
     """A board that exists must fail loudly rather than be replaced by the demo."""
-    return settings.database_url is not None or (settings.home / _STORE_FILE).exists()
+    elsewhere = settings.database_url or settings.state_repo or settings.dataset_repo
+    return bool(elsewhere) or (settings.home / _STORE_FILE).exists()
 
 
 def _demo() -> Benchmark:

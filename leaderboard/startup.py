@@ -9,7 +9,12 @@ from leaderboard.settings import Settings
 
 
 def open_service(home: Home) -> Service:
-    return Service(home)
+    service = Service(home)
+    if home.settings.state_repo:
+        from leaderboard.publishing.state import StateDataset
+
+        StateDataset(service).attach()
+    return service
 
 
 def start_logging(settings: Settings) -> None:

@@ -26,10 +26,10 @@ log = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.5
 
 
-def publish(service: Service) -> None:
+def publish(service: Service, *, batch: bool = False) -> None:
     from leaderboard import publishing
 
-    publishing.publish(service)
+    publishing.publish(service, batch=batch)
 
 
 @dataclass
@@ -106,7 +106,7 @@ class Schedule:
     def _publish(self) -> None:
         self._published = self._snapshot_id()
         if self._published:
-            publish(self._service)
+            publish(self._service, batch=True)
 
     def _awaits_relative(self) -> bool:
         snapshot = current_standings(self._service)

@@ -1,0 +1,70 @@
+"""Putting one store's board in place of another's, in one transaction, while scorers run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, delete, select, true
+from sqlalchemy.orm import Session
+
+from leaderboard.store import queue, status
+from leaderboard.store.archive import copy_rows
+from leaderboard.store.database import Store
+from leaderboard.store.tables import DURABLE, WAITING, CachedLine, Entry, Job, Team
+from scoring.errors import InputError
+
+
+def holds_submissions(session: Session) -> bool:
+    """Whether there is anything here that a new store would not make by itself."""
+    queries = (select(Entry.id).where(Entry.kind == "submission"), select(Team.id))
+    return any(session.scalar(query.limit(1)) for query in queries)
+
+
+def replace_board(session: Session, source: Store) -> None:
+    """`session` is a write on the store that is to be replaced."""
+    with source.read() as original:
+        ours, theirs = (status.get(side, "benchmark") for side in (session, original))
+        if ours != theirs:
+            raise InputError(
+                f"The copy holds a board for {theirs}, not {ours}. Set GEC_BENCHMARK={theirs}."
+            )
+        tables = [Job, *reversed(DURABLE)]
+        if original.scalar(select(CachedLine.key).limit(1)):
+            tables.insert(0, CachedLine)
+        with _lifting_append_only(session.connection()):
+            for table in tables:
+                session.execute(delete(table))
+        copy_rows(original, session, {t: true() for t in reversed(tables) if t is not Job})
+        queued = original.scalars(select(Job.entry_id)).all()
+    # New jobs, so that a scorer at work on an old one loses its lease and writes nothing.
+    waiting = select(Entry).where(Entry.status.in_(WAITING) | Entry.id.in_(queued))
+    for entry in session.scalars(waiting.order_by(Entry.submitted_at)).all():
+        queue.enqueue(session, entry)
+    _alert_scorers(session)
+
+
+def _alert_scorers(session: Session) -> None:
+    # Standings that are being computed from the old board count as overtaken.
+    status.outdate_standings(session)
+    status.mark_ranked(session, status.revision(session))
+    status.outdate_standings(session)
+    # An edition that nobody works in makes the next scorer put its own baselines back.
+    if edition := status.get(session, status.EDITION):
+        status.put(session, status.EDITION, edition | {"id": ""})
+        status.put(session, status.EDITION_SEEN_AT, datetime.fromtimestamp(0, UTC))
+
+
+@contextmanager
+def _lifting_append_only(connection: Connection) -> Iterator[None]:
+    """Both databases undo this with the transaction, and show it to no other."""
+    if connection.dialect.name == "sqlite":
+        query = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"
+        steps = [(f'DROP TRIGGER "{name}"', sql) for name, sql in connection.exec_driver_sql(query)]
+    else:
+        tables = (f"ALTER TABLE {table.__tablename__}" for table in DURABLE)
+        steps = [(f"{t} DISABLE TRIGGER USER", f"{t} ENABLE TRIGGER USER") for t in tables]
+    for lift, _ in steps:
+        connection.exec_driver_sql(lift)
+    yield
+    for _, put_back in steps:
+        connection.exec_driver_sql(put_back)
