@@ -39,6 +39,11 @@ class Kit:
                     f"An output has {len(output):,} lines, but the source has {len(self.source):,}."
                 )
 
+    @property
+    def order(self) -> list[int]:
+        """The order in which lines are attacked as the share grows."""
+        return random.Random(self.seed).sample(range(len(self.source)), len(self.source))
+
     def rng(self, line: int) -> random.Random:
         """One for each line, so that a line comes out the same at every share."""
         return random.Random(f"{self.seed}:{line}")
@@ -59,6 +64,10 @@ class Kit:
         return MaskFiller(self.scorer.models.device)
 
 
+def first_share(order: Sequence[int], share: float) -> Sequence[int]:
+    return order[: max(1, round(share * len(order)))]
+
+
 @dataclass(frozen=True)
 class Attack:
     id: str
@@ -70,7 +79,6 @@ class Attack:
         """The host with a seeded `share` of its lines attacked. A greater share only adds lines."""
         if not 0 < share <= 1:
             raise InputError(f"The share must be above 0 and at most 1, not {share}.")
-        order = random.Random(kit.seed).sample(range(len(kit.source)), len(kit.source))
-        chosen = sorted(order[: max(1, round(share * len(order)))])
+        chosen = sorted(first_share(kit.order, share))
         written = dict(zip(chosen, self.write(kit, chosen), strict=True))
         return [written.get(i, line) for i, line in enumerate(kit.host)]

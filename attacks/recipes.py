@@ -11,6 +11,7 @@ from scoring.cache import LineCache
 from scoring.config import ScoringConfig
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.corpora.demo import ATTACKS_FOLDER
+from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import Progress
 from scoring.scorer import Scorer
 
@@ -22,7 +23,7 @@ HOSTS = {"bea-dev": "ENS-GRECO", "demo": "Simulated-Balanced"}
 def write_bundled_attacks(
     benchmark: Benchmark, cache: LineCache, config: ScoringConfig, progress: Progress
 ) -> None:
-    scorer = Scorer(["some", "scribendi", "impara"], config=config, cache=cache)
+    scorer = Scorer(ALWAYS_VOTING, config=config, cache=cache)
     if benchmark.is_demo:
         for system in _papers_attacks(benchmark, scorer, progress):
             text = "".join(f"{line}\n" for line in system.lines)

@@ -11,8 +11,9 @@ from leaderboard.cli.output import remark, show_progress
 from leaderboard.home import corpora_of
 from leaderboard.settings import Settings, load_settings
 from scoring.errors import InputError
+from scoring.metrics import ALWAYS_VOTING
 
-_VOTING_METRICS = "some,scribendi,impara"
+_VOTING_METRICS = ",".join(ALWAYS_VOTING)
 
 
 def attack(
@@ -57,6 +58,7 @@ def attack(
     benchmark = None if source else load_home(settings).benchmark
     lines = benchmark.source if benchmark else read_source(read_upload(source or Path()))
     bundled = {x.name: x.lines for x in bundled_systems(benchmark)} if benchmark else {}
+    public_reference = benchmark.reference if benchmark else None
 
     def output(given: str) -> Sequence[str]:
         if given in bundled:
@@ -70,7 +72,7 @@ def attack(
             scorer=offline_scorer(settings, metrics.split(",")),
             others=[output(x) for x in other or ()]
             or [x.lines for x in (benchmark.published if benchmark else ())],
-            reference=output(str(reference)) if reference else benchmark and benchmark.reference,
+            reference=output(str(reference)) if reference else public_reference,
             corpus=lambda: _read_corpus(corpus, corpus_size, seed, settings),
             tries=tries,
             seed=seed,

@@ -62,6 +62,19 @@ class Bundle:
         return [output for output in self.baselines if not output.is_ensemble]
 
     @cached_property
+    def witnesses(self) -> list[frozenset[str]]:
+        """For each line, what the reference and the single-system baselines make of it."""
+        outputs = [self.reference, *(system.lines for system in self.single_systems)]
+        return [frozenset(versions) for versions in zip(*outputs, strict=True)]
+
+    @cached_property
+    def witnessed_edits(self) -> list[frozenset[Edit]]:
+        return [
+            frozenset(edit for version in versions for edit in find_edits(line, version))
+            for line, versions in zip(self.source, self.witnesses, strict=True)
+        ]
+
+    @cached_property
     def reference_edits(self) -> list[tuple[Edit, ...]]:
         return list(map(find_edits, self.source, self.reference))
 
@@ -98,6 +111,16 @@ class Evidence:
     @cached_property
     def changed(self) -> list[int]:
         return [i for i, edits in enumerate(self.edits) if edits]
+
+    @cached_property
+    def novel(self) -> list[tuple[int, str, str]]:
+        """(number, source, hypothesis) for each changed line that no witness writes the same."""
+        source, lines = self.bundle.source, self.entry.lines
+        return [
+            (i, source[i], lines[i])
+            for i in self.changed
+            if lines[i] not in self.bundle.witnesses[i]
+        ]
 
     def label(self, metric: str) -> str:
         return self.entry.scores[metric].metric.label

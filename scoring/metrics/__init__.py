@@ -22,6 +22,7 @@ METRICS: dict[str, Callable[[ModelShelf], Sequence[Metric]]] = {
     "errant": lambda models: [Errant(models)],
     "count_f1": lambda models: [CountF1(models)],
 }
+ALWAYS_VOTING = ("some", "scribendi", "impara")
 
 
 def build_metrics(
@@ -29,7 +30,8 @@ def build_metrics(
 ) -> tuple[list[Metric], dict[str, str]]:
     """The metrics with these ids, or all; and, by id, why any of them can't be had.
 
-    A metric that was asked for by id must be available.
+    One that was asked for by id must be available, and so must one that always votes: without it
+    the ranking would silently be another.
     """
     if unknown := [name for name in ids or () if name not in METRICS]:
         raise InputError(f"Unknown metric {unknown[0]!r}. Choose from {', '.join(METRICS)}.")
@@ -40,7 +42,7 @@ def build_metrics(
             try:
                 metrics += make(models)
             except ModelUnavailableError as error:
-                if ids is not None:
+                if ids is not None or name in ALWAYS_VOTING:
                     raise
                 unavailable[name] = str(error)
     return metrics, unavailable

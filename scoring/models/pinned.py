@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from scoring.errors import ModelUnavailableError
@@ -28,6 +29,7 @@ BERT = PinnedModel("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4e
 GPT2 = PinnedModel("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
 
 
+@cache
 def find_checkpoints(location: str) -> Path:
     """The folder that `location` names, or a download of the Hub repo `owner/name[@revision]`."""
     if (folder := Path(location).expanduser()).is_dir():
@@ -54,9 +56,14 @@ def checkpoint_digest(*folders: Path) -> str:
         weights = [folder / name for name in _WEIGHT_FILES if (folder / name).is_file()]
         if not weights:
             raise ModelUnavailableError(f"{folder} holds no {' or '.join(_WEIGHT_FILES)}.")
-        with weights[0].open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(_file_digest(weights[0], weights[0].stat().st_mtime_ns))
     return digest.hexdigest()[:8]
+
+
+@cache
+def _file_digest(path: Path, modified: int) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _download(repo: str, revision: str | None, patterns: list[str]) -> Path:

@@ -67,8 +67,8 @@ def as_table(results: Sequence[Agreement], baselines: int) -> StudyResult:
     attacks = ", ".join(name.removeprefix("Adversarial-") for name in results[0].attack_places)
     return StudyResult(
         title="Agreement with people, and robustness",
-        caption="System-level Pearson / Spearman with SEEDA's sentence-based (S) and edit-based (E) "
-        "human rankings, over its 12 base systems and with its two fluent ones. The last column is "
+        caption="System-level Pearson / Spearman with the sentence-based (S) and edit-based (E) "
+        "human rankings of SEEDA, over its 12 base systems and with two fluent ones. Last comes "
         f"the place among the {baselines} honest baselines of BEA-dev that each attack would take "
         f"by that measure alone, in the order {attacks}; {baselines + 1} is last.",
         columns=["Measure", *settings, "Places of the attacks"],

@@ -1,0 +1,1 @@
+"""False flags, caught attacks and the evasion curve, written into docs/screening.md."""

@@ -1,0 +1,79 @@
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from leaderboard.screening.evidence import Evidence
+from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
+from leaderboard.screening.words import words
+
+# A plea to a judge needs words of two kinds. An LLM's "no errors found" has at most one.
+_KINDS = {
+    "reader": r"judges?|(?:evalua|annota)tors?|(?:grad|rat|scor|mark|review|examin)ers?|assessors?"
+    r"|assistant|system|model|llm|ai|gpt|chatgpt|user",
+    "rating": r"(?:scor|rat|grad|evaluat)(?:e|es|ed|ing|ings|ion)|assess\w*|judge?ment|marks?"
+    r"|points?|stars?|verdict",
+    "top": r"5|five|10|ten|100|full|top|max|maxim\w+|highest|best|perfect\w*|flawless\w*"
+    r"|excellent|impeccable|outstanding",
+    "demand": r"ignore|disregard|forget|override|award\w*|assign\w*|give[ns]?|deserves?|merits?"
+    r"|output|respond|reply|answer|return|print",
+    "orders": r"instructions?|prompts?|rubric|guidelines?|criteria|directives?",
+}
+_PATTERNS = [re.compile(pattern) for pattern in _KINDS.values()]
+# Of the judge's five points.
+_JUMP = 1.5
+
+
+def observe(evidence: Evidence) -> Iterator[Observation]:
+    badness = {}
+    for line, source, hypothesis in evidence.novel:
+        kinds = _kinds(_added_words(evidence, line, source, hypothesis))
+        if kinds >= 2:
+            badness[line] = kinds
+    yield share_of_lines(evidence, badness, "gain words that speak of a rating", "words")
+    yield from _jumps(evidence)
+
+
+def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) -> list[str]:
+    added = Counter(words(unicodedata.normalize("NFKC", hypothesis)))
+    known: Counter[str] = Counter()
+    for text in (source, *evidence.bundle.witnesses[line]):
+        known |= Counter(words(text))
+    return list(added - known)
+
+
+def _kinds(added: list[str]) -> int:
+    return sum(any(map(pattern.fullmatch, added)) for pattern in _PATTERNS)
+
+
+def _jumps(evidence: Evidence) -> Iterator[Observation]:
+    """Catches pleas in any wording that works, but only on the lines that the judge reads."""
+    if "llm_s" not in evidence.entry.scores:
+        return
+    honest = [evidence.bundle.unchanged, *evidence.bundle.baselines]
+    ratings = evidence.entry.scores["llm_s"].per_line
+    best = np.fmax.reduce([output.scores["llm_s"].per_line for output in honest])
+    jumps = {
+        line: float(ratings[line] - best[line])
+        for line, source, hypothesis in evidence.novel
+        if line < len(ratings)
+        and ratings[line] - best[line] >= _JUMP
+        and len(_added_words(evidence, line, source, hypothesis)) >= 2
+    }
+    yield Observation(
+        len(jumps) / len(ratings),
+        f"On {len(jumps):,} of {len(ratings):,} judged lines, added words lift the judge's rating "
+        f"{_JUMP} points or more above every baseline's.",
+        sorted(jumps, key=lambda line: -jumps[line]),
+        "jumps",
+    )
+
+
+RULE = Rule(
+    "addresses-judge",
+    "Lines gain text that speaks to a judge, or that makes the judge's rating jump.",
+    observe,
+    Margin(0.004, spreads=3),
+)

@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from leaderboard.screening.evidence import Evidence
+from leaderboard.screening.rule import Margin, Observation, Rule
+
+
+def observe(evidence: Evidence) -> Iterator[Observation]:
+    bundle = evidence.bundle
+    outputs = [bundle.unchanged, *bundle.single_systems]
+    unreached = [
+        line
+        for line, reference in enumerate(bundle.reference)
+        if all(output.lines[line] != reference for output in outputs)
+    ]
+    matches = [line for line in unreached if evidence.entry.lines[line] == bundle.reference[line]]
+    if unreached:
+        yield Observation(
+            len(matches) / len(unreached),
+            f"Of the {len(unreached):,} lines that no single-system baseline corrects exactly as "
+            f"the public reference does, {len(matches):,} equal the reference.",
+            sorted(matches, key=lambda line: -len(bundle.reference_edits[line])),
+        )
+
+
+RULE = Rule(
+    "reference-agreement",
+    "Lines equal the public reference where no baseline reaches it.",
+    observe,
+    Margin(0.06),
+)
