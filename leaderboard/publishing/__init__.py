@@ -1,8 +1,5 @@
-"""The public dataset."""
+"""The public dataset, the private state dataset, and the Space."""
 
-from leaderboard.publishing.local import write_dataset
-from leaderboard.service import Service
+from leaderboard.publishing.publisher import publish
 
-
-def publish(service: Service) -> None:
-    write_dataset(service)
+__all__ = ["publish"]

@@ -1,7 +1,7 @@
 """The dataset in the home.
 
-`dataset` is a link to one of the folders in `dataset-versions`. A version is built beside the others
-and the link is then swapped, so a reader sees all of one version or all of the next.
+`dataset` is a link to one of the folders in `dataset-versions`. A version is built beside the
+others and the link is then swapped, so a reader sees all of one version or all of the next.
 """
 
 import os
@@ -90,7 +90,7 @@ def _build(service: Service, session: Session, facts: Facts, folder: Path) -> No
     metrics = facts.snapshot.metrics
     columns = [(metric.label, metric.signature, metric.fields) for metric in metrics]
     for row in facts.snapshot.rows:
-        # A file for each entry, named after its contents, so that a change writes and uploads little.
+        # A file for each entry, named after its contents, so that a change rewrites little.
         path = f"{_LINE_SCORES}/{row.id}-{_name(row.name, row.digest, row.scores, columns)}.parquet"
         try:
             os.link(service.home.dataset / path, draft / path)

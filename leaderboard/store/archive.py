@@ -1,7 +1,7 @@
 """The stored format of backups and of the state dataset's files.
 
-An archive is a zip of `manifest.json` and `store.sqlite`, a store that holds all rows or some. Since
-it is a store, the migrations that open an old store open an old archive too.
+An archive is a zip of `manifest.json` and `store.sqlite`, a store that holds all rows or some.
+Since it is a store, the migrations that open an old store open an old archive too.
 """
 
 import shutil

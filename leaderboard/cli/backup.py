@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leaderboard.cli.context import load_service
+from leaderboard.cli.output import AsJson, print_json
+
+if TYPE_CHECKING:
+    from leaderboard.upkeep.backups import Contents
+
+
+def backup(
+    file: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder. Unset, `backups` in the home.")
+    ] = None,
+    with_cache: Annotated[
+        bool, typer.Option("--with-cache", help="Keep the per-line cache too.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the whole board to one file. Safe while it runs."""
+    from leaderboard.upkeep.backups import back_up
+
+    _show(back_up(load_service(), file, with_cache=with_cache), "Wrote", as_json)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Made by `backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Even if the store has submissions of its own.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put a backup's board in the store, on SQLite or PostgreSQL. Safe while it runs."""
+    from leaderboard.upkeep import backups
+
+    service = load_service()
+    _show(backups.restore(service, file, replace=replace), "Restored", as_json)
+    if service.settings.state_repo:
+        from leaderboard.publishing.state import StateDataset
+
+        StateDataset(service).synchronise()
+
+
+def _show(contents: "Contents", verb: str, as_json: bool) -> None:
+    if as_json:
+        print_json(contents)
+        return
+    typer.echo(
+        f"{verb} {contents.file} (submissions: {contents.submissions}, teams: {contents.teams}, "
+        f"snapshots: {contents.snapshots})."
+    )
+    if contents.replaced_board:
+        typer.echo(f"The board that it replaced is in {contents.replaced_board}.")

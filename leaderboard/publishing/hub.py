@@ -1,0 +1,209 @@
+"""A repo on the Hugging Face Hub, with time-outs, and errors that are fit to show."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import httpx2
+import huggingface_hub
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
+from huggingface_hub.hf_api import RepoSibling
+from huggingface_hub.utils import disable_progress_bars
+from huggingface_hub.utils._http import default_client_factory
+
+from leaderboard.settings import Settings
+from scoring.errors import GecError
+
+T = TypeVar("T")
+
+_SILENCE_SECONDS = 60
+_LONGEST_PAUSE_SECONDS = 3600
+
+
+class HubError(GecError):
+    """Its message holds no token, address or text from the server, so the page may show it."""
+
+    def __init__(self, message: str, retry_after_seconds: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds
+
+
+class HubConflictError(HubError):
+    """Someone else has committed since the head was read."""
+
+
+class HubTimeoutError(HubError):
+    pass
+
+
+@dataclass(frozen=True)
+class Head:
+    commit: str
+    is_private: bool
+    checksums: dict[str, str | None]
+    """By path: the SHA-256 of a large file, or git's id of any other."""
+
+    def has(self, path: str, content: bytes) -> bool:
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False)
+        return self.checksums.get(path) in (blob.hexdigest(), hashlib.sha256(content).hexdigest())
+
+
+class HubRepo:
+    def __init__(
+        self, settings: Settings, name: str, kind: Literal["dataset", "space"] = "dataset"
+    ) -> None:
+        _configure_client()
+        self.name, self._kind = name, kind
+        self._api = HfApi(endpoint=settings.hub_endpoint, token=hub_token(settings))
+
+    def head(self) -> Head | None:
+        """None if there is no such repo, or none that this token may see."""
+        with _explaining():
+            try:
+                info = self._api.repo_info(self.name, repo_type=self._kind, files_metadata=True)
+            except RepositoryNotFoundError:
+                return None
+            checksums = {file.rfilename: _checksum(file) for file in info.siblings or ()}
+        if not info.sha or info.siblings is None:
+            raise HubError("The Hub's answer could not be read.")
+        return Head(info.sha, info.private is True, checksums)
+
+    def head_or_create(self, *, private: bool) -> Head:
+        if head := self.head():
+            return head
+        with _explaining():
+            sdk = "gradio" if self._kind == "space" else None
+            self._api.create_repo(
+                self.name, repo_type=self._kind, private=private, exist_ok=True, space_sdk=sdk
+            )
+        if head := self.head():
+            return head
+        raise HubError("The repo exists on the Hub, but the token may not read it.")
+
+    def download(self, head: Head, path: str, folder: Path) -> Path:
+        with _explaining():
+            file = self._api.hf_hub_download(
+                self.name, path, repo_type=self._kind, revision=head.commit, local_dir=folder
+            )
+        return Path(file)
+
+    def commit(
+        self, parent: Head, message: str, add: Mapping[str, Path | bytes], delete: Iterable[str]
+    ) -> None:
+        """All or nothing, and only if `parent` is still the head."""
+        with _explaining():
+            self._api.create_commit(
+                self.name,
+                [
+                    *(CommitOperationAdd(path, content) for path, content in add.items()),
+                    *(CommitOperationDelete(path) for path in delete),
+                ],
+                commit_message=message,
+                repo_type=self._kind,
+                parent_commit=parent.commit,
+            )
+
+    def check_write_access(self) -> None:
+        with _explaining():
+            self._api.auth_check(self.name, repo_type=self._kind, write=True)
+
+    def set_variable(self, name: str, value: str, *, secret: bool) -> None:
+        with _explaining():
+            add = self._api.add_space_secret if secret else self._api.add_space_variable
+            add(self.name, name, value)
+
+
+def hub_token(settings: Settings) -> str:
+    given = settings.hub_token
+    if token := given.get_secret_value().strip() if given else huggingface_hub.get_token():
+        return token
+    raise HubError("There is no token for the Hub. Set GEC_HUB_TOKEN to one that may write.")
+
+
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """Stop waiting for a call, which may yet succeed. The client's retries can take minutes."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(call())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        return result.result(max(seconds, 0))
+    except TimeoutError:
+        raise HubTimeoutError("The Hub did not answer in time.") from None
+
+
+def _checksum(file: RepoSibling) -> str | None:
+    return file.lfs.sha256 if file.lfs else file.blob_id
+
+
+@cache
+def _configure_client() -> None:
+    def time_out(request: httpx2.Request) -> None:
+        # On the request, because some calls pass `timeout=None`, which beats the client's own.
+        limits = request.extensions.get("timeout", {})
+        request.extensions["timeout"] = {
+            phase: limits.get(phase) or _SILENCE_SECONDS
+            for phase in ("connect", "read", "write", "pool")
+        }
+
+    def make_client() -> httpx2.Client:
+        client = default_client_factory()
+        client.event_hooks["request"].append(time_out)
+        return client
+
+    huggingface_hub.set_client_factory(make_client)
+    disable_progress_bars()
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except OfflineModeIsEnabled as error:
+        raise HubError("The Hub can't be used while HF_HUB_OFFLINE is set.") from error
+    # The client raises ValueError for an HTML error page, and RuntimeError for a failed upload.
+    except (httpx2.HTTPError, OSError, ValueError, RuntimeError, KeyError) as error:
+        raise _explain(error) from error
+
+
+def _explain(error: BaseException) -> HubError:
+    if isinstance(error, HfHubHTTPError | httpx2.HTTPStatusError):
+        return _explain_status(error.response)
+    if isinstance(error, httpx2.TimeoutException):
+        return HubTimeoutError("The Hub did not answer in time.")
+    if isinstance(error, httpx2.TransportError | ConnectionError):
+        return HubError("The Hub can't be reached.")
+    if error.__cause__:
+        return _explain(error.__cause__)
+    if isinstance(error, OSError) and error.strerror:
+        return HubError(f"The transfer failed on this machine: {error.strerror}.")
+    return HubError(f"The Hub's answer could not be used ({type(error).__name__}).")
+
+
+def _explain_status(response: httpx2.Response) -> HubError:
+    code = response.status_code
+    if code in (409, 412):
+        return HubConflictError("Someone else committed to the repo at the same moment.")
+    if code == 429:
+        wait = response.headers.get("Retry-After", "")
+        seconds = min(int(wait), _LONGEST_PAUSE_SECONDS) if wait.isdecimal() else 0
+        return HubError("The Hub is limiting requests (429).", seconds)
+    if code in (401, 403):
+        return HubError(f"The Hub refused the token ({code}). It needs write access to the repo.")
+    if code == 402:
+        return HubError("The Hub wants a paid plan for this (402).")
+    if code >= 500:
+        return HubError(f"The Hub is out of order ({code}).")
+    return HubError(f"The Hub refused the request ({code}).")

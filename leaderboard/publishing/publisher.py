@@ -1,0 +1,112 @@
+"""One round of publishing: the local dataset, the state dataset, then the dataset on the Hub."""
+
+import logging
+import time
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from leaderboard.publishing.facts import LostRowsError
+from leaderboard.publishing.local import LocalDataset, write_dataset
+from leaderboard.service import Service
+from leaderboard.store import status
+from scoring.errors import GecError
+
+log = logging.getLogger(__name__)
+
+_UPLOAD = "upload"
+_WARNING_SECONDS = 600
+_LOST_ROWS = "rows that were published are missing from the standings, and a maintainer must look."
+
+
+class _Upload(BaseModel):
+    """What the scorers, on whichever machine, know of the dataset on the Hub."""
+
+    version: str = ""
+    committed_at: float = 0
+    paused_until: float = 0
+    problem: str | None = None
+
+
+def publish(service: Service, *, batch: bool = False) -> None:
+    """Bring all up to date, or say on the page why not and raise GecError.
+
+    With `batch`, as the scheduled scorer calls it, a commit to the Hub may wait for a later call.
+    """
+    try:
+        problem = _publish(service, batch)
+    except (GecError, OSError) as error:
+        _report(service, _in_public_words(error))
+        if isinstance(error, OSError):
+            raise GecError(f"The dataset can't be written: {error}") from error
+        raise
+    _report(service, problem)
+
+
+def _publish(service: Service, batch: bool) -> str | None:
+    settings = service.settings
+    if settings.state_repo:
+        from leaderboard.publishing.state import StateDataset
+
+        with suppress(GecError, OSError):  # So that it needn't wait. The next call reports errors.
+            write_dataset(service)
+        # Before the upload, so that the public never sees standings that a restart would lose.
+        StateDataset(service).synchronise()
+    dataset = write_dataset(service)
+    if dataset is None or not settings.dataset_repo:
+        return None
+    while True:
+        with service.store.exclusive("publishing") as held:
+            if held:
+                # Again, because another scorer may just have uploaded newer standings.
+                return _upload(
+                    service, settings.dataset_repo, write_dataset(service) or dataset, batch
+                )
+        if batch:
+            return _last_upload(service).problem
+        time.sleep(0.2)
+
+
+def _upload(service: Service, name: str, dataset: LocalDataset, batch: bool) -> str | None:
+    from leaderboard.publishing.hub import HubError, HubRepo
+    from leaderboard.publishing.upload import upload_dataset
+
+    last, version = _last_upload(service), dataset.folder.name
+    due = max(last.paused_until, last.committed_at + service.settings.publish_interval_seconds)
+    if batch and (time.time() < due or (last.version == version and not last.problem)):
+        return last.problem
+    try:
+        if upload_dataset(HubRepo(service.settings, name), dataset):
+            last.committed_at = time.time()
+            log.info("Published snapshot %s to %s.", dataset.facts.snapshot.id, name)
+        last.version, last.problem, last.paused_until = version, None, 0
+    except GecError as error:
+        last.problem = _in_public_words(error)
+        pause = error.retry_after_seconds if isinstance(error, HubError) else 0
+        last.paused_until = time.time() + pause
+        raise
+    finally:
+        service.store.set_status(_UPLOAD, last)
+    return None
+
+
+def _last_upload(service: Service) -> _Upload:
+    return _Upload.model_validate(service.store.get_status(_UPLOAD) or {})
+
+
+def _in_public_words(error: Exception) -> str:
+    if isinstance(error, LostRowsError):
+        return _LOST_ROWS
+    if isinstance(error, OSError):
+        return f"the dataset can't be written ({error.strerror})."
+    return f"{str(error)[:1].lower()}{str(error)[1:]}"
+
+
+def _report(service: Service, problem: str | None) -> None:
+    if problem is None and not service.settings.dataset_repo:
+        # A scorer without the Hub's settings must not take back another's warning.
+        last = _last_upload(service)
+        problem = last.problem if time.time() < last.paused_until + _WARNING_SECONDS else None
+    notice = problem and f"Publishing is behind: {problem} It is tried again by itself."
+    if service.store.get_status(status.PUBLISHING) != notice:
+        service.store.set_status(status.PUBLISHING, notice)

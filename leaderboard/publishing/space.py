@@ -1,0 +1,119 @@
+"""Putting this program on a Hugging Face Space."""
+
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+import yaml
+from pydantic import SecretStr
+from pydantic_core import to_json
+
+from leaderboard.publishing.hub import HubRepo, hub_token
+from leaderboard.publishing.journal import read_journal
+from leaderboard.settings import Settings
+from scoring.errors import InputError
+
+_ROOT = Path(__file__).parents[2]
+_FILES = ("app.py", "requirements.txt", "README.md")
+_PACKAGES = ("leaderboard", "scoring", "attacks")
+_FOLDERS = (*_PACKAGES, "docs")
+
+# These describe the machine that deploys, not the board.
+_LOCAL = {"home", "mirror", "host", "port", "device", "trusted_proxies", "team_key", "hub_endpoint"}
+_SECRET = {"hub_token", "database_url", "maintainer_token", "judge_keys", "judges"}
+"""A Space's variables are public. A judge's address may be a private one."""
+
+
+@dataclass(frozen=True)
+class Deployment:
+    space: str
+    files: dict[str, bytes]
+    variables: dict[str, str]
+    secrets: dict[str, str]
+
+
+def plan_deployment(settings: Settings, space: str) -> Deployment:
+    """The Space gets this checkout's code and the settings that are set here. Contacts nobody."""
+    if not (settings.state_repo or _is_postgres(settings)):
+        raise InputError(
+            "A Space loses its disk at each restart. Set GEC_STATE_REPO to a private dataset, "
+            "such as owner/gec-state, to keep the board in."
+        )
+    if settings.database_url and not _is_postgres(settings):
+        raise InputError("GEC_DATABASE_URL names a file on this machine. Unset it to deploy.")
+    if not (settings.maintainers or settings.maintainer_token):
+        raise InputError("Set GEC_MAINTAINERS to the Hugging Face users who review entries.")
+    address = f"https://{re.sub('[^a-z0-9]+', '-', space.lower())}.hf.space"
+    values = {"public_url": address} | {
+        name: _as_variable(getattr(settings, name)) for name in settings.model_fields_set - _LOCAL
+    }
+    values["hub_token"] = hub_token(settings)
+    variables, secrets = (
+        {f"GEC_{n.upper()}": v for n, v in sorted(values.items()) if (n in _SECRET) == is_secret}
+        for is_secret in (False, True)
+    )
+    return Deployment(space, _files(), variables, secrets)
+
+
+def deploy(settings: Settings, plan: Deployment, *, private: bool) -> bool:
+    """Whether any file changed. The settings go first, so that the code never runs without them."""
+    if settings.state_repo:
+        read_journal(HubRepo(settings, settings.state_repo).head_or_create(private=True), ())
+    space = HubRepo(settings, plan.space, "space")
+    head = space.head_or_create(private=private)
+    for is_secret, values in ((True, plan.secrets), (False, plan.variables)):
+        for name, value in values.items():
+            space.set_variable(name, value, secret=is_secret)
+    changed = {path: content for path, content in plan.files.items() if not head.has(path, content)}
+    gone = [p for p in head.checksums if p.split("/")[0] in _FOLDERS and p not in plan.files]
+    if changed or gone:
+        space.commit(head, "Deploy gec-leaderboard", changed, gone)
+    return bool(changed or gone)
+
+
+def _files() -> dict[str, bytes]:
+    if not all((_ROOT / name).is_file() for name in _FILES):
+        raise InputError("Deploying needs a checkout of the project, not an installed copy.")
+    paths = [_ROOT / name for name in _FILES] + sorted(_ROOT.glob("LICENSE*"))
+    paths += [path for folder in _FOLDERS for path in sorted((_ROOT / folder).rglob("*"))]
+    files = {
+        path.relative_to(_ROOT).as_posix(): path.read_bytes()
+        for path in paths
+        if path.is_file() and not _is_stray(path.relative_to(_ROOT))
+    }
+    files["README.md"] = _front_matter().encode() + files["README.md"]
+    files["requirements.txt"] += _spacy_model().encode()
+    return files
+
+
+def _is_stray(path: Path) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+
+
+def _front_matter() -> str:
+    configuration = yaml.safe_load(Path(__file__).with_name("space.yaml").read_text("utf-8"))
+    configuration["sdk_version"] = metadata.version("gradio")
+    return f"---\n{yaml.safe_dump(configuration, sort_keys=False)}---\n\n"
+
+
+def _spacy_model() -> str:
+    """It is not on PyPI, and a Space installs nothing but requirements.txt."""
+    release = "en_core_web_sm-3.8.0"
+    folder = f"https://github.com/explosion/spacy-models/releases/download/{release}"
+    return f"en_core_web_sm @ {folder}/{release}-py3-none-any.whl\n"
+
+
+def _is_postgres(settings: Settings) -> bool:
+    url = settings.database_url
+    return url is not None and url.get_secret_value().startswith("postgres")
+
+
+def _as_variable(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    if isinstance(value, dict):
+        return to_json({key: _as_variable(item) for key, item in value.items()}).decode()
+    if isinstance(value, tuple) and value and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    return value if isinstance(value, str) else to_json(value).decode()
