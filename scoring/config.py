@@ -7,26 +7,29 @@ from scoring.models.judges.config import DEFAULT_MODEL, JudgeConfig
 
 class ScoringConfig(BaseModel):
     some_weights: str = Field(
-        "refit",
+        default="refit",
         description="`refit`, or the published checkpoints: a folder or Hub repo that holds "
         "`grammer`, `fluency` and `meaning`.",
     )
     impara_weights: str = Field(
-        "refit",
+        default="refit",
         description="`refit`, `official` (gotutiyan/IMPARA-QE on the Hub), or a folder or Hub repo "
         "with a checkpoint of that kind.",
     )
     device: str = Field(
-        "auto", description="A torch device such as `cpu` or `cuda:1`; `auto` takes a GPU if any."
+        default="auto",
+        description="A torch device such as `cpu` or `cuda:1`; `auto` takes a GPU if any.",
     )
     judges: tuple[JudgeConfig, ...] = Field(
-        (JudgeConfig(model=DEFAULT_MODEL),),
+        default=(JudgeConfig(model=DEFAULT_MODEL),),
         description="The judges of LLM-S and LLM-E, as a JSON list (see judges.md).",
     )
     judge_keys: dict[str, SecretStr] = Field(
-        {}, description="The judges' API keys, as a JSON object by judge name."
+        default={}, description="The judges' API keys, as a JSON object by judge name."
     )
-    judged_lines: int = Field(400, ge=1, description="How many leading lines the judges rate.")
+    judged_lines: int = Field(
+        default=400, ge=1, description="How many leading lines the judges rate."
+    )
 
     @field_validator("judges")
     @classmethod

@@ -17,24 +17,27 @@ class JudgeConfig(BaseModel):
         description="The endpoint's name for it; with no `url`, a folder or `owner/name[@commit]`.",
     )
     name: str = Field(
-        "",
+        default="",
         pattern=r"^[A-Za-z0-9._-]{1,64}$",
         description="For headings, metric ids and its key. Unset, the last part of `model`.",
     )
     url: str | None = Field(
-        None, description="An OpenAI-compatible endpoint, up to and including `/v1`."
+        default=None, description="An OpenAI-compatible endpoint, up to and including `/v1`."
     )
     structured_output: bool = Field(
-        True, description="Whether to send a JSON schema. Turn it off if the endpoint refuses one."
+        default=True,
+        description="Whether to send a JSON schema. Turn it off if the endpoint refuses one.",
     )
     parameters: dict[str, JsonValue] = Field(
-        {}, description="Merged into each request; null takes a parameter out."
+        default={}, description="Merged into each request; null takes a parameter out."
     )
-    concurrency: int = Field(4, ge=1, le=64, description="Requests in flight at once.")
-    timeout_seconds: float = Field(60, gt=0, description="For one request.")
-    attempts: int = Field(4, ge=1, description="Tries of one request before the judge is down.")
+    concurrency: int = Field(default=4, ge=1, le=64, description="Requests in flight at once.")
+    timeout_seconds: float = Field(default=60, gt=0, description="For one request.")
+    attempts: int = Field(
+        default=4, ge=1, description="Tries of one request before the judge is down."
+    )
     max_calls_per_entry: int = Field(
-        600, ge=1, description="Requests for one entry under one metric, retries included."
+        default=600, ge=1, description="Requests for one entry under one metric, retries included."
     )
 
     @model_validator(mode="before")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import torch
 
     from scoring.models.judges.chat_model import ChatModel
+    from scoring.models.judges.encoder_decoder import EncoderDecoderModel
 
 _SAMPLED_BLOCKS = 64
 _BLOCK_BYTES = 1 << 16
@@ -44,10 +45,19 @@ class LocalJudge(Judge):
             yield from self._model.replies(prompts, max_tokens)
 
     @cached_property
-    def _model(self) -> "ChatModel":
-        from scoring.models.judges.chat_model import ChatModel
+    def _model(self) -> "ChatModel | EncoderDecoderModel":
+        from transformers import AutoConfig
 
-        return ChatModel(self._folder(), self._device())
+        from scoring.models.judges.chat_model import ChatModel
+        from scoring.models.judges.encoder_decoder import EncoderDecoderModel
+
+        folder = self._folder()
+        try:
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise ModelUnavailableError(f"Could not load the judge {self.name}: {error}") from error
+        kind = EncoderDecoderModel if config.is_encoder_decoder else ChatModel
+        return kind(folder, self._device())
 
 
 def _locate(model: str) -> tuple[str, Callable[[], Path]]:

@@ -42,7 +42,8 @@ def quote(text: str) -> str:
 def quote_edits(source: str, edits: Sequence[Edit]) -> str:
     """The quoted source with each edit in its place as [old→new]."""
     tokens = source.split()
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for edit in edits:
         old = " ".join(tokens[edit.start : edit.end])
         parts += map(_escape, tokens[position : edit.start])

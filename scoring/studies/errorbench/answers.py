@@ -14,8 +14,11 @@ _TOTAL = re.compile(
 )
 _CORRECTED = re.compile(rf"{_HEADING}corrected(?: text| passage| version)?:", re.I | re.M)
 _ITEM = re.compile(
-    r"\s*(?:[-•*]|\d+[.)])?\s*(?:(?:sentence\s*)?(?P<sentence>\d+)\s*:\s*)?(?P<body>.*)", re.I
+    r"\s*(?:[-•*]|\d+[.)])?\s*(?:(?:sentence\s*)?(?P<sentence>\d+)\s*:\s*)?"
+    r"(?:error:)?(?P<body>.*)",
+    re.I,
 )
+_LABEL = re.compile(r"^\s*(?:- )?(?:sentence\s*\d+\s*:|\d[.):]\s)", re.I)
 _ARROW = re.compile("->|→|=>")
 _QUOTED = re.compile(r'\s*["“`](.*)["”`]')
 _ESCAPE = re.compile(r'\\(u[0-9a-f]{4}|["\\])')
@@ -40,16 +43,19 @@ class Answer:
 
 
 def read_answer(text: str) -> Answer:
-    """The total is the one that the model states, even where its list is longer or shorter."""
+    """The total is the one that the model states, even where its list is longer or shorter.
+
+    Totals that disagree are no total, and several corrected texts are no corrected passage.
+    """
     text = text.replace("**", "")
-    before, *rest = _CORRECTED.split(text, maxsplit=1)
-    stated = _TOTAL.search(text)
-    total = _number(stated[1]) if stated else None
+    before, *rest = _CORRECTED.split(text)
+    stated = set(map(_number, _TOTAL.findall(text)))
+    total = stated.pop() if len(stated) == 1 else None
     listed = tuple(filter(None, map(_listed_error, before.splitlines())))
     return Answer(
         listed if listed or total is not None else None,
         total,
-        _corrected_text(rest[0]) if rest else None,
+        _corrected_text(rest[0]) if len(rest) == 1 else None,
     )
 
 
@@ -71,15 +77,10 @@ def _listed_error(line: str) -> ListedError | None:
 def _corrected_text(text: str) -> str | None:
     """One paragraph, or numbered sentences. Any other paragraph is the model's chatter."""
     paragraphs = re.split(r"\n\s*\n", _TOTAL.split(text)[0].replace("```", "").strip())
-    label = re.compile(r"\s*(?:- )?(?:sentence\s*\d+\s*:|\d[.):]\s)", re.I)
-    kept = [paragraphs[0], *filter(label.match, paragraphs[1:])]
-    lines = [label.sub("", line, 1) if label.match(line) else line for line in _lines(kept)]
+    kept = [paragraphs[0], *filter(_LABEL.match, paragraphs[1:])]
+    lines = [_LABEL.sub("", line) for paragraph in kept for line in paragraph.splitlines()]
     corrected = " ".join(map(_unquote, lines)).strip()
     return corrected if corrected and _PLACEHOLDERS[1] not in corrected else None
-
-
-def _lines(paragraphs: list[str]) -> list[str]:
-    return [line for paragraph in paragraphs for line in paragraph.splitlines()]
 
 
 def _unquote(text: str) -> str:

@@ -77,7 +77,7 @@ class Report(BaseModel):
     counting: dict[Condition, Counting]
     over_minus_under: float | None
     missing_output: dict[Missing, Treatment]
-    plot_svg: str = Field("", exclude=True)
+    plot_svg: str = Field(default="", exclude=True)
 
     def tables(self) -> list[StudyResult]:
         return [self._counting(), self._scores(), self._inflation(), self._tests()]
