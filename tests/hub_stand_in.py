@@ -11,11 +11,14 @@ import secrets
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 TOKEN = "hf_" + "standin" * 5
+# Uploads go by LFS, and the client asks the real Hub nothing for its user agent.
+CLIENT_FLAGS = {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 _LARGE = (".parquet", ".zip", ".safetensors", ".npz", ".png")
 _REPO = r"(dataset|space)s/([^/]+/[^/]+?)"
 
@@ -62,6 +65,7 @@ class Hub:
         self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.hub = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.settings = {"hub_endpoint": self.url, "hub_token": TOKEN}
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -201,7 +205,8 @@ class _Handler(BaseHTTPRequestHandler):
                 reply = hub.answer(path, body, self.headers.get("Authorization"))
         if fault and fault.status:
             reply = fault.status, b"<html>Something went wrong</html>", fault.headers
-        self._reply(*reply)
+        with suppress(ConnectionError):  # The client may have stopped waiting.
+            self._reply(*reply)
 
     do_HEAD = do_POST = do_PUT = do_GET
 
@@ -219,8 +224,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    print(
-        f"HF_HUB_DISABLE_XET=1 GEC_HUB_ENDPOINT={Hub(int(sys.argv[1])).url} GEC_HUB_TOKEN={TOKEN}"
-    )
-    sys.stdout.flush()
+    served = Hub(int(sys.argv[1]))
+    variables = CLIENT_FLAGS | {f"GEC_{k.upper()}": v for k, v in served.settings.items()}
+    print(*(f"{name}={value}" for name, value in variables.items()), flush=True)
     threading.Event().wait()

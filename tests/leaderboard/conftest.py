@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from leaderboard.worker.process import work_once
+from tests.hub_stand_in import CLIENT_FLAGS, Hub
 from tests.leaderboard.boards import open_board
 
 
@@ -103,3 +104,33 @@ def board(new_board, first_home, tmp_path):
 def either_board(new_board, database_url):
     """An empty board, once on each database."""
     return new_board(database_url)
+
+
+@pytest.fixture
+def hub(clean_environment, monkeypatch):
+    """A stand-in for the Hub. Boards get `hub.settings`; commands find them in the environment."""
+    from huggingface_hub import constants
+
+    stand_in = Hub()
+    for flag, value in CLIENT_FLAGS.items():
+        monkeypatch.setenv(flag, value)
+        monkeypatch.setattr(constants, flag, True)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    for name, value in stand_in.settings.items():
+        monkeypatch.setenv(f"GEC_{name.upper()}", value)
+    yield stand_in
+    stand_in.close()
+
+
+@pytest.fixture
+def new_home(clean_environment, tmp_path):
+    """Like `new_board`, but each service has a home of its own."""
+    opened = []
+
+    def new(database_url=None, **settings):
+        opened.append(open_board(tempfile.mkdtemp(dir=tmp_path), database_url, **settings))
+        return opened[-1]
+
+    yield new
+    for service in opened:
+        service.store.close()
