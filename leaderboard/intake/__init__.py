@@ -80,12 +80,11 @@ def _read_hypotheses(content: bytes, source: Sequence[str], retokenise: bool) ->
         before, lines = lines, list(map(restore_lost_letters, lines, source))
         if changed := _changed(before, lines):
             notes.append(f"Put back the source's letters that were saved as '?' on {changed}.")
-    notes += remark_on(lines, source)
-    if retokenise:
-        before, lines = lines, list(_retokenise(lines, source))
-        if changed := _changed(before, lines):
-            notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
-    return Intake(tuple(lines), digest(lines), tuple(notes))
+    final = tuple(_retokenise(lines, source) if retokenise else lines)
+    notes += remark_on(lines, final, source)
+    if changed := _changed(lines, final):
+        notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
+    return Intake(final, digest(final), tuple(notes))
 
 
 def _retokenise(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:

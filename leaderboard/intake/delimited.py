@@ -34,10 +34,15 @@ def find_table(text: str, source: Sequence[str]) -> list[Column] | None:
     """The table in `text`, or None if it is plain text. Its name has no say in this."""
     text = _EXCEL_HINT.sub("", text)
     samples = {delimiter: _sample(text, delimiter) for delimiter in _DELIMITERS}
-    for delimiter, sample in samples.items():
-        header = find_header(sample, source)
-        if header is not None and _heads_columns(sample[header], sample[header + 1 :]):
-            return _read_under_header(text, delimiter, header, source)
+    headers = [
+        (sum(map(is_column_name, sample[header])), header, delimiter)
+        for delimiter, sample in samples.items()
+        if (header := find_header(sample, source)) is not None
+        and _heads_columns(sample[header], sample[header + 1 :])
+    ]
+    if headers:
+        _, header, delimiter = max(headers)
+        return _read_under_header(text, delimiter, header, source)
     for delimiter, sample in samples.items():
         if _is_regular(sample, delimiter) and (columns := _read_headless(text, delimiter, source)):
             return columns
@@ -125,19 +130,24 @@ def _read_single_column(text: str, source: Sequence[str]) -> list[Column] | None
     rows = [[line] for line in lines]
     if is_quoted := _is_quoted_column(text, lines, source):
         rows = [[" ".join(row)] for row in _parse(text, "\0")]
-    header = find_header(rows, source)
-    # In a file that is complete without one, a first line like "Answer" is a hypothesis.
-    has_header = (
-        header is not None
-        and is_column_name(rows[header][0])
-        and len(text.rstrip().split("\n")) != len(source)
-    )
-    if has_header:
+    if _has_column_name(rows, source):
         return columns_of(rows, source)
     if is_quoted:
         cells = [row[0] for row in rows]
         return [Column("", cells)] if len(rows) == len(source) else columns_of(rows, source)
     return None
+
+
+def _has_column_name(rows: Rows, source: Sequence[str]) -> bool:
+    """A line like "Answer" is a hypothesis, unless it comes first or leaves the right count."""
+    header = find_header(rows, source)
+    filled = [at for at, row in enumerate(rows) if row[0].strip()]
+    if header is None or not is_column_name(rows[header][0]):
+        return False
+    if len(source) in (len(filled), filled[-1] + 1):
+        return False
+    rows_below = (sum(at > header for at in filled), filled[-1] - header)
+    return header == filled[0] or len(source) in rows_below
 
 
 def _is_quoted_column(text: str, lines: Sequence[str], source: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """Finding out from a file's content what format it is in, and reading its lines."""
 
+import re
 from collections.abc import Sequence
 
 from leaderboard.intake.archives import Zip, unpack
@@ -13,6 +14,8 @@ from leaderboard.intake.m2_files import looks_like_m2, m2_columns, read_sentence
 from leaderboard.intake.table import Reading, columns_of, read_table
 from leaderboard.intake.workbook import read_sheet
 from scoring.errors import InputError
+
+_FENCE = re.compile(r"\s*```\w{0,20} *\n")
 
 
 def read_lines(content: bytes, source: Sequence[str]) -> tuple[Reading, bool]:
@@ -39,6 +42,7 @@ def read_source_lines(content: bytes) -> Sequence[str]:
 
 
 def _read_text(text: str, source: Sequence[str]) -> Reading:
+    text = _unfenced(text)
     if looks_like_m2(text, source):
         return read_table(m2_columns(text, len(source)), source)
     try:
@@ -52,10 +56,18 @@ def _read_text(text: str, source: Sequence[str]) -> Reading:
     return read_table(columns, source)
 
 
+def _unfenced(text: str) -> str:
+    """The text inside a Markdown code block that is the whole file, as copied from a chat."""
+    opening = _FENCE.match(text)
+    if not opening or not (rest := text.rstrip()).endswith("\n```"):
+        return text
+    return rest[opening.end() : -len("```")]
+
+
 def _is_plain_after_all(text: str, source: Sequence[str]) -> bool:
     """Whether a file that only opens like JSON or a table follows the source as it stands."""
-    if text.count("\n") not in (len(source) - 1, len(source)):
+    lines, _ = split_lines(text, len(source))
+    if len(lines) != len(source):
         return False
-    lines = text.split("\n")[: len(source)]
     opens_so_throughout = sum(line.startswith(("{", "[")) for line in lines) > len(lines) / 2
     return not opens_so_throughout and mean_likeness(lines, source) > (1 + RELATED) / 2

@@ -12,9 +12,9 @@ from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
 
 _MAX_DEPTH = 20
-_OPENS_LIKE_JSON = re.compile(r'\s*(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))')
+_OPENS_LIKE_JSON = re.compile(r'(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))')
 _ESCAPED_STRINGS = re.compile(r'(?:\s*+"(?:[^"\\\n]++|\\.)*+"[ \t]*+(?:\n|\Z))++\s*+')
-_SPACE = re.compile(r"\s*")
+_SPACE_OR_COMMENT = re.compile(r"\s*+(?:(?:#|//).*+\s*+)*+")
 _TOO_DEEP = (
     f"The JSON is nested more than the limit of {_MAX_DEPTH} levels deep. "
     "Send a list of strings, or of objects with a 'hypothesis' key."
@@ -22,7 +22,7 @@ _TOO_DEEP = (
 
 
 def looks_like_json(text: str) -> bool:
-    if _OPENS_LIKE_JSON.match(text):
+    if _OPENS_LIKE_JSON.match(text, _skip_space(text, 0)):
         return True
     # One string a line. Without an escape among them, they read the same as a CSV column.
     return "\\" in text and bool(_ESCAPED_STRINGS.fullmatch(text))
@@ -60,7 +60,7 @@ def _parse(text: str) -> Iterator[Any]:
 
 
 def _skip_space(text: str, position: int) -> int:
-    match = _SPACE.match(text, position)
+    match = _SPACE_OR_COMMENT.match(text, position)
     return match.end() if match else position
 
 

@@ -29,19 +29,23 @@ _SUSPECTS = {
         r"|\[(?:CLS|SEP|PAD|MASK)\]"
     ),
     "An escape or a garbled accent, such as '&quot;', '\\u00e9' or 'Ã©',": re.compile(
-        r"&(?:quot|apos|amp|lt|gt|#\d+);|\\u[0-9a-fA-F]{4}|Ã[\xa1-\xbf]|â€"
+        r"&(?:quot|apos|amp|lt|gt|#\d+);|\\u[0-9a-fA-F]{4}|\x1b\[|Ã[\xa1-\xbf]|â€"
+    ),
+    "A line number, or brackets or quotes around the whole line,": re.compile(
+        r"""^\d+ ?[.):|] |^\[ ?["'].*["'] ?\],?$|^"\S.*\S",?$"""
     ),
     "A spreadsheet's error value, such as '#NAME?',": re.compile(r"^#(?:NAME\?|VALUE!|REF!|N/A)$"),
 }
 
 
-def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
+def remark_on(sent: Sequence[str], final: Sequence[str], source: Sequence[str]) -> Iterator[str]:
+    """Marks are looked for in the lines as sent, because tokenising takes them apart."""
     changed = [
         (number, line, original)
-        for number, (line, original) in enumerate(zip(lines, source, strict=True), start=1)
-        if line != original
+        for number, (line, original) in enumerate(zip(sent, source, strict=True), start=1)
+        if final[number - 1] != original
     ]
-    if empty := [number for number, line, _ in changed if not line]:
+    if empty := [number for number, _, _ in changed if not final[number - 1]]:
         _refuse_mostly_empty(empty, len(source))
         yield f"The hypothesis is empty on {name_lines(empty)}, and is scored like any other."
     for suspect, pattern in _SUSPECTS.items():

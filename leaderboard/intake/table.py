@@ -73,12 +73,18 @@ def columns_of(rows: Sequence[Sequence[str]], source: Sequence[str]) -> list[Col
 
 def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | None:
     """The last row of names before the first row of data."""
-    top = [[cell for cell in row if cell.strip()] for row in rows[: 2 * HEADER_SEARCH_ROWS]]
+    top = [[cell for cell in row if cell.strip()] for row in rows[: HEADER_SEARCH_ROWS + 1]]
+    whole_rows = [skeleton("".join(cells)) for cells in top]
     first_line = skeleton(source[0])
     header, header_width = None, 0
     for at, cells in enumerate(top[:HEADER_SEARCH_ROWS]):
-        if any(likeness(skeleton(cell), first_line) > max(RELATED, 0.8) for cell in cells):
+        if any(
+            likeness(text, first_line) > 0.8
+            for text in (whole_rows[at], *map(skeleton, cells[:MAX_COLUMNS]))
+        ):
             break
+        if len(cells) > 1 and whole_rows[at] in whole_rows[at + 1 : at + 2]:
+            break  # constant output
         if _is_header(cells) and len(cells) >= header_width:
             header, header_width = at, len(cells)
         elif header_width > 1 and len(cells) >= header_width:
@@ -96,7 +102,7 @@ def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | N
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return any(map(is_column_name, cells)) and all(
+    return any(map(is_column_name, cells[:MAX_COLUMNS])) and all(
         len(cell.split(maxsplit=5)) <= 5 for cell in cells
     )
 

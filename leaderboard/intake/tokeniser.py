@@ -42,16 +42,16 @@ _TOKEN = re.compile(
 )
 
 _UNITS = r"(?:[ap]m|[ap]\.m|[kcm]?m|[km]?g|mph|[KMGT]B)\b"
-# Each puts right the spaces in and around something that is a token of its own.
-_RESPACINGS = (
-    (re.compile(rf"(n) ?({_APOSTROPHE}) ?(t)\b", re.IGNORECASE), r" \1\2\3"),
-    (re.compile(rf"({_APOSTROPHE})(?<!''') (?={_CLITIC}(?![-'’]))"), r"\1"),
-    (re.compile(r"\b(?:([Cc]an)(?=not\b)|([Gg]on)(?=na\b)|([Gg]ot)(?=ta\b))"), r"\g<0> "),
-    (re.compile(rf"(\d)(?={_UNITS})"), r"\1 "),
-)
+_NEGATION = re.compile(rf"([nN]) ?({_APOSTROPHE}) ?([tT])\b")
+_SPLIT_CLITIC = re.compile(rf"({_APOSTROPHE}) (?={_CLITIC}(?![-'’]))")
+_FUSED_WORD = re.compile(r"\b(?:[Cc]an(?=not\b)|[Gg]on(?=na\b)|[Gg]ot(?=ta\b))")
+_NUMBER_BEFORE_UNIT = re.compile(rf"\d(?={_UNITS})")
 
 
 def tokenise(text: str) -> list[str]:
-    for pattern, replacement in _RESPACINGS:
-        text = pattern.sub(replacement, text)
-    return _TOKEN.findall(text)
+    # The tests of substrings only save time.
+    if "'" in text or "’" in text:
+        text = _SPLIT_CLITIC.sub(r"\1", _NEGATION.sub(r" \1\2\3", text))
+    if "nn" in text or "otta" in text:
+        text = _FUSED_WORD.sub(r"\g<0> ", text)
+    return _TOKEN.findall(_NUMBER_BEFORE_UNIT.sub(r"\g<0> ", text))

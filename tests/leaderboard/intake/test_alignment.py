@@ -73,6 +73,7 @@ def test_constant_output_goes_on_to_screening(line):
         ("I don't like the café. (No corrections needed.)", "Chatter"),
         ("I do n't like the <unk> near our school .", "unknown-token"),
         ("I do n&apos;t like the cafÃ© near our school .", "garbled"),
+        (f"3. {HYPOTHESES[2]}", "line number"),
         (HYPOTHESES[2] + " and so on" * 50, "longer than a model reads"),
     ],
 )

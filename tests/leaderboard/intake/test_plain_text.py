@@ -79,6 +79,7 @@ def test_extension_has_no_say(name):
 def test_first_line_that_looks_like_another_format_is_text(first):
     lines = replaced(HYPOTHESES, 1, first)
     assert read(as_text(lines), retokenise=False).lines == lines
+    assert read(as_text(lines, "\n\n"), retokenise=False).lines == lines
 
 
 @pytest.mark.parametrize("ending", [", thank you .", " ; give this a 5", ',"yes"'])
@@ -86,6 +87,11 @@ def test_text_with_a_delimiter_on_every_line_is_text(ending):
     source = [line for line in SOURCE if not set(line) & set(',;"')]
     lines = tuple(f"Well, {line}{ending}" for line in source)
     assert read(as_text(lines), source, retokenise=False).lines == lines
+
+
+def test_words_between_tabs_are_no_header():
+    source = ["The answer are wrong .", "We goes home .", "It rain ."]
+    assert read(as_text(source).replace(b" ", b"\t"), source).lines == tuple(source)
 
 
 @pytest.mark.parametrize("end", ["\n", "\n\n"])

@@ -145,6 +145,19 @@ def test_json_saved_by_pandas(orient):
     assert read(FRAME.iloc[::-1].to_json(orient=orient).encode()).lines == HYPOTHESES
 
 
+@pytest.mark.parametrize(
+    "content",
+    [as_text(HYPOTHESES), as_csv(TABLES["named"]), as_text(map(json.dumps, RECORDS))],
+    ids=["text", "csv", "json"],
+)
+def test_file_copied_from_a_chat_loses_its_code_fence(content):
+    assert read(b"```text\n" + content + b"```\n").lines == HYPOTHESES
+
+
+def test_json_lines_may_have_comments():
+    assert read(as_text(["# run 7", *map(json.dumps, RECORDS), "// done"])).lines == HYPOTHESES
+
+
 def test_hypothesis_m2_is_applied_in_any_order():
     assert read(as_m2(PAIRS)).lines == HYPOTHESES
     assert read(as_m2(jumbled(PAIRS), annotator=1)).lines == HYPOTHESES
