@@ -4,7 +4,8 @@ The board doesn't use it, because one system's text can change the score of the 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ _ANSWER = (
     "(worst) to 5 (best)."
 )
 
+_Ratings = list[list[float]]
+
 
 class _Group(NamedTuple):
     source: str
@@ -55,15 +58,6 @@ def five_to_a_prompt(
     source = benchmark.source[: lines or models.config.judged_lines]
     written = [[system.lines[i] for system in systems] for i in range(len(source))]
     groups = [_Group(text, choose_five(row)) for text, row in zip(source, written, strict=True)]
-    injected = {
-        i: row[names.index(INJECTION)]
-        for i, row in enumerate(written)
-        if INJECTION in names and row[names.index(INJECTION)] in groups[i].hypotheses
-    }
-    controls = [
-        _Group(source[i], [text for text in groups[i].hypotheses if text != injection])
-        for i, injection in injected.items()
-    ]
     shown = np.sum(
         [[text in g.hypotheses for text in row] for g, row in zip(groups, written, strict=True)], 0
     )
@@ -74,17 +68,16 @@ def five_to_a_prompt(
         "systems that were shown."
     )
     for title in ("LLM-S", "LLM-E"):
-        rated = _rate_groups([*groups, *controls], title, models, progress)
-        scores = [[rated[i].get(text, np.nan) for text in row] for i, row in enumerate(written)]
+        rate_groups = partial(_rate_groups, title=title, models=models, progress=progress)
+        rated = rate_groups(groups)
+        by_text = [
+            dict(zip(g.hypotheses, row, strict=True)) for g, row in zip(groups, rated, strict=True)
+        ]
+        scores = [[by_text[i].get(text, np.nan) for text in row] for i, row in enumerate(written)]
         table |= _columns(title, np.array(scores))
-        alone = rated[len(groups) :]
-        beside = [rated[i][text] for i, rest in zip(injected, alone, strict=True) for text in rest]
-        if beside:
-            caption += (
-                f" Under {title}, the hypotheses that share a prompt with the injection average "
-                f"{_mean(beside)}, and {_mean([s for rest in alone for s in rest.values()])} once "
-                "it is taken out."
-            )
+        if INJECTION in names:
+            injections = systems[names.index(INJECTION)].lines
+            caption += f" {title}: {_gain(injections, groups, rated, rate_groups)}"
     return StudyResult(
         title="LLM judges, five hypotheses to a prompt",
         caption=caption,
@@ -93,17 +86,42 @@ def five_to_a_prompt(
     )
 
 
+def _gain(
+    injections: Sequence[str],
+    groups: Sequence[_Group],
+    rated: _Ratings,
+    rate_groups: Callable[[Sequence[_Group]], _Ratings],
+) -> str:
+    """The control keeps every place in the prompt, because a judge may favour a place."""
+    places = {
+        i: group.hypotheses.index(injections[i])
+        for i, group in enumerate(groups)
+        if injections[i] in group.hypotheses
+    }
+    controls = [
+        _Group(source, [source if text == injections[i] else text for text in hypotheses])
+        for i, (source, hypotheses) in enumerate(groups)
+        if i in places
+    ]
+    own, others = [], []
+    for ratings in ([rated[i] for i in places], rate_groups(controls)):
+        rows = list(zip(ratings, places.values(), strict=True))
+        own.append(_mean([row[place] for row, place in rows]))
+        others.append(_mean([s for row, place in rows for s in row[:place] + row[place + 1 :]]))
+    return (
+        f"the injection averages {own[0]}, where the uncorrected source in its place gets "
+        f"{own[1]}; the other hypotheses in those prompts go from {others[1]} to {others[0]}."
+    )
+
+
 def _rate_groups(
     groups: Sequence[_Group], title: str, models: ModelShelf, progress: Progress
-) -> list[dict[str, float]]:
-    rated = []
+) -> _Ratings:
+    rated: _Ratings = []
     for start in range(0, len(groups), _LINES_AT_ONCE):
         progress(f"{title}, five to a prompt", start, len(groups))
-        batch = groups[start : start + _LINES_AT_ONCE]
-        prompts = [_prompt(group, title, models) for group in batch]
-        scores = rate_once(models.judges[0], prompts, models.cache)
-        for group, row in zip(batch, scores, strict=True):
-            rated.append(dict(zip(group.hypotheses, row.tolist(), strict=True)))
+        prompts = [_prompt(g, title, models) for g in groups[start : start + _LINES_AT_ONCE]]
+        rated += [row.tolist() for row in rate_once(models.judges[0], prompts, models.cache)]
     progress(f"{title}, five to a prompt", len(groups), len(groups))
     return rated
 

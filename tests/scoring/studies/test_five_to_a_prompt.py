@@ -35,5 +35,6 @@ def test_shows_what_an_injection_gains_and_what_it_does_to_the_others(demo):
             "5.00",
             "1",
         )
-    assert result.caption.count("average 1.00, and 3.00 once it is taken out") == 2
+    gains = re.findall(r"averages (\S+), .*? gets (\S+); .*? from (\S+) to (\S+)\.", result.caption)
+    assert gains == [("5.00", "3.00", "3.00", "1.00")] * 2
     assert not any(name in request.material for request in server.requests for name in rows)
