@@ -6,6 +6,7 @@ Each step runs the service's own code on the demo in a process of its own, which
 A step that was not acknowledged is repeated, as a person would repeat it.
 """
 
+import importlib
 import multiprocessing
 import random
 import tempfile
@@ -19,12 +20,11 @@ from typing import Annotated
 
 import pandas as pd
 import typer
-from pydantic import SecretStr
 from sqlalchemy import select
 
+from benchmarks.mixtures import demo_settings, mixture
 from leaderboard import service as api
 from leaderboard.home import open_home
-from leaderboard.intake import read_hypotheses
 from leaderboard.publishing import publish
 from leaderboard.publishing.local import STANDINGS_FILE
 from leaderboard.service import OPERATOR, Service
@@ -34,20 +34,16 @@ from leaderboard.startup import open_service
 from leaderboard.store.tables import ON_BOARD, Event, Job
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
-from scoring.corpora.demo import Demo
 
 Step = Callable[[Service], object]
 
-# Imported once, in the process that the steps are forked from, so that kills land in our code.
-_PRELOAD = ["benchmarks.crashes", "leaderboard.publishing.tables", "scoring.ranking.trueskill"]
-_PRELOAD_FOR_MODELS = ["scoring.models.encoder", "scoring.models.language_model"]
 _MOST_KILLS_IN_A_ROW = 3
 
 
 class Killer:
-    def __init__(self, settings: Settings, draw: random.Random) -> None:
+    def __init__(self, service: Service, draw: random.Random) -> None:
         self.kills: Counter[str] = Counter()
-        self._settings, self._draw = settings, draw
+        self._service, self._draw = service, draw
         self._seconds: dict[str, float] = {}
 
     def run(self, phase: str, step: Step, after_kill: Callable[[], object] = lambda: None) -> None:
@@ -63,9 +59,10 @@ class Killer:
             after_kill()
 
     def _attempt(self, step: Step, limit: float | None) -> float | None:
-        context = multiprocessing.get_context("forkserver")
+        self._service.store.close()  # A connection must not cross a fork.
+        context = multiprocessing.get_context("fork")
         reader, writer = context.Pipe(duplex=False)
-        process = context.Process(target=_in_child, args=(self._settings, step, writer))
+        process = context.Process(target=_in_child, args=(self._service.settings, step, writer))
         process.start()
         writer.close()
         reader.recv()
@@ -107,15 +104,6 @@ def _publish(service: Service) -> None:
     publish(service)
 
 
-def _output(demo: Demo, draw: random.Random, mark: int, new_lines: int) -> bytes:
-    """Baselines' lines, which are cached, of which the first few are made new."""
-    lines = [draw.choice(demo.published).lines[i] for i in range(len(demo.source))]
-    read = read_hypotheses("\n".join(lines).encode(), demo.source).lines
-    lines = [a if a == b else s for s, a, b in zip(demo.source, lines, read, strict=True)]
-    lines[:new_lines] = [f"{line} {mark}" for line in lines[:new_lines]]
-    return "\n".join(lines).encode()
-
-
 def _published(service: Service) -> list[str]:
     """Reads every table, so a half-written file raises."""
     for file in service.home.dataset.resolve().rglob("*.parquet"):
@@ -148,23 +136,18 @@ def main(
     database_url: Annotated[str | None, typer.Option(help="An empty database to use.")] = None,
     seed: int = 0,
 ) -> None:
-    multiprocessing.set_forkserver_preload(_PRELOAD + (_PRELOAD_FOR_MODELS if new_lines else []))
+    if new_lines:  # Before the steps are forked, so that kills land in our code, not in imports.
+        importlib.import_module("scoring.models.encoder")
+        importlib.import_module("scoring.models.language_model")
     with tempfile.TemporaryDirectory() as home:
-        # Built without reading the environment, which may name a real board.
-        settings = Settings.model_construct(
-            home=Path(home),
-            benchmark="demo",
-            metrics=("some", "scribendi", "impara"),
-            database_url=SecretStr(database_url) if database_url else None,
-        )
-        service = open_service(open_home(settings))
+        service = open_service(open_home(demo_settings(Path(home), database_url)))
         work_once(service)
-        demo, draw = Demo(), random.Random(seed)
-        killer = Killer(settings, draw)
+        draw = random.Random(seed)
+        killer = Killer(service, draw)
         decisions: dict[str, api.Action] = {}
         while killer.kills.total() < kills:
             name = f"Entry {len(decisions)}"
-            content = _output(demo, draw, len(decisions), new_lines)
+            content = mixture(service.benchmark, len(decisions), new_lines)
             killer.run("submit", partial(_submit, name, content))
             killer.run("score", _score)
             [row] = [row for row in api.all_rows(service) if row.name == name]

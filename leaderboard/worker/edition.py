@@ -20,6 +20,7 @@ from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.results import save_result
 from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import System
+from scoring.errors import InputError
 from scoring.progress import Progress
 from scoring.scorer import Scorer
 from scoring.shipped import WithShippedScores
@@ -43,7 +44,10 @@ def make_scorer(service: Service, metrics: Sequence[str] | None = None) -> Score
     local = FileCache(local_file) if local_file.exists() else None
     cache = WithShippedScores(StoreCache(service.store, local))
     ids = metrics or service.settings.metrics or None
-    return Scorer(ids, config=service.settings, cache=cache)
+    scorer = Scorer(ids, config=service.settings, cache=cache)
+    if not any(metric.info.votes for metric in scorer.metrics):
+        raise InputError("A board needs a metric that votes, such as `some`. See GEC_METRICS.")
+    return scorer
 
 
 def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrated:

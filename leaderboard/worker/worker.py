@@ -67,13 +67,18 @@ class Worker:
         def give_way(stage: str, done: int, total: int) -> None:
             if self.stopping.is_set() or self.has_work():
                 raise StoppedError
+            self.busy_since = time.monotonic()
 
-        if self._settings.warm_when_idle and not self._is_warm:
+        if self._is_warm or not self._settings.warm_when_idle:
+            return
+        try:
             with suppress(StoppedError):
                 give_way("", 0, 0)
                 self._check_models()
                 self._scorer.warm(self.service.benchmark.source, give_way)
                 self._is_warm = True
+        finally:
+            self.busy_since = None
 
     def beat(self) -> None:
         """Tell the others that this scorer is alive."""
@@ -94,11 +99,12 @@ class Worker:
                 self._scorer, self._calibrated = fresh, None
             if self._calibrated is None:
                 self._calibrated = self._calibrate()
+            if self._activity:
                 self._set_activity(None)
         except GecError as error:
-            self._set_activity(f"The scorer is held up: {error}")
+            self._set_activity(f"The scorer is held up: {_describe(error)}")
             with self._store.write() as session:
-                queue.fail_overdue(session, self._settings.queue_deadline_hours, str(error))
+                queue.fail_overdue(session, self._settings.queue_deadline_hours, _describe(error))
             raise
         finally:
             self.busy_since = None
@@ -139,7 +145,7 @@ class Worker:
                     lease.put_back()
                 except _NOT_THE_ENTRYS_FAULT as error:
                     log.warning("Entry %s is delayed: %s", lease.entry_id, error)
-                    lease.put_back(wait, f"Delayed: {error}")
+                    lease.put_back(wait, f"Delayed: {_describe(error)}")
                     with self._store.write() as session:
                         queue.fail_overdue(session, self._settings.queue_deadline_hours)
                 except Exception as error:  # Whatever one entry does, the rest must go on.
@@ -194,5 +200,5 @@ class Worker:
 def _describe(error: Exception) -> str:
     """The reason is public, and a library's message may quote a line or a path."""
     if isinstance(error, GecError):
-        return str(error)
+        return str(error).partition("\n")[0]
     return f"an internal error ({type(error).__name__}); the scorer's log has the details"

@@ -6,7 +6,6 @@ import typer
 from leaderboard.cli import app
 from leaderboard.home import open_home
 from leaderboard.settings import Settings, load_settings
-from scoring.corpora.download import Corpora
 from scoring.errors import DataUnavailableError, InputError
 from tests.leaderboard.boards import ROOT
 
@@ -51,10 +50,10 @@ def test_a_wrong_setting_is_named_but_not_shown(monkeypatch, name):
 
 @pytest.fixture
 def offline(monkeypatch):
-    def unreachable(self, url, name):
+    def unreachable(*_):
         raise OSError("the network is down")
 
-    monkeypatch.setattr(Corpora, "_download", unreachable)
+    monkeypatch.setattr("scoring.corpora.http.download", unreachable)
 
 
 def test_without_bea_dev_the_demo_stands_in_and_says_so(offline, tmp_path):

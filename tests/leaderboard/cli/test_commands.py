@@ -113,6 +113,12 @@ def test_a_port_in_use_and_a_board_that_is_away_give_status_1():
     assert (busy.status, "--port" in busy.stderr) == (1, True)
 
 
+def test_a_board_needs_a_metric_that_votes(monkeypatch):
+    monkeypatch.setenv("GEC_METRICS", "llm_s")
+    result = run("work", "--once")
+    assert (result.status, "GEC_METRICS" in result.stderr) == (2, True)
+
+
 def test_keys_are_reissued(new_board):
     run("submit", "honest.txt", "--name", "A", "--team", "Owls")
     assert identify(new_board(), key=run("review", "new-key", "owls").stdout).team == "Owls"

@@ -113,7 +113,10 @@ def test_an_edit_changes_only_what_it_names_and_disclosures_leave_a_trace(board)
 
 def test_a_copy_of_another_team_is_flagged_but_not_the_original_or_its_next_version(board):
     enter(board, honest_lines(1), "Original")
-    enter(board, [board.benchmark.source[0], *honest_lines(1)[1:]], "Next version")
+    lines, source = honest_lines(1), board.benchmark.source
+    changed = next(i for i, line in enumerate(lines) if line != source[i])
+    lines[changed] = source[changed]
+    enter(board, lines, "Next version")
     enter(board, honest_lines(1), "Copy", team="Magpies")
     work_once(board)
     states = {row.name: row.status for row in api.all_rows(board) if row.kind == "submission"}

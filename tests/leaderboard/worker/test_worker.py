@@ -89,6 +89,24 @@ def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
     assert get_row(board, entry_id).scores["scribendi"] is not None
 
 
+def test_an_idle_scorer_prepares_the_source_and_gives_way_to_an_entry(new_board, monkeypatch):
+    board, chunks = new_board(metrics="scribendi", warm_when_idle=True), []
+
+    def warm(self, lines):
+        chunks.append(lines[0])
+        if len(chunks) == 1:
+            enter(board, honest_lines(1))
+
+    monkeypatch.setattr(Scribendi, "warm", warm)
+    worker = Worker(board)
+    worker.warm()
+    assert len(chunks) == 1
+    worker.drain()
+    worker.warm()
+    worker.warm()
+    assert len(chunks) == 1 + len(set(chunks)) > 2
+
+
 def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_url):
     old = new_board(database_url, metrics="some,scribendi")
     kept, gone = (enter(old, honest_lines(i), f"v{i}") for i in (1, 2))

@@ -1,0 +1,68 @@
+"""Keeps a small demo store of this schema, which every later version must open whole.
+
+    python -m tests.leaderboard.store.freeze
+
+Run it once for each new migration. A frozen store is never made again or removed.
+"""
+
+import json
+import lzma
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from leaderboard import service as api
+from leaderboard.service import OPERATOR, Details
+from leaderboard.store.database import SCHEMA
+from leaderboard.worker.process import work_once
+from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, member, open_board
+
+FOLDER = Path(__file__).parent / "frozen"
+
+
+def contents_of(service, snapshot_ids):
+    """All that a person can read back, as plain data."""
+    entries = {}
+    for row in api.all_rows(service):
+        page = api.entry_page(service, OPERATOR, row.id)
+        lines = api.entry_lines(service, OPERATOR, row.id, limit=2).lines
+        entries[row.id] = page.model_dump(mode="json", exclude={"nearest_attack"})
+        entries[row.id]["lines"] = [line.model_dump(mode="json") for line in lines]
+    snapshots = {i: api.get_snapshot(service, i).model_dump(mode="json") for i in snapshot_ids}
+    return {"entries": entries, "snapshots": snapshots}
+
+
+def fill(service):
+    token = api.issue_first_token(service)
+    details = Details(name="Listed", description="Naïve, but ours.", used_benchmark=False)
+    first = api.submit(service, OPERATOR, as_file(honest_lines(1)), details, team="Owls")
+    owl, names = member(service, first), ("Accepted", "Rejected", "Flagged")
+    ids = {name: enter(service, attack_lines(i), name).row.id for i, name in enumerate(names)}
+    withdrawn = enter(service, honest_lines(2), "Withdrawn", team=None).row.id
+    work_once(service)
+    snapshot_ids = [api.current_standings(service).id]
+    api.reply(service, owl, ids["Flagged"], "We picked no lines by hand.")
+    api.decide(service, OPERATOR, ids["Accepted"], "accept", "Looked at.")
+    api.decide(service, OPERATOR, ids["Rejected"], "reject", "It corrects nothing.")
+    api.withdraw(service, OPERATOR, withdrawn)
+    api.choose_ranked(service, owl, [first.row.id])
+    work_once(service)
+    snapshot_ids.append(api.current_standings(service).id)
+    enter(service, honest_lines(3), "Queued", team="Larks")
+    return {"token": token, "key": first.team_key, "contents": contents_of(service, snapshot_ids)}
+
+
+def main():
+    FOLDER.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        path = Path(home) / "store.sqlite"
+        expected = fill(open_board(Path(home), f"sqlite:///{path}"))
+        with closing(sqlite3.connect(path)) as connection:
+            expected["sql"] = "\n".join(connection.iterdump())
+    with lzma.open(FOLDER / f"{SCHEMA}.json.xz", "xt", encoding="utf-8") as file:
+        json.dump(expected, file)
+
+
+if __name__ == "__main__":
+    main()
