@@ -11,6 +11,7 @@ from leaderboard.intake import MAX_UPLOAD_BYTES
 from leaderboard.service import Service
 from leaderboard.web import pages
 from leaderboard.web.api import API_PREFIX, entries, health, standings, teams
+from leaderboard.web.first_paint import FirstPaint
 from leaderboard.web.guards import add_guards, refuse_remote_files
 from leaderboard.web.refusals import add_refusal_handlers
 from leaderboard.web.tabs import build_tabs, site_theme
@@ -38,6 +39,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/site", StaticFiles(directory=_STATIC))
     add_refusal_handlers(app)
+    app.add_middleware(FirstPaint, service=service)
     add_guards(app)
     return gr.mount_gradio_app(
         app,

@@ -18,7 +18,9 @@ _MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FORM_OVERHEAD_BYTES
 # Gradio's other routes serve any upload to whoever has its address, relay other hosts' files
 # and store sessions. The tabs need none of that.
 _GRADIO_PREFIX = "/gradio_api/"
-_OPEN_GRADIO_ROUTES = frozenset({"run", "upload", "upload_progress", "info", "startup-events"})
+_OPEN_GRADIO_ROUTES = frozenset(
+    {"run", "queue", "upload", "upload_progress", "info", "startup-events"}
+)
 
 _HEADERS = {
     # Gradio needs inline scripts and eval. The policy still keeps other hosts out.
@@ -42,7 +44,7 @@ async def refuse_remote_files(request: Request) -> None:
         if is_http_url_like(file["path"]):
             raise HTTPException(400, "Upload the file itself, not its address.")
 
-    if f"{_GRADIO_PREFIX}run/" in request.scope["path"]:
+    if request.method == "POST" and _gradio_route(request.scope) in ("run", "queue"):
         with suppress(ValueError):  # Gradio refuses what is not JSON.
             traverse(await request.json(), check, is_file_obj)
 
@@ -61,9 +63,12 @@ class _Guard:
         await (refusal or self._app)(scope, receive, send_with_headers)
 
 
+def _gradio_route(scope: Scope) -> str:
+    return str(scope["path"]).partition(_GRADIO_PREFIX)[2].partition("/")[0]
+
+
 def _refusal(scope: Scope) -> Response | None:
-    _, is_gradio, route = scope["path"].partition(_GRADIO_PREFIX)
-    if is_gradio and route.partition("/")[0] not in _OPEN_GRADIO_ROUTES:
+    if (route := _gradio_route(scope)) and route not in _OPEN_GRADIO_ROUTES:
         return JSONResponse({"detail": "Not Found"}, 404)
     length = Headers(scope=scope).get("content-length", "")
     if length.isdecimal() and int(length) > _MAX_BODY_BYTES:

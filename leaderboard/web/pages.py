@@ -23,13 +23,17 @@ def html_page(request: Request, template: str, **context: object) -> HTMLRespons
     return HTMLResponse(render(template, home=request.app.state.service.home, **context))
 
 
+def live_board_context(service: Service, view: View) -> dict[str, object]:
+    snapshot = board.current_standings(service)
+    return {"health": board.get_health(service)} | (
+        _board_context(snapshot, view) if snapshot else {}
+    )
+
+
 @router.get("/board")
 def live_board(request: Request, service: TheService, view: _View) -> HTMLResponse:
     """The part of the Leaderboard tab that board.js fetches, and fetches again to refresh."""
-    health = board.get_health(service)
-    if snapshot := board.current_standings(service):
-        return html_page(request, "board.html", health=health, **_board_context(snapshot, view))
-    return html_page(request, "no_board.html", health=health)
+    return html_page(request, "live_board.html", **live_board_context(service, view))
 
 
 @router.get("/snapshots/latest")

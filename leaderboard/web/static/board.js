@@ -64,5 +64,13 @@ export function keepFresh(host) {
   setInterval(() => document.hidden || !host.checkVisibility() || refresh(), REFRESH_MS);
   // Also when the reader comes back from another tab.
   new IntersectionObserver(([seen]) => seen.isIntersecting && shown.size && refresh()).observe(host);
+
+  const firstPaint = document.getElementById("first-paint");
+  if (firstPaint) {
+    const focused = document.activeElement;
+    host.replaceChildren(firstPaint.querySelector(".board"));
+    firstPaint.remove();
+    focused.focus({ preventScroll: true });
+  }
   refresh();
 }

@@ -13,15 +13,17 @@ from leaderboard.web.tabs.submit import SubmitTab
 from leaderboard.web.views.render import render
 
 _UPLOAD_LIFE_SECONDS = 3600
+_KEPT_SESSIONS = 100
 
 
 def build_tabs(service: Service) -> gr.Blocks:
-    with gr.Blocks(
+    blocks = gr.Blocks(
         title="GEC Leaderboard (demo)" if service.benchmark.is_demo else "GEC Leaderboard",
         analytics_enabled=False,
         fill_width=True,
         delete_cache=(_UPLOAD_LIFE_SECONDS, _UPLOAD_LIFE_SECONDS),
-    ) as blocks:
+    )
+    with blocks:
         html(render("masthead.html", home=service.home))
         # Off a Space this button would sign anyone in as the owner of the server.
         if on_space():
@@ -40,8 +42,11 @@ def build_tabs(service: Service) -> gr.Blocks:
                 ReviewTab(service, tab)
             with gr.Tab("About") as tab:
                 AboutTab(service, tab)
-    built: gr.Blocks = blocks
-    return built
+    # Gradio keeps a copy of what it sent to each page. No handler reads it, so few are kept.
+    blocks.state_session_capacity = _KEPT_SESSIONS
+    # Only Gradio's own sign-in button uses its queue.
+    blocks.queue(max_size=_KEPT_SESSIONS)
+    return blocks
 
 
 def site_theme() -> gr.themes.Base:
@@ -50,6 +55,14 @@ def site_theme() -> gr.themes.Base:
     return gr.themes.Base(primary_hue="blue", neutral_hue="slate", font=fonts).set(
         button_primary_background_fill="*primary_600",
         button_primary_background_fill_hover="*primary_700",
+        button_cancel_background_fill="#b4232c",
+        button_cancel_background_fill_dark="#b4232c",
+        button_cancel_background_fill_hover="#961d25",
+        button_cancel_background_fill_hover_dark="#961d25",
+        button_cancel_text_color="white",
+        button_cancel_text_color_hover="white",
+        block_info_text_color="*neutral_500",
+        block_title_text_color="*neutral_700",
         button_large_text_size="*text_md",
         input_border_width="1px",
     )

@@ -3,7 +3,7 @@
 import gradio as gr
 
 from leaderboard.service import Identity, Service, current_standings
-from leaderboard.web.tabs.panel import Panel, Updates, html
+from leaderboard.web.tabs.panel import Panel, Updates, html, message
 from leaderboard.web.views.render import render
 from scoring.studies.errorbench import results_for
 from scoring.studies.results import load_results
@@ -14,7 +14,7 @@ class AboutTab(Panel):
 
     def __init__(self, service: Service, tab: gr.Tab) -> None:
         self.service = service
-        self.notice = html()
+        self.notice = html(message("Loading…", "quiet"))
         self.text = html()
         self.outputs = [self.text]
         self.on([tab.select], self.show)
@@ -25,7 +25,7 @@ class AboutTab(Panel):
             "about.html",
             home=self.service.home,
             snapshot=current_standings(self.service),
-            studies=load_results(),
+            studies=load_results(settings.home / "studies"),
             errorbench=results_for(settings.judges, settings.home / "errorbench"),
         )
         return {self.text: text}

@@ -14,9 +14,9 @@ class CompareTab(Panel):
     def __init__(self, service: Service, tab: gr.Tab) -> None:
         self.service = service
         with gr.Row():
-            self.first = gr.Dropdown([], label="First entry", interactive=True)
-            self.second = gr.Dropdown([], label="Second entry", interactive=True)
-        self.notice = html()
+            self.first = gr.Dropdown([], label="First entry", interactive=True, min_width=280)
+            self.second = gr.Dropdown([], label="Second entry", interactive=True, min_width=280)
+        self.notice = html(message("Loading…", "quiet"))
         self.result = html()
         with gr.Accordion("Teams and maintainers: see every line", open=False), gr.Row():
             self.key = key_box("Team key or maintainer token")

@@ -13,8 +13,9 @@ class DetailsForm:
     def __init__(self, benchmark_title: str) -> None:
         self.name = gr.Textbox("", label="System name", max_lines=1)
         self.description = gr.Textbox("", label="Description", lines=2)
-        self.paper_url = gr.Textbox("", label="Paper link", placeholder="https://", max_lines=1)
-        self.code_url = gr.Textbox("", label="Code link", placeholder="https://", max_lines=1)
+        with gr.Row():
+            self.paper_url = gr.Textbox("", label="Paper link", placeholder="https://", max_lines=1)
+            self.code_url = gr.Textbox("", label="Code link", placeholder="https://", max_lines=1)
         self.used_benchmark = _question(f"Was {benchmark_title} used in training or tuning?")
         self.tuned_on_metrics = _question(
             "Were outputs chosen or tuned with any of the board's metrics?"

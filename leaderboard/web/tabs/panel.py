@@ -5,6 +5,7 @@ identified anew for each event, and the service decides. The server keeps no ses
 handler needs comes with the event, and an open page survives a restart.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -40,7 +41,7 @@ class Panel:
         notice: gr.HTML | None = None,
         keyed: bool = True,
     ) -> Any:
-        """Call `handler(caller, *inputs)`. A refusal is shown in the notice, and changes no more."""
+        """Call `handler(caller, *inputs)`. A refusal goes in the notice, and changes no more."""
         checked, shown_in = validate_call(handler), notice or self.notice
         keys = [self.key] if self.key and keyed else []
 
@@ -86,8 +87,9 @@ def key_box(label: str, *, info: str | None = None, render: bool = True) -> gr.T
 
 
 def entry_choices(rows: Iterable[Row]) -> list[tuple[str, str]]:
-    """Names need not be unique, so each label ends with the id."""
+    """Names need not be unique, so labels that would be alike end with the id."""
+    labels = {row.id: " · ".join(filter(None, [row.name, row.team, standing(row)])) for row in rows}
+    counts = Counter(labels.values())
     return [
-        (" · ".join(filter(None, [row.name, row.team, standing(row), row.id])), row.id)
-        for row in rows
+        (label if counts[label] == 1 else f"{label} · {id_}", id_) for id_, label in labels.items()
     ]

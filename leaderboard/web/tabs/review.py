@@ -1,22 +1,23 @@
 """The Review tab: the queue of flagged entries, and all that a decision needs on one screen."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import gradio as gr
 
 from leaderboard import service as board
-from leaderboard.service import Action, Identity, Row, Service
+from leaderboard.service import Action, ConflictError, Identity, Row, Service
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.tabs.entry_viewer import EntryViewer
 from leaderboard.web.tabs.panel import Updates, entry_choices, html, key_box, message
 from leaderboard.web.views.render import render
 from leaderboard.web.views.wording import standing
 
-_BUTTONS: dict[Action, str] = {
-    "accept": "Accept",
-    "reject": "Reject",
-    "flag": "Flag",
-    "reverse": "Reverse the last decision",
+_BUTTONS: dict[Action, tuple[str, Literal["primary", "secondary", "stop"]]] = {
+    "accept": ("Accept", "primary"),
+    "reject": ("Reject", "stop"),
+    "flag": ("Flag", "stop"),
+    "reverse": ("Reverse decision", "secondary"),
 }
 
 
@@ -37,8 +38,8 @@ class ReviewTab(EntryViewer):
                 self.reason = gr.Textbox("", label="Reason", info="Required, and public.", lines=3)
                 with gr.Row():
                     self.buttons = {
-                        action: gr.Button(label, variant="primary", min_width=110)
-                        for action, label in _BUTTONS.items()
+                        action: gr.Button(label, variant=variant, min_width=110)
+                        for action, (label, variant) in _BUTTONS.items()
                     }
                     rescore = gr.Button("Score again", min_width=110)
                 self.outcome = html()
@@ -101,7 +102,10 @@ class ReviewTab(EntryViewer):
 
     def _decider(self, action: Action) -> Callable[..., Updates]:
         def decide(who: Identity, entry_id: str, reason: str, version: int) -> Updates:
-            row = board.decide(self.service, who, entry_id, action, reason, version=version)
+            try:
+                row = board.decide(self.service, who, entry_id, action, reason, version=version)
+            except ConflictError as error:
+                return self.show(who, entry_id) | {self.outcome: message(str(error), "refused")}
             return self._done(who, entry_id, f"{row.name} is now {standing(row)}.")
 
         decide.__name__ = action

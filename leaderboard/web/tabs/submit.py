@@ -1,5 +1,6 @@
 """The Submit tab: intake's result first, then the form, then a receipt that follows the entry."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -11,11 +12,14 @@ from leaderboard import service as board
 from leaderboard.intake import MAX_UPLOAD_BYTES, read_upload
 from leaderboard.service import Identity, Service
 from leaderboard.web.tabs.details_form import DetailsForm, read_details
-from leaderboard.web.tabs.panel import Panel, Updates, html, key_box
+from leaderboard.web.tabs.panel import Panel, Updates, html, key_box, message
 from leaderboard.web.views.render import render
 from scoring.errors import InputError
 
 _PROGRESS_SECONDS = 2
+_SHOW_OUTCOME = """() => { setTimeout(() => {
+    document.getElementById("outcome").scrollIntoView({block: "nearest", behavior: "smooth"});
+}, 200); }"""
 
 
 class _Upload(BaseModel):
@@ -39,17 +43,19 @@ class SubmitTab(Panel):
                 megabytes = MAX_UPLOAD_BYTES // 10**6
                 html(render("instructions.html", home=service.home, megabytes=megabytes))
                 self.file = gr.File(label="Your system's output", height=150, elem_id="upload")
-                preview = html()
-            with gr.Column():
-                self.form = DetailsForm(service.benchmark.title)
-                team = gr.Textbox("", label="Team", max_lines=1)
-                self.key = key_box("Team key", info="A new team has none yet, and gets one now.")
+                self.preview = html()
+                with gr.Row():
+                    team = gr.Textbox("", label="Team", info="A new name founds a team.", scale=4)
+                    self.key = key_box("Team key", info="A new team gets one with its receipt.")
                 self.quota = html()
+            with gr.Column():
+                with gr.Group():
+                    self.form = DetailsForm(service.benchmark.title)
                 send = gr.Button("Submit", variant="primary")
-                self.notice = html()
-                self.new_key = html()
-                self.receipt = html()
-        self.preview = preview
+                with gr.Column(elem_id="outcome"):
+                    self.notice = html()
+                    self.new_key = html()
+                    self.receipt = html()
         self.entry_id = gr.Textbox("", visible=False)
         self.timer = gr.Timer(_PROGRESS_SECONDS, active=False)
         self.outputs = [
@@ -57,10 +63,15 @@ class SubmitTab(Panel):
             *(self.new_key, self.receipt, self.entry_id, self.timer),
         ]
 
+        # Gradio runs an event's handlers in this order.
+        waiting = json.dumps(message("Checking the file…", "quiet"))
+        self.file.upload(None, None, self.preview, js=f"() => {waiting}")
         checks = [self.file.upload, self.file.clear]
         self.on(checks, self.check, [self.file], notice=self.preview, keyed=False)
         self.on([tab.select, self.key.blur], self.show_quota, notice=self.quota)
-        self.on([send.click], self.send, [self.file, team, *self.form.fields])
+        self.on([send.click], self.send, [self.file, team, *self.form.fields]).then(
+            None, js=_SHOW_OUTCOME
+        )
         self.on([self.timer.tick], self.follow, [self.entry_id], notice=self.receipt, keyed=False)
 
     def check(self, _: Identity, upload: _MaybeUpload) -> Updates:

@@ -18,7 +18,7 @@ class Cell(NamedTuple):
     text: str
     value: float | str | None
     """Rounded as `text` is, so that exports equal what is shown."""
-    order: tuple[float | str, ...]
+    order: tuple[float]
     """The lowest is the best."""
     rank: int | None = None
 
@@ -40,7 +40,6 @@ def all_columns(snapshot: Snapshot) -> list[Column]:
     has_submissions = any(row.kind == "submission" for row in snapshot.rows)
     ensembles = [_ensemble(snapshot, "absolute"), _ensemble(snapshot, "relative")]
     return [
-        _text("team", "Team", "Who sent it.", lambda row: row.team or "", has_submissions),
         *sorted(ensembles, key=lambda column: column.key != snapshot.headline),
         *map(_metric, shown_metrics(snapshot)),
         *(_trueskill(metric) for metric in snapshot.metrics if metric.votes),
@@ -57,7 +56,14 @@ def all_columns(snapshot: Snapshot) -> list[Column]:
             "own account.",
             has_submissions,
         ),
-        _text("submitted", "Submitted", "The day it was sent, in UTC.", _day_sent, False),
+        Column(
+            "submitted",
+            "Submitted",
+            "The day it was sent, in UTC.",
+            _day_sent,
+            "text",
+            shown_by_default=False,
+        ),
     ]
 
 
@@ -136,16 +142,11 @@ def _disclosure(field: str, label: str, meaning: str, shown: bool) -> Column:
     return Column(field, label, meaning, cell, "disclosure", shown_by_default=shown)
 
 
-def _text(key: str, label: str, meaning: str, read: Callable[[Row], str], shown: bool) -> Column:
-    def cell(row: Row) -> Cell:
-        text = read(row)
-        return Cell(text, text or None, (not text, text.casefold()))
-
-    return Column(key, label, meaning, cell, "text", shown_by_default=shown)
-
-
-def _day_sent(row: Row) -> str:
-    return f"{row.submitted_at:%Y-%m-%d}" if row.kind == "submission" else ""
+def _day_sent(row: Row) -> Cell:
+    if row.kind != "submission":
+        return Cell("", None, _UNKNOWN)
+    day = f"{row.submitted_at:%Y-%m-%d}"
+    return Cell(day, day, (-row.submitted_at.timestamp(),))
 
 
 def _score(value: float | None, decimals: int, rank: int | None) -> Cell:

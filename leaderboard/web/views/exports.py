@@ -24,7 +24,7 @@ _LATEX_ESCAPES = str.maketrans(
         "–": "--",
     }
 )
-_FIXED_FIELDS = ("Rank", "Would rank", "Interval low", "Interval high", "Name", "Status")
+_FIXED_FIELDS = ("Rank", "Would rank", "Interval low", "Interval high", "Name", "Team", "Status")
 
 
 def as_csv(table: Table, link: str) -> str:
@@ -119,7 +119,7 @@ def _headings(table: Table) -> list[str]:
 def _values(table: Table, line: Line) -> list[object]:
     row = line.row
     interval = row.places.interval if row.places else (None, None)
-    values: list[object] = [row.rank, row.would_rank, *interval, row.name, standing(row)]
+    values: list[object] = [row.rank, row.would_rank, *interval, row.name, row.team, standing(row)]
     for column, cell in zip(table.columns, line.cells, strict=True):
         values += [cell.value, *([cell.rank] if column.kind == "score" else [])]
     return values
@@ -141,7 +141,7 @@ def _latex_cells(line: Line) -> list[str]:
     cells = [
         str(row.rank or f"({row.would_rank or '--'})"),
         "{}--{}".format(*row.places.interval) if row.places else "",
-        _latex(row.name),
+        _latex(f"{row.name} ({row.team})" if row.team else row.name),
     ]
     for cell in line.cells:
         text = f"${cell.text}$" if isinstance(cell.value, int | float) else _latex(cell.text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import NamedTuple
 
 from leaderboard.service import Row, Snapshot
@@ -13,6 +14,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 80, 700, 56, 400
 _LABEL_HEIGHT = 15
 _MAX_LABELS = (_BOTTOM - _TOP) // _LABEL_HEIGHT
 _MAX_TICKS = 16
+_NUDGES = (-3, 3, -6, 6)
 
 
 class Trace(NamedTuple):
@@ -42,8 +44,13 @@ def rank_plot(snapshot: Snapshot, rows: Sequence[Row]) -> RankPlot | None:
 
     step = (_RIGHT - _LEFT) / (len(metrics) - 1)
     axes = [(round(_LEFT + step * index, 1), metric) for index, metric in enumerate(metrics)]
-    points = {id_: [(x, y_of(by[m.id])) for x, m in axes] for id_, by in ranks.items()}
     drawn = [row for row in rows if row.id in ranks]
+    # Unranked rows share their ranks with others, and would hide them.
+    nudges = dict(zip((row.id for row in drawn if not row.rank), cycle(_NUDGES)))
+    points = {
+        id_: [(x, y_of(by[metric.id]) + nudges.get(id_, 0)) for x, metric in axes]
+        for id_, by in ranks.items()
+    }
     labelled = sorted(drawn, key=lambda row: (row.kind != "attack", row.status != "flagged"))
     labels = _spread({row.id: points[row.id][-1][1] for row in labelled[:_MAX_LABELS]})
     return RankPlot(

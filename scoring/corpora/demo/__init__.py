@@ -33,7 +33,7 @@ _HONEST = (
 
 class Demo(Benchmark):
     name = "demo"
-    title = "Demo benchmark"
+    title = "the demo benchmark"
     is_demo = True
 
     @cached_property

@@ -1,0 +1,148 @@
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+import pytest
+
+from leaderboard.intake import MAX_UPLOAD_BYTES
+from leaderboard.service import all_rows
+from leaderboard.worker.process import work_once
+from tests.leaderboard.boards import ROOT, as_file, honest_lines
+from tests.leaderboard.web.sites import fresh_seed
+
+ROW_KEYS = {
+    *("id", "name", "kind", "status", "rank", "scores", "signatures", "snapshot"),
+    *("relative", "ensemble", "verdict", "findings"),
+}
+
+
+def test_an_entry_goes_from_upload_to_the_standings_and_the_etag_follows(site):
+    before = site.api("GET", "/leaderboard")
+    unchanged = {"If-None-Match": before.headers["ETag"]}
+    assert site.client.get("/api/v1/leaderboard", headers=unchanged).status_code == 304
+
+    sent = site.post_entry(honest_lines(1), name="Owl", team="Owls", used_benchmark="false")
+    assert sent.status_code == 201
+    assert sent.json().keys() >= ROW_KEYS
+    assert (sent.json()["status"], sent.json()["queue"]["position"]) == ("queued", 1)
+    assert (sent.json()["used_benchmark"], sent.json()["tuned_on_metrics"]) == (False, None)
+    work_once(site.service)
+
+    after = site.client.get("/api/v1/leaderboard", headers=unchanged)
+    row = site.client.get(sent.headers["Location"]).json()
+    assert after.status_code == 200
+    assert row["rank"] >= 1
+    assert row in after.json()
+    assert "team_key" not in row
+    old = site.api("GET", f"/snapshots/{before.json()[0]['snapshot']}")
+    assert old.json()["rows"] == before.json()
+
+
+def test_the_same_file_sent_twice_gives_the_first_entry_and_no_key(site):
+    first, second = (site.post_entry(honest_lines(2), name=name, team="Twice") for name in "AB")
+
+    assert (first.status_code, second.status_code) == (201, 200)
+    assert second.json()["id"] == first.json()["id"]
+    assert second.json()["team_key"] is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "fields", "status", "reason"),
+    [
+        (honest_lines(3)[:-7], {"name": "A", "team": "T"}, 400, "193"),
+        (honest_lines(3), {"team": "T"}, 422, "name: Field required"),
+        (honest_lines(3), {"name": "A"}, 400, "team name is missing"),
+        (honest_lines(3), {"name": "A", "team": "T", "code_url": "javascript:x"}, 400, "https://"),
+        (["x" * (MAX_UPLOAD_BYTES + 200_000)], {"name": "A", "team": "T"}, 413, "limit of 10 MB"),
+    ],
+    ids=["short", "no name", "no team", "script link", "huge"],
+)
+def test_a_refusal_names_its_cause_and_stores_nothing(site, lines, fields, status, reason):
+    count = len(all_rows(site.service))
+    response = site.post_entry(lines, **fields)
+
+    assert response.status_code == status
+    assert reason in response.json()["detail"]
+    assert len(all_rows(site.service)) == count
+
+
+def test_a_body_that_hides_its_length_is_cut_off_too(site):
+    chunks = (b" " * 2**20 for _ in range(12))
+    assert site.api("PUT", "/team/ranked", content=chunks).status_code == 413
+
+
+def test_a_check_reports_intake_and_stores_nothing(site, demo):
+    count = len(all_rows(site.service))
+    checked = site.api("POST", "/checks", files={"file": ("a.txt", as_file(demo.source))})
+
+    assert checked.json()["lines"] == 200
+    assert len(all_rows(site.service)) == count
+
+
+def test_an_edit_changes_only_the_fields_sent(site):
+    sent = site.post_entry(honest_lines(4), name="Kept", team="Editors", description="Old").json()
+    path, key = f"/submissions/{sent['id']}", sent["team_key"]
+
+    row = site.api("PATCH", path, key, json={"tuned_on_metrics": True}).json()
+
+    assert (row["name"], row["description"], row["tuned_on_metrics"]) == ("Kept", "Old", True)
+    assert site.api("PATCH", path, key, json={"status": "listed"}).status_code == 422
+
+
+def test_a_decision_on_an_outdated_version_is_refused(site):
+    path, token = f"/submissions/{site.new_entry('Owls', 'flagged')}", site.new_token()
+    seen = {"version": site.api("GET", f"{path}/history").json()["version"], "reason": "Checked."}
+
+    first = site.api("POST", f"{path}/decisions", token, json=seen | {"action": "reject"})
+    second = site.api("POST", f"{path}/decisions", token, json=seen | {"action": "reverse"})
+
+    assert (first.status_code, second.status_code) == (200, 409)
+    assert site.api("GET", path).json()["status"] == "rejected"
+
+
+def test_per_line_scores_add_up_to_the_entrys_score(site):
+    row = site.api("GET", "/leaderboard").json()[0]
+    text = site.api("GET", f"/submissions/{row['id']}/scores.csv").text
+    lines = list(csv.DictReader(io.StringIO(text)))
+
+    assert [int(line["line"]) for line in lines] == list(range(1, 201))
+    assert sum(int(line["Scribendi score"]) for line in lines) == row["scores"]["scribendi"]
+
+
+def test_requests_at_once_do_not_beat_the_quota(new_site):
+    site = new_site(with_standings=False, submissions_per_team_per_day=3)
+    key = site.post_entry(honest_lines(5), name="First", team="Hasty").json()["team_key"]
+    files = [honest_lines(fresh_seed()) for _ in range(6)]
+
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda lines: site.post_entry(lines, key, name="More"), files))
+
+    assert sorted(answer.status_code for answer in answers) == [201] * 2 + [429] * 4
+    refused = next(answer for answer in answers if answer.status_code == 429)
+    free_at = parsedate_to_datetime(refused.headers["Retry-After"])
+    assert f"{free_at:%Y-%m-%d %H:%M}" in refused.json()["detail"]
+
+
+def test_health_and_the_page_say_when_there_are_no_standings_yet(new_site):
+    site = new_site(with_standings=False)
+    health = site.client.get("/healthz")
+
+    assert (health.status_code, site.api("GET", "/leaderboard").status_code) == (503, 503)
+    assert "no standings yet" in health.json()["reason"]
+    assert "no standings yet" in site.client.get("/").text
+    work_once(site.service)
+    assert site.client.get("/healthz").status_code == 200
+
+
+def test_every_route_is_in_the_manual(site):
+    manual = Path(ROOT, "docs/api.md").read_text(encoding="utf-8")
+    routes = [
+        f"{method.upper()} {path.replace('entry_id', 'id').replace('snapshot_id', 'id')}"
+        for path, methods in site.client.get("/api/openapi.json").json()["paths"].items()
+        for method in methods
+    ]
+
+    assert "POST /api/v1/submissions" in routes
+    assert [route for route in routes if f"`{route}`" not in manual] == []

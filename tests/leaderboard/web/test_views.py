@@ -1,0 +1,82 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from leaderboard.service import current_standings
+from leaderboard.web.views.diffs import word_diff
+from leaderboard.web.views.plots import rank_plot, score_profiles
+from leaderboard.web.views.render import render
+from leaderboard.web.views.table import View, build_table
+from leaderboard.web.views.wording import duration, ordinal
+
+sentences = st.lists(st.sampled_from("abcd"), max_size=8).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def snapshot(site):
+    return current_standings(site.service)
+
+
+@settings(derandomize=True, deadline=None)
+@given(sentences, sentences)
+def test_a_diff_spells_both_its_source_and_its_hypothesis(source, hypothesis):
+    spans = word_diff(source, hypothesis)
+
+    assert " ".join(span.text for span in spans if span.kind != "inserted") == source
+    assert " ".join(span.text for span in spans if span.kind != "deleted") == hypothesis
+
+
+def test_count_f1_is_shown_beside_errant_or_not_at_all(snapshot):
+    some = snapshot.metrics[0]
+    count_f1 = replace(some, id="count_f1", votes=False, ranked=False)
+    errant = replace(some, id="errant", votes=False)
+    mixed = snapshot.model_copy(update={"metrics": [count_f1, errant, some]})
+
+    def shown(*columns):
+        return [column.key for column in build_table(mixed, View(columns=columns)).columns]
+
+    assert shown("errant", "some") == ["errant", "count_f1", "some"]
+    assert shown("count_f1", "some") == ["some"]
+
+
+def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snapshot):
+    changes = {"unavailable": {"llm_s": "No judge is set up."}, "headline": "relative"}
+    table = build_table(snapshot.model_copy(update=changes), View())
+    html = render("board.html", table=table, plot=None, health=None)
+
+    assert "No judge is set up." in html
+    assert "95% interval (absolute)" in html
+    assert table.columns[0].key == "relative"
+
+
+def test_a_one_metric_winner_peaks_in_the_plot_and_no_labels_overlap(snapshot):
+    plot = rank_plot(snapshot, snapshot.rows)
+    [attack] = [trace for trace in plot.traces if trace.row.name == "Adversarial-SOME"]
+    heights = {metric.id: y for (_, metric), (_, y) in zip(plot.axes, attack.points, strict=True)}
+
+    assert heights["some"] == pytest.approx(plot.ticks[0][0], abs=6)
+    assert heights["scribendi"] == pytest.approx(plot.ticks[-1][0], abs=6)
+    assert min(b - a for a, b in pairwise(sorted(t.label_y for t in plot.traces))) >= 14.9
+
+
+def test_a_score_with_another_signature_is_not_set_beside_the_board(snapshot):
+    row = snapshot.rows[0]
+    outdated = row.model_copy(update={"signatures": row.signatures | {"some": "some|old"}})
+
+    assert [p.metric.id for p in score_profiles(snapshot, outdated)] == ["scribendi", "impara"]
+
+
+def test_places_and_durations_are_worded():
+    assert [ordinal(n) for n in (1, 2, 3, 4, 11, 22, 113)] == [
+        "1st",
+        "2nd",
+        "3rd",
+        "4th",
+        "11th",
+        "22nd",
+        "113th",
+    ]
+    assert [duration(s) for s in (59, 60, 7300)] == ["less than a minute", "1 minute", "2 hours"]
