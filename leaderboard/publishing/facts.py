@@ -21,7 +21,7 @@ class LostRowsError(GecError):
     """Rows were published that are not in the standings now, and the log doesn't say why."""
 
     def __init__(self, names: Mapping[str, str], where: str) -> None:
-        examples = ", ".join(list(names)[:5]) + (", …" if len(names) > 5 else "")
+        examples = ", ".join(list(names.values())[:5]) + (", …" if len(names) > 5 else "")
         super().__init__(
             f"{where} has rows that these standings lack, with no logged reason ({len(names)}: "
             f"{examples}). If this is the wrong store or an old copy, restore the right one. "

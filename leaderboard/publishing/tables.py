@@ -9,7 +9,8 @@ from typing import Any
 import datasets
 import numpy as np
 import pandas as pd
-from datasets import Dataset, Features, List, Value
+import pyarrow as pa
+from datasets import Dataset, DatasetInfo, Features, List, Value
 
 from leaderboard.publishing.facts import Facts
 from leaderboard.service import Row, Snapshot
@@ -30,7 +31,12 @@ class Table:
     def write(self, path: Path) -> None:
         datasets.disable_progress_bars()
         path.parent.mkdir(parents=True, exist_ok=True)
-        Dataset.from_pandas(self.frame, self.features, preserve_index=False).to_parquet(path)
+        schema = self.features.arrow_schema
+        table = pa.Table.from_pandas(self.frame, schema, preserve_index=False).cast(schema)
+        # Left to work out a fingerprint, `datasets` reaches into transformers, which the scoring
+        # thread may be halfway through importing.
+        info = DatasetInfo(features=self.features)
+        Dataset(table, info, fingerprint="unused").to_parquet(path)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,13 @@ Since it is a store, the migrations that open an old store open an old archive t
 
 import shutil
 import sqlite3
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -32,6 +34,7 @@ Selection = Mapping[type[Base], ColumnElement[bool]]
 _MANIFEST, _STORE = "manifest.json", "store.sqlite"
 _MAX_MANIFEST_BYTES = 100_000
 _ROWS_AT_ONCE = 200
+_MIGRATING = threading.Lock()  # Alembic keeps its state in module globals.
 
 
 class Manifest(BaseModel):
@@ -62,7 +65,7 @@ def write_archive(
     )
     with TemporaryDirectory(prefix=".archive-", dir=path.parent) as scratch:
         file = Path(scratch, _STORE)
-        Store(f"sqlite:///{file}").close()
+        file.write_bytes(_empty_store())
         # Not through the Store, which would insist that every row's parent be there too.
         with Session(create_engine(f"sqlite:///{file}", poolclass=NullPool)) as copy:
             copy_rows(session, copy, selection)
@@ -101,8 +104,20 @@ def open_archives(paths: Sequence[Path], scratch_in: Path) -> Iterator[Store]:
                     raise sqlite3.DatabaseError("rows are missing")
         except sqlite3.DatabaseError as error:
             raise InputError(f"{paths[-1].name} is damaged: {error}.") from None
-        with closing(Store(f"sqlite:///{file}")) as store:
+        with closing(_open_store(file)) as store:
             yield store
+
+
+def _open_store(file: Path) -> Store:
+    with _MIGRATING:
+        return Store(f"sqlite:///{file}")
+
+
+@cache
+def _empty_store() -> bytes:
+    with TemporaryDirectory() as folder:
+        _open_store(Path(folder, _STORE)).close()
+        return Path(folder, _STORE).read_bytes()
 
 
 def read_manifest(path: Path) -> Manifest:

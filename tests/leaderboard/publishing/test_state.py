@@ -1,0 +1,217 @@
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from leaderboard.publishing import publish, state
+from leaderboard.publishing.state import StateDataset
+from leaderboard.service import (
+    OPERATOR,
+    all_rows,
+    current_standings,
+    decide,
+    get_health,
+    get_row,
+    identify,
+    line_scores,
+)
+from leaderboard.store import StoreError
+from leaderboard.upkeep.backups import back_up, restore
+from leaderboard.worker.process import work_once
+from scoring.errors import GecError, InputError
+from tests.hub_stand_in import Repo
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, wait_for
+from tests.leaderboard.copies import durable_rows
+
+NAME = "owls/state"
+
+
+@pytest.fixture
+def container(hub, new_home):
+    """Starts the board with an empty disk."""
+    return lambda **settings: new_home(state_repo=NAME, **settings)
+
+
+def names(service):
+    return sorted(row.name for row in all_rows(service) if row.kind == "submission")
+
+
+def test_an_empty_home_gets_back_all_that_was_acknowledged(hub, container):
+    old = container()
+    receipt = enter(old, honest_lines(1), "Honest")
+    cheat = scored(old, enter(old, attack_lines(), "Cheat"))
+    decide(old, OPERATOR, cheat.id, "reject", "It corrects nothing.")
+    waiting = enter(old, honest_lines(2), "Waiting").row
+
+    new = container()
+    assert hub.repos[NAME].private
+    assert durable_rows(new) == durable_rows(old)
+    assert identify(new, key=receipt.team_key).team == "Owls"
+    assert line_scores(new, OPERATOR, receipt.row.id)
+    assert current_standings(new) == current_standings(old)
+    work_once(new)
+    assert get_row(new, waiting.id).status == "listed"
+
+
+def test_a_commit_holds_the_change_and_not_the_board(hub, container):
+    board = container()
+    work_once(board)
+    repo = hub.repos[NAME]
+    commits, whole = repo.commits, back_up(board).file.stat().st_size
+    publish(board)
+    assert repo.commits == commits
+
+    enter(board, honest_lines(1))
+    assert repo.commits == commits + 1
+    assert len(repo.files[max(repo.files)]) < whole / 4
+
+
+def test_a_long_journal_is_folded_into_one_file(hub, container, monkeypatch):
+    monkeypatch.setattr(state, "MAX_FILES", 3)
+    board = container()
+    for seed in range(2):
+        enter(board, honest_lines(seed), f"Entry {seed}")
+    work_once(board)
+    assert len(hub.repos[NAME].files) == 1
+    enter(board, honest_lines(2))
+    assert durable_rows(container()) == durable_rows(board)
+
+
+def test_a_public_repo_is_refused_at_the_start_and_later(hub, container):
+    board = container()
+    hub.repos[NAME].private = False
+    with pytest.raises(InputError, match="is public"):
+        container()
+    with pytest.raises(StoreError, match="is public"):
+        enter(board, honest_lines(1))
+    assert hub.repos[NAME].commits == 1
+
+
+@pytest.mark.parametrize("damage", ["outage", "download", "gap", "cut", "no whole"])
+def test_a_failed_restore_stops_the_start(hub, container, damage):
+    board = container()
+    for seed in range(2):
+        enter(board, honest_lines(seed), f"Entry {seed}")
+    repo = hub.repos[NAME]
+    whole, first, second = sorted(repo.files)
+    if damage in ("outage", "download"):
+        hub.fail(*(("/api/", 503) if damage == "outage" else (second, 403)))
+    elif damage == "cut":
+        repo.commit(repo.files | {first: repo.files[first][:-50]})
+    else:
+        lost = first if damage == "gap" else whole
+        repo.commit({path: content for path, content in repo.files.items() if path != lost})
+    commits = repo.commits
+
+    with pytest.raises(GecError, match=r"can't be restored|gap|damaged"):
+        container(dataset_repo="owls/standings")
+    assert repo.commits == commits
+    assert "owls/standings" not in hub.repos
+
+
+def test_an_outage_refuses_changes_but_not_scoring_or_a_restart(hub, new_board):
+    board = new_board(state_repo=NAME)
+    early = enter(board, honest_lines(1), "Early").row
+    hub.fail("/api/", 503)
+
+    board = new_board(state_repo=NAME)
+    with pytest.raises(StoreError, match="nothing was changed"):
+        enter(board, honest_lines(2), "Late")
+    with pytest.raises(GecError, match="503"):
+        work_once(board)
+    assert names(board) == ["Early"]
+    assert get_row(board, early.id).status == "listed"
+    assert "503" in get_health(board).publishing
+
+    hub.mend()
+    assert enter(board, honest_lines(2), "Late").is_new
+
+
+def test_a_commit_whose_answer_is_lost_counts(hub, container):
+    board = container()
+    hub.fail("/commit/", 504, times=1, after_acting=True)
+    enter(board, honest_lines(1), "Arrived")
+    assert names(board) == names(container()) == ["Arrived"]
+
+
+def test_a_refused_change_that_arrives_late_is_taken_out_again(hub, container):
+    board, let_through = container(hub_timeout_seconds=2), threading.Event()
+    hub.fail("/commit/", times=1, before=let_through.wait)
+    with pytest.raises(StoreError, match="in time"):
+        enter(board, honest_lines(1), "Refused")
+    let_through.set()
+    wait_for(lambda: hub.repos[NAME].commits == 2)
+
+    publish(board)
+    assert names(board) == names(container()) == []
+
+
+def test_the_container_that_is_behind_refuses_and_catches_up(container):
+    old = container()
+    work_once(old)
+    new = container()
+    first = enter(old, honest_lines(1), "To the old").row
+
+    with pytest.raises(StoreError, match="restarted"):
+        enter(new, honest_lines(2), "To the new")
+    wait_for(lambda: names(new) == ["To the old"])
+    enter(new, honest_lines(2), "To the new")
+    work_once(new)
+    work_once(old)
+
+    assert names(old) == ["To the new", "To the old"]
+    assert get_row(old, first.id).status == "listed"
+    assert durable_rows(container()) == durable_rows(new)
+
+
+def test_overlapping_containers_lose_nothing_that_either_acknowledged(container):
+    boards, acknowledged = [container(), container()], []
+
+    def submit_some(side):
+        draw = random.Random(side)
+        for seed in range(side * 10, side * 10 + 4):
+            with suppress(StoreError):
+                receipt = enter(boards[side], honest_lines(seed), f"Entry {seed}", team=None)
+                acknowledged.append(receipt.row.name)
+            if draw.random() < 0.7:
+                with suppress(GecError):
+                    StateDataset(boards[side]).synchronise()
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(submit_some, (0, 1)))
+    assert acknowledged
+    assert names(container()) == sorted(acknowledged)
+
+
+def test_a_change_during_the_scorers_commit_is_not_refused(hub, container):
+    board = container()
+    hub.fail("/commit/", times=1, before=lambda: enter(board, honest_lines(1), "Meanwhile"))
+    work_once(board)
+    assert names(board) == ["Meanwhile"]
+    assert durable_rows(container()) == durable_rows(board)
+
+
+def test_a_board_of_its_own_seeds_a_new_repo_but_is_never_overwritten(hub, container, new_board):
+    enter(new_board(), honest_lines(1), "Local")
+    hub.repos[NAME] = Repo(private=True)
+    new_board(state_repo=NAME)
+    enter(container(), honest_lines(2), "Remote")
+
+    enter(new_board(), honest_lines(3), "Unsaved")
+    with pytest.raises(GecError, match="each hold something"):
+        new_board(state_repo=NAME)
+    assert names(new_board()) == ["Local", "Unsaved"]
+    assert names(container()) == ["Local", "Remote"]
+
+
+def test_a_restored_backup_takes_the_datasets_place(container):
+    board = container()
+    enter(board, honest_lines(1), "Kept")
+    backup = back_up(board).file
+    enter(board, honest_lines(2), "Undone")
+
+    restore(board, backup, replace=True)
+    publish(board)
+    assert names(container()) == ["Kept"]

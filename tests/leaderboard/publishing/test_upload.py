@@ -1,0 +1,141 @@
+import io
+import time
+
+import pandas as pd
+import pytest
+
+from leaderboard.publishing import publish, publisher
+from leaderboard.publishing.local import write_dataset
+from leaderboard.service import OPERATOR, Details, edit_entry, get_health, get_row
+from leaderboard.service.standings import update_standings
+from leaderboard.worker.process import work_once
+from scoring.errors import GecError
+from tests.hub_stand_in import TOKEN, Repo
+from tests.leaderboard.boards import enter, honest_lines, scored
+
+NAME = "owls/standings"
+
+
+@pytest.fixture
+def board(hub, new_board):
+    service = new_board(dataset_repo=NAME)
+    work_once(service)
+    return service
+
+
+def published_names(hub):
+    content = hub.repos[NAME].files["data/standings.parquet"]
+    return set(pd.read_parquet(io.BytesIO(content))["name"])
+
+
+def rename(board, row, name):
+    edit_entry(board, OPERATOR, row.id, Details(name=name))
+    update_standings(board)
+
+
+def skip_ahead(monkeypatch, seconds):
+    later = time.time() + seconds
+    monkeypatch.setattr(publisher, "time", type("Clock", (), {"time": lambda: later}))
+
+
+def test_one_commit_for_a_change_and_none_for_none(board, hub):
+    repo = hub.repos[NAME]
+    publish(board)
+    assert (repo.commits, repo.private) == (1, False)
+
+    repo.commit(repo.files | {"NOTES.md": b"A maintainer's own file."})
+    hub.requests.clear()
+    row = scored(board, enter(board, honest_lines(1), "First"))
+    assert repo.commits == 3
+    assert sum(path.startswith("/upload/") for path in hub.requests) <= 3
+
+    rename(board, row, "Second")
+    publish(board)
+    ours = {path: file.read_bytes() for path, file in write_dataset(board).files().items()}
+    assert repo.files == ours | {"NOTES.md": b"A maintainer's own file."}
+    assert not any(TOKEN.encode() in content for content in ours.values())
+
+
+def test_the_scorer_batches_changes(board, hub, monkeypatch):
+    row = scored(board, enter(board, honest_lines(1)))
+    commits = hub.repos[NAME].commits
+    for name in ("One", "Two"):
+        rename(board, row, name)
+        publish(board, batch=True)
+    assert hub.repos[NAME].commits == commits
+
+    skip_ahead(monkeypatch, 61)
+    publish(board, batch=True)
+    assert hub.repos[NAME].commits == commits + 1
+    assert "Two" in published_names(hub)
+
+    hub.requests.clear()
+    skip_ahead(monkeypatch, 600)
+    publish(board, batch=True)
+    assert not hub.requests
+
+
+def test_a_failing_hub_holds_up_no_entry_and_is_caught_up_with(board, hub):
+    hub.fail("/api/", 503)
+    row = enter(board, honest_lines(1), "Patient").row
+    with pytest.raises(GecError, match="503"):
+        work_once(board)
+    assert get_row(board, row.id).status == "listed"
+
+    for path, code, words in [
+        ("/validate-yaml", 502, "could not be used"),
+        ("/commit/", 500, "out of order"),
+        ("/commit/", 412, "Someone else"),
+        ("/commit/", 403, "write access"),
+    ]:
+        hub.mend()
+        hub.fail(path, code)
+        with pytest.raises(GecError, match=words):
+            publish(board)
+        assert words.lower() in get_health(board).publishing
+    assert "Patient" not in published_names(hub)
+
+    hub.mend()
+    hub.fail("/commit/", 412, times=1)
+    publish(board)
+    assert "Patient" in published_names(hub)
+    assert get_health(board).publishing is None
+
+
+def test_a_request_to_wait_is_heeded(board, hub, monkeypatch):
+    hub.fail("/commit/", 429, times=1, headers={"Retry-After": 300})
+    with pytest.raises(GecError, match="429"):
+        scored(board, enter(board, honest_lines(1), "Patient"))
+
+    hub.requests.clear()
+    skip_ahead(monkeypatch, 200)
+    publish(board, batch=True)
+    assert not hub.requests
+    assert get_health(board).publishing.startswith("Publishing is behind")
+
+    skip_ahead(monkeypatch, 301)
+    publish(board, batch=True)
+    assert "Patient" in published_names(hub)
+
+
+def test_a_new_board_does_not_publish_over_a_full_one(board, hub, new_home):
+    scored(board, enter(board, honest_lines(1), "Precious"))
+    empty = new_home(dataset_repo=NAME)
+    with pytest.raises(GecError, match=r"on the Hub has rows.*Precious"):
+        work_once(empty)
+    assert "Precious" in published_names(hub)
+    assert "a maintainer must look" in get_health(empty).publishing
+
+
+def test_someone_elses_dataset_is_left_alone(hub, new_board):
+    hub.repos[NAME] = Repo(private=False)
+    hub.repos[NAME].commit({"README.md": b"Mine.", "data/train.csv": b"a,b"})
+    with pytest.raises(GecError, match="holds other data"):
+        work_once(new_board(dataset_repo=NAME))
+    assert hub.repos[NAME].commits == 1
+
+
+def test_a_hub_that_is_gone_is_named_as_the_cause(board, hub):
+    hub.close()
+    with pytest.raises(GecError, match="can't be reached"):
+        publish(board)

@@ -1,0 +1,191 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sqlalchemy import delete, exc
+
+from leaderboard.service import (
+    OPERATOR,
+    all_rows,
+    current_standings,
+    decide,
+    entry_lines,
+    entry_page,
+    get_row,
+    get_snapshot,
+    identify,
+    line_scores,
+    rescore,
+)
+from leaderboard.store import archive, replacement, status
+from leaderboard.store.line_cache import StoreCache
+from leaderboard.store.tables import Event
+from leaderboard.upkeep.backups import back_up, restore
+from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import Worker
+from scoring.errors import InputError
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, run, scored
+from tests.leaderboard.copies import durable_rows, use_settings
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_a_board_goes_to_postgresql_and_back_unchanged(board, new_home, postgres_url):
+    receipt = enter(board, honest_lines(1), "Honest ☃")
+    cheat = scored(board, enter(board, attack_lines(), "Cheat"))
+    decide(board, OPERATOR, cheat.id, "reject", "It corrects nothing.")
+    rescore(board, OPERATOR, receipt.row.id)
+    waiting = enter(board, honest_lines(2), "Waiting").row
+
+    there, back = new_home(postgres_url), new_home()
+    restore(there, back_up(board).file)
+    restore(back, back_up(there).file)
+
+    assert durable_rows(board) == durable_rows(there) == durable_rows(back)
+    assert get_row(back, receipt.row.id).queue
+    assert identify(there, key=receipt.team_key).team == "Owls"
+    work_once(there)
+    assert get_row(there, waiting.id).status == "listed"
+
+
+def test_a_backup_is_of_one_moment(either_board, new_home, monkeypatch):
+    enter(either_board, honest_lines(1), "Before")
+    before, copy_rows = durable_rows(either_board), archive.copy_rows
+
+    def copy_with_interruption(source, target, selection):
+        first, *rest = selection.items()
+        copy_rows(source, target, dict([first]))
+        enter(either_board, honest_lines(2), "During", team="Larks")
+        copy_rows(source, target, dict(rest))
+
+    monkeypatch.setattr(archive, "copy_rows", copy_with_interruption)
+    file, copy = back_up(either_board).file, new_home()
+    restore(copy, file)
+    assert durable_rows(copy) == before != durable_rows(either_board)
+
+
+def test_replacing_needs_consent_keeps_a_copy_and_suits_a_running_scorer(either_board, new_home):
+    board = either_board
+    first = enter(board, honest_lines(1), "First").row
+    early = back_up(board).file  # Before even the baselines.
+    worker = Worker(board)
+    worker.drain()
+    enter(board, honest_lines(2), "Second")
+    late = durable_rows(board)
+    with pytest.raises(InputError, match="--replace"):
+        restore(board, early)
+
+    kept = restore(board, early, replace=True).replaced_board
+    assert [row.name for row in all_rows(board)] == ["First"]
+    worker.drain()
+    assert get_row(board, first.id).scores
+    assert get_row(board, "do-nothing").scores
+    with pytest.raises(exc.IntegrityError, match="append-only"), board.store.write() as session:
+        session.execute(delete(Event))
+    restore(copy := new_home(), kept)
+    assert durable_rows(copy) == late
+
+
+def test_a_restore_that_fails_halfway_changes_nothing(either_board, monkeypatch):
+    file = back_up(either_board).file
+    enter(either_board, honest_lines(1))
+    before = durable_rows(either_board)
+
+    def fail(*_):
+        raise OSError("interrupted")
+
+    monkeypatch.setattr(replacement, "copy_rows", fail)
+    with pytest.raises(OSError, match="interrupted"):
+        restore(either_board, file, replace=True)
+    assert durable_rows(either_board) == before
+
+
+def test_the_cache_comes_along_if_asked_for(new_home):
+    board, copy = new_home(), new_home()
+    StoreCache(board.store).put("metric", {b"line": np.ones(1, np.float32)})
+    restore(copy, back_up(board).file)
+    assert not StoreCache(copy.store).get("metric", [b"line"])
+    restore(copy, back_up(board, with_cache=True).file)
+    assert StoreCache(copy.store).get("metric", [b"line"])
+
+
+def rewritten(file, store=None, **fields):
+    with zipfile.ZipFile(file) as old:
+        manifest, store = json.loads(old.read("manifest.json")), store or old.read("store.sqlite")
+    with zipfile.ZipFile(file, "w") as new:
+        new.writestr("manifest.json", json.dumps(manifest | fields))
+        new.writestr("store.sqlite", store)
+
+
+def flip_a_byte(file):
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    file.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda file: file.write_bytes(b""), "not a backup"),
+        (lambda file: file.write_bytes(file.read_bytes()[:-100]), "cut short"),
+        (flip_a_byte, "damaged"),
+        (lambda file: rewritten(file, store=b"no database" * 100), "damaged"),
+        (lambda file: rewritten(file, format=2, benchmark=None), "newer version"),
+        (lambda file: rewritten(file, store_schema="9999"), "newer version"),
+        (lambda file: rewritten(file, is_whole=False), "only changes"),
+    ],
+)
+def test_a_bad_backup_is_refused_and_nothing_is_lost(new_board, monkeypatch, spoil, words):
+    board = new_board()
+    enter(board, honest_lines(1))
+    before, file = durable_rows(board), back_up(board).file
+    spoil(file)
+    use_settings(monkeypatch, home=board.settings.home)
+
+    result = run("restore", file, "--replace")
+    assert result.status == 2
+    assert words in result.stderr
+    assert durable_rows(board) == before
+
+
+def test_another_benchmarks_backup_is_refused(new_home):
+    other = new_home()
+    with other.store.write() as session:
+        status.put(session, "benchmark", "bea-dev")
+    with pytest.raises(InputError, match="GEC_BENCHMARK=bea-dev"):
+        restore(new_home(), back_up(other).file)
+
+
+def test_the_commands(new_board, monkeypatch, tmp_path):
+    board, file = new_board(), tmp_path / "new" / "board.zip"
+    enter(board, honest_lines(1), "Kept")
+    use_settings(monkeypatch, home=board.settings.home)
+    assert run("backup", file, "--json").json["submissions"] == 1
+    assert list(file.parent.iterdir()) == [file]
+    assert file.stat().st_mode & 0o077 == 0
+    assert run("backup", file).status == 2
+
+    use_settings(monkeypatch, home=tmp_path / "elsewhere")
+    assert run("restore", file).status == 0
+    assert "Kept" in [row["name"] for row in run("board", "--json").json]
+
+
+@pytest.mark.parametrize("name", ["format-1-schema-0001"])
+def test_a_backup_of_every_earlier_release_opens_whole(either_board, name):
+    """Never rewrite a fixture. A new format or schema gets one more."""
+    board, expected = either_board, json.loads((FIXTURES / f"{name}.json").read_text())
+    restore(board, FIXTURES / f"{name}.zip")
+
+    assert identify(board, key=expected["team_key"]).team == "Owls"
+    assert current_standings(board).id == expected["snapshots"][-1]
+    assert all(get_snapshot(board, snapshot).rows for snapshot in expected["snapshots"])
+    for entry in expected["entries"]:
+        page = entry_page(board, OPERATOR, entry["id"])
+        assert page.row.model_dump(include=set(entry["row"])) == entry["row"]
+        assert [item.action for item in page.log] == entry["log"]
+        assert entry_lines(board, OPERATOR, entry["id"]).total == 200
+        if entry["row"]["scores"]:
+            some = line_scores(board, OPERATOR, entry["id"])["some"]
+            assert some.score == pytest.approx(entry["row"]["scores"]["some"])
