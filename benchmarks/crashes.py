@@ -1,6 +1,6 @@
 """Kills submitting, scoring, deciding and publishing at random moments, and checks what is left.
 
-    python -m benchmarks.crashes [--kills 60] [--new-lines 120] [--database-url EMPTY_DATABASE]
+    python -m benchmarks.crashes [--kills 60] [--new-lines 10] [--database-url EMPTY_DATABASE]
 
 Each step runs the service's own code on the demo in a process of its own, which gets SIGKILL.
 A step that was not acknowledged is repeated, as a person would repeat it.
@@ -132,7 +132,7 @@ def _problems(service: Service, decisions: dict[str, api.Action]) -> list[str]:
 
 def main(
     kills: int = 60,
-    new_lines: Annotated[int, typer.Option(help="Lines of each entry that need the models.")] = 120,
+    new_lines: Annotated[int, typer.Option(help="Lines of each entry that need the models.")] = 10,
     database_url: Annotated[str | None, typer.Option(help="An empty database to use.")] = None,
     seed: int = 0,
 ) -> None:

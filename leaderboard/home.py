@@ -1,6 +1,8 @@
 """Which benchmark is served, and where its files lie in `GEC_HOME`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from leaderboard.settings import Settings
@@ -34,6 +36,15 @@ class Home:
         if self.settings.database_url:
             return self.settings.database_url.get_secret_value()
         return f"sqlite:///{self.folder / _STORE_FILE}"
+
+
+def each_stage_once(say: Callable[[str], object]) -> Progress:
+    say_once = cache(say)
+
+    def report(stage: str, done: int, total: int) -> None:
+        say_once(stage)
+
+    return report
 
 
 def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:

@@ -10,6 +10,7 @@ def board(as_json: AsJson = False) -> None:
     if current_standings(service) is None:
         from leaderboard.worker.edition import make_scorer, open_from_cache
 
+        remark("This store is new. Ranking the baselines from the shipped scores.")
         open_from_cache(service, make_scorer(service))
     snapshot, rows = current_standings(service), all_rows(service)
     if snapshot is None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from leaderboard.cli.output import remark, show_progress
-from leaderboard.home import Home, line_scores_file, open_home
+from leaderboard.cli.output import remark
+from leaderboard.home import Home, each_stage_once, line_scores_file, open_home
 from leaderboard.settings import Settings, load_settings
 from scoring.cache import FileCache
 from scoring.scorer import Scorer
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def load_home(settings: Settings | None = None) -> Home:
     """The settings and their benchmark. Says so when the demo stands in."""
-    with show_progress() as progress:
-        home = open_home(settings or load_settings(), progress)
+    # Files are fetched on first use, perhaps under another progress bar, so each gets a plain line.
+    home = open_home(settings or load_settings(), each_stage_once(remark))
     if home.notice:
         remark(home.notice)
     return home

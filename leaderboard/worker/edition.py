@@ -1,7 +1,7 @@
 """Putting the baselines on the board under a scorer's metrics."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from leaderboard.bundled import bundled_systems, load_field
 from leaderboard.home import line_scores_file
 from leaderboard.intake import digest
-from leaderboard.screening import Field, line_hashes, screen_bundled
+from leaderboard.screening import Field, Finding, line_hashes, screen_bundled
 from leaderboard.service import Service, current_standings
 from leaderboard.service.standings import Edition, update_standings
 from leaderboard.store import contents, status
@@ -20,9 +20,9 @@ from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.results import save_result
 from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import System
-from scoring.errors import InputError
+from scoring.errors import InputError, ModelUnavailableError
 from scoring.progress import Progress
-from scoring.scorer import Scorer
+from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
 
 
@@ -40,11 +40,7 @@ class _NeedsModelsError(Exception):
 
 
 def make_scorer(service: Service, metrics: Sequence[str] | None = None) -> Scorer:
-    local_file = line_scores_file(service.settings)
-    local = FileCache(local_file) if local_file.exists() else None
-    cache = WithShippedScores(StoreCache(service.store, local))
-    ids = metrics or service.settings.metrics or None
-    scorer = Scorer(ids, config=service.settings, cache=cache)
+    scorer = _scorer_for(service, metrics or service.settings.metrics or None)
     if not any(metric.info.votes for metric in scorer.metrics):
         raise InputError("A board needs a metric that votes, such as `some`. See GEC_METRICS.")
     return scorer
@@ -67,34 +63,13 @@ def install(service: Service, calibrated: Calibrated) -> None:
     """Make this the edition that scorers work in, with the bundled rows of this release."""
     benchmark, edition = service.benchmark, calibrated.edition
     systems = {_slug(system.name): system for system in bundled_systems(benchmark)}
-    with service.store.read() as session:
-        done = set(session.scalars(select(Entry.id).where(Entry.edition == edition.id)))
-    results = {
-        entry_id: (
-            calibrated.scorer.score(benchmark.source, system.lines, gold=benchmark.gold),
-            screen_bundled(system.name, calibrated.field),
-        )
-        for entry_id, system in systems.items()
-        if entry_id not in done
-    }
-    with service.store.write() as session:
-        for entry_id, system in systems.items():
-            entry = _put_bundled(session, entry_id, system)
-            if entry_id in results:
-                save_result(session, entry, edition.id, *results[entry_id])
-        for entry in session.scalars(select(Entry).where(Entry.kind != "submission")).all():
-            if entry.id not in systems and entry.status != "withdrawn":
-                move(
-                    session,
-                    entry,
-                    "withdrawn",
-                    SCORER,
-                    "retire",
-                    "It no longer comes with the board.",
-                )
-        status.put(session, status.EDITION, edition)
-        status.put(session, status.EDITION_SEEN_AT, now())
-        status.outdate_standings(session)
+    results: dict[str, tuple[Scores, list[Finding]]] = {}
+    # Screening is too slow for the write lock, and a restart in the same edition needs none.
+    while not _try_install(service, edition, systems, results):
+        outputs = [system.lines for system in systems.values()]
+        scored = calibrated.scorer.score_many(benchmark.source, outputs, gold=benchmark.gold)
+        for (entry_id, system), scores in zip(systems.items(), scored, strict=True):
+            results[entry_id] = scores, screen_bundled(system.name, calibrated.field)
 
 
 def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
@@ -104,20 +79,68 @@ def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
     """
     if current_standings(service):
         return None
+    if calibrated := _open_with(service, scorer):
+        return calibrated
     missing = _uncached_metrics(service, scorer)
     ready = [m.info for m in scorer.metrics if _family(m.info.id) not in missing]
-    if not any(metric.votes for metric in ready):
-        return None
-    if missing:
-        scorer = make_scorer(service, [_family(metric.id) for metric in ready])
-        scorer.unavailable |= dict.fromkeys(missing, "The baselines have yet to be scored.")
+    if missing and any(metric.votes for metric in ready):
+        fewer = make_scorer(service, [_family(metric.id) for metric in ready])
+        fewer.unavailable |= dict.fromkeys(missing, "The baselines have yet to be scored.")
+        _open_with(service, fewer)
+    return None
+
+
+def has_gained_a_vote(service: Service, scorer: Scorer) -> bool:
+    """Whether a judge has been admitted since the scorer was made."""
+    mute = {metric.info.id for metric in scorer.metrics if not metric.info.votes}
+    try:
+        fresh = _scorer_for(service, [_family(metric_id) for metric_id in mute])
+    except ModelUnavailableError:
+        return False
+    return any(metric.info.votes and metric.info.id in mute for metric in fresh.metrics)
+
+
+def _scorer_for(service: Service, ids: Sequence[str] | None) -> Scorer:
+    local_file = line_scores_file(service.settings)
+    local = FileCache(local_file) if local_file.exists() else None
+    cache = WithShippedScores(StoreCache(service.store, local))
+    return Scorer(ids, config=service.settings, cache=cache)
+
+
+def _open_with(service: Service, scorer: Scorer) -> Calibrated | None:
     try:
         calibrated = calibrate(service, scorer, _refuse_to_score)
     except _NeedsModelsError:
         return None
     install(service, calibrated)
     update_standings(service)
-    return None if missing else calibrated
+    return calibrated
+
+
+def _try_install(
+    service: Service,
+    edition: Edition,
+    systems: Mapping[str, System],
+    results: Mapping[str, tuple[Scores, list[Finding]]],
+) -> bool:
+    """False, with nothing written, if a row needs a result that is not given."""
+    with service.store.write() as session:
+        stored = session.scalars(select(Entry).where(Entry.kind != "submission")).all()
+        outdated = systems.keys() - {entry.id for entry in stored if entry.edition == edition.id}
+        if not outdated <= results.keys():
+            return False
+        for entry_id, system in systems.items():
+            entry = _put_bundled(session, entry_id, system)
+            if entry_id in outdated:
+                save_result(session, entry, edition.id, *results[entry_id])
+        for entry in stored:
+            if entry.id not in systems and entry.status != "withdrawn":
+                reason = "It no longer comes with the board."
+                move(session, entry, "withdrawn", SCORER, "retire", reason)
+        status.put(session, status.EDITION, edition)
+        status.put(session, status.EDITION_SEEN_AT, now())
+        status.outdate_standings(session)
+    return True
 
 
 def _uncached_metrics(service: Service, scorer: Scorer) -> set[str]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from leaderboard.home import open_home
+from leaderboard.home import each_stage_once, open_home
 from leaderboard.settings import Settings
 from leaderboard.startup import open_service, start_logging
 from scoring.errors import GecError
@@ -58,7 +58,8 @@ def _run(settings: Settings) -> None:
 
     start_logging(settings)
     try:
-        work_forever(open_service(open_home(settings)), score=settings.run_scorer)
+        home = open_home(settings, each_stage_once(log.info))
+        work_forever(open_service(home), score=settings.run_scorer)
     except GecError as error:
         log.error("The scorer can't start: %s", error)
         sys.exit(1)

@@ -12,7 +12,14 @@ from leaderboard.store import StoreError, contents, queue, status
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.queue import Lease, LeaseLostError
 from leaderboard.store.tables import Entry, now
-from leaderboard.worker.edition import Calibrated, calibrate, install, make_scorer, open_from_cache
+from leaderboard.worker.edition import (
+    Calibrated,
+    calibrate,
+    has_gained_a_vote,
+    install,
+    make_scorer,
+    open_from_cache,
+)
 from leaderboard.worker.results import save_result
 from scoring.errors import DataUnavailableError, GecError, ModelUnavailableError
 from scoring.known_answers import check_known_answers
@@ -93,10 +100,8 @@ class Worker:
 
     def _prepare(self) -> Calibrated:
         try:
-            # Making a scorer is cheap, and a judge may have been admitted since the last run.
-            fresh = make_scorer(self.service)
-            if [m.info for m in fresh.metrics] != [m.info for m in self._scorer.metrics]:
-                self._scorer, self._calibrated = fresh, None
+            if has_gained_a_vote(self.service, self._scorer):
+                self._scorer, self._calibrated = make_scorer(self.service), None
             if self._calibrated is None:
                 self._calibrated = self._calibrate()
             if self._activity:

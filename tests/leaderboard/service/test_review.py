@@ -98,7 +98,12 @@ def test_a_reply_is_for_the_team_and_the_maintainers(board):
         assert (reply.actor, reply.reason) == ("team Owls", "Line 3 is a quotation.")
     public = entry_page(board, STRANGER, receipt.row.id)
     assert "quotation" not in public.model_dump_json()
-    assert public.nearest_attack.kind == "attack"
+
+
+def test_a_page_carries_the_attack_that_its_findings_name(board):
+    rows = api.current_standings(board).rows
+    row, name = next((r, f.nearest_attack) for r in rows for f in r.findings if f.nearest_attack)
+    assert entry_page(board, STRANGER, row.id).nearest_attack.name == name
 
 
 def test_an_edit_changes_only_what_it_names_and_disclosures_leave_a_trace(board):

@@ -1,3 +1,4 @@
+import socket
 import time
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ from leaderboard import service as api
 from leaderboard.service import OPERATOR, current_standings, get_health, get_row
 from leaderboard.service.standings import update_standings
 from leaderboard.store import status
+from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now
 from leaderboard.worker import edition
 from leaderboard.worker import worker as worker_module
@@ -14,6 +16,7 @@ from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, ModelUnavailableError
 from scoring.metrics.scribendi import Scribendi
+from scoring.models.judges.admission import Admission, record_admission
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, with_new_lines
 
 
@@ -159,14 +162,34 @@ def test_a_retired_baseline_leaves_with_a_reason(board, monkeypatch):
     assert "no longer comes with" in get_row(board, "adversarial-some").reason
 
 
-def test_the_board_opens_without_a_judge_that_is_down(new_board):
-    judge = {"model": "away", "url": "http://127.0.0.1:9/v1", "attempts": 1}
-    board = new_board(metrics="some,scribendi,impara,llm_s", judges=[judge])
+@pytest.fixture
+def board_with_absent_judge(new_board):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
+        judges = [{"model": "absent", "url": url, "attempts": 1}]
+        yield new_board(metrics="some,scribendi,impara,llm_s", judges=judges)
+
+
+def test_the_board_opens_without_a_judge_that_is_down(board_with_absent_judge):
+    board = board_with_absent_judge
     entry_id = enter(board, honest_lines(1)).row.id
-    assert edition.open_from_cache(board, edition.make_scorer(board)) is None
+    with pytest.raises(ModelUnavailableError):
+        work_once(board)
     assert metrics_of(board) == ["some", "scribendi", "impara"]
     assert "llm_s" in current_standings(board).unavailable
-    assert get_row(board, entry_id).status == "queued"
+    row = get_row(board, entry_id)
+    assert (row.status, "absent" in row.reason) == ("queued", True)
+
+
+def test_a_running_scorer_notices_that_a_judge_was_admitted(board_with_absent_judge):
+    board = board_with_absent_judge
+    scorer = edition.make_scorer(board)
+    assert not edition.has_gained_a_vote(board, scorer)
+    passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
+    record_admission(scorer.metrics[-1].rating_signature, passed, StoreCache(board.store))
+    assert edition.has_gained_a_vote(board, scorer)
+    assert not edition.has_gained_a_vote(board, edition.make_scorer(board))
 
 
 def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(new_board, monkeypatch):
