@@ -41,7 +41,7 @@ def create_app(service: Service) -> FastAPI:
     add_refusal_handlers(app)
     app.add_middleware(FirstPaint, service=service)
     add_guards(app)
-    return gr.mount_gradio_app(
+    gr.mount_gradio_app(
         app,
         build_tabs(service),
         "/",
@@ -57,3 +57,4 @@ def create_app(service: Service) -> FastAPI:
         mcp_server=False,
         ssr_mode=False,
     )
+    return app

@@ -1,14 +1,17 @@
 """Lasting links: plain pages for snapshots, entries and comparisons, and the exports."""
 
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
+from markupsafe import Markup
 
 from leaderboard import service as board
 from leaderboard.service import STRANGER, NotFoundError, Service, Snapshot
 from leaderboard.web.api.dependencies import Standings, TheService
 from leaderboard.web.entry_report import entry_report
+from leaderboard.web.snapshot_key import SnapshotKey
 from leaderboard.web.views.exports import EXPORTS
 from leaderboard.web.views.plots import rank_plot
 from leaderboard.web.views.render import render
@@ -92,8 +95,16 @@ def demo_source(service: TheService) -> PlainTextResponse:
 
 
 def _board_context(snapshot: Snapshot, view: View) -> dict[str, object]:
-    table = build_table(snapshot, view)
-    return {"table": table, "plot": rank_plot(snapshot, [line.row for line in table.lines])}
+    table, results = _rendered(SnapshotKey(snapshot.id, snapshot), view)
+    return {"table": table, "results": results}
+
+
+@lru_cache(maxsize=8)
+def _rendered(key: SnapshotKey, view: View) -> tuple[Table, Markup]:
+    """Every open page asks again and again, and nearly all for the same view."""
+    table = build_table(key.snapshot, view)
+    plot = rank_plot(key.snapshot, [line.row for line in table.lines])
+    return table, Markup(render("results.html", table=table, plot=plot))
 
 
 def _lasting_link(request: Request, service: Service, table: Table) -> str:

@@ -1,6 +1,5 @@
 """Routes for readers."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated
 
@@ -9,23 +8,16 @@ from pydantic import TypeAdapter
 
 from leaderboard.service import Comparison, Row, Snapshot, compare, get_snapshot
 from leaderboard.web.api.dependencies import Caller, Standings, TheService
+from leaderboard.web.snapshot_key import SnapshotKey
 
 router = APIRouter(tags=["Standings"])
 
 _ROWS = TypeAdapter(list[Row])
 
 
-@dataclass(frozen=True)
-class _RowsOf:
-    """A snapshot never changes, so its id is key enough for a cache."""
-
-    snapshot_id: str
-    rows: list[Row] = field(compare=False)
-
-
 @lru_cache(maxsize=2)
-def _as_json(standings: _RowsOf) -> bytes:
-    return _ROWS.dump_json(standings.rows)
+def _as_json(key: SnapshotKey) -> bytes:
+    return _ROWS.dump_json(key.snapshot.rows)
 
 
 @router.get("/leaderboard", response_model=list[Row], responses={304: {"description": "Unchanged"}})
@@ -37,7 +29,7 @@ async def leaderboard(
     headers = {"ETag": etag, "Cache-Control": "no-cache"}
     if etag in if_none_match or if_none_match == "*":
         return Response(status_code=304, headers=headers)
-    body = _as_json(_RowsOf(standings.id, standings.rows))
+    body = _as_json(SnapshotKey(standings.id, standings))
     return Response(body, media_type="application/json", headers=headers)
 
 

@@ -1,13 +1,14 @@
 """The My entries tab: what a team can see of its entries, and do with them."""
 
 import gradio as gr
+from gradio.components import Component
 
 from leaderboard import service as board
 from leaderboard.service import Identity, Service
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.tabs.details_form import DetailsForm, read_details
 from leaderboard.web.tabs.entry_viewer import EntryViewer
-from leaderboard.web.tabs.panel import Updates, entry_choices, html, message
+from leaderboard.web.tabs.panel import Handler, Updates, entry_choices, html, message
 from leaderboard.web.views.exports import line_scores_csv
 from leaderboard.web.views.render import render
 from scoring.errors import InputError
@@ -23,12 +24,13 @@ _SAVE_AS_FILE = """(text, id) => {
 
 class MyEntriesTab(EntryViewer):
     name = "team"
+    key: gr.Textbox
 
     def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
         self.service = service
         self.key = key
         with gr.Row(elem_classes="key-row"):
-            key.render()
+            key.render()  # type: ignore[no-untyped-call]
             open_ = gr.Button("Show my entries", variant="primary")
         self.notice = html()
         self.csv = gr.Textbox("", visible=False)
@@ -49,13 +51,14 @@ class MyEntriesTab(EntryViewer):
         self.on([open_.click, key.submit, entry.select], self.show, [entry])
         self.on([tab.select], self.greet, [entry])
         self.on([self.page.input], self.turn, [entry, self.page])
-        for button, handler, inputs in [
+        actions: list[tuple[str, Handler, list[Component]]] = [
             ("reply", self.reply, [self.reply_text]),
             ("save", self.save, self.form.fields),
             ("withdraw", self.withdraw, [self.is_sure]),
             ("choose", self.choose, [self.ranked]),
             ("reissue", self.reissue, []),
-        ]:
+        ]
+        for button, handler, inputs in actions:
             self.on([buttons[button].click], handler, [entry, *inputs], notice=self.outcome)
         self.on([buttons["download"].click], self.download, [entry], notice=self.outcome).then(
             None, [self.csv, entry], self.csv, js=_SAVE_AS_FILE
@@ -130,7 +133,6 @@ class MyEntriesTab(EntryViewer):
 
     def reissue(self, who: Identity, _entry_id: str) -> Updates:
         key = board.reissue_team_key(self.service, who)
-        assert self.key
         return {self.key: key, self.outcome: render("new_key.html", key=key, what="team key")}
 
     def download(self, who: Identity, entry_id: str) -> Updates:

@@ -20,6 +20,7 @@ from leaderboard.web.views.wording import standing
 from scoring.errors import GecError
 
 Updates = dict[Block, Any]
+Handler = Callable[..., Updates]
 Trigger = Callable[..., Any]
 
 
@@ -35,7 +36,7 @@ class Panel:
     def on(
         self,
         triggers: Sequence[Trigger],
-        handler: Callable[..., Updates],
+        handler: Handler,
         inputs: Sequence[Component] = (),
         *,
         notice: gr.HTML | None = None,

@@ -1,6 +1,5 @@
 """The Review tab: the queue of flagged entries, and all that a decision needs on one screen."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import gradio as gr
@@ -9,7 +8,7 @@ from leaderboard import service as board
 from leaderboard.service import Action, ConflictError, Identity, Row, Service
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.tabs.entry_viewer import EntryViewer
-from leaderboard.web.tabs.panel import Updates, entry_choices, html, key_box, message
+from leaderboard.web.tabs.panel import Handler, Updates, entry_choices, html, key_box, message
 from leaderboard.web.views.render import render
 from leaderboard.web.views.wording import standing
 
@@ -23,6 +22,7 @@ _BUTTONS: dict[Action, tuple[str, Literal["primary", "secondary", "stop"]]] = {
 
 class ReviewTab(EntryViewer):
     name = "review"
+    key: gr.Textbox
 
     def __init__(self, service: Service, tab: gr.Tab) -> None:
         self.service = service
@@ -100,7 +100,7 @@ class ReviewTab(EntryViewer):
             for action, button in self.buttons.items()
         }
 
-    def _decider(self, action: Action) -> Callable[..., Updates]:
+    def _decider(self, action: Action) -> Handler:
         def decide(who: Identity, entry_id: str, reason: str, version: int) -> Updates:
             try:
                 row = board.decide(self.service, who, entry_id, action, reason, version=version)
@@ -122,7 +122,6 @@ class ReviewTab(EntryViewer):
     def reissue_token(self, who: Identity) -> Updates:
         token = board.reissue_token(self.service, who)
         shown = render("new_key.html", key=token, what="maintainer token")
-        assert self.key
         return {self.key: token, self.outcome: shown}
 
     def _done(self, who: Identity, entry_id: str, text: str) -> Updates:

@@ -34,6 +34,7 @@ _MaybeUpload = _Upload | Literal[""]
 
 class SubmitTab(Panel):
     name = "submit"
+    key: gr.Textbox
 
     def __init__(self, service: Service, tab: gr.Tab, my_entries_key: gr.Textbox) -> None:
         self.service = service

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from leaderboard.web.views.table import Line, Table
@@ -125,7 +125,7 @@ def _values(table: Table, line: Line) -> list[object]:
     return values
 
 
-def _csv(headings: list[str], rows: Iterable[list[object]]) -> str:
+def _csv(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_inert, row) for row in [headings, *rows])
     return text.getvalue()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from leaderboard.service import Row, Snapshot
 from leaderboard.web.views.columns import Cell, Column, all_columns
@@ -21,12 +21,14 @@ _SECTIONS = {
 class View(BaseModel):
     """A reader's choices. They travel in the query string, so that a link shows the same table."""
 
+    model_config = ConfigDict(frozen=True)
+
     search: str = ""
     show: Literal["all", "ranked", "submissions", "baselines"] = "all"
     states: Literal["anything", "benchmark-unused", "metrics-unused", "both-unused"] = "anything"
     sort: str = "rank"
     """A column's key, best first; worst first with a leading minus."""
-    columns: list[str] = []
+    columns: tuple[str, ...] = ()
     """Empty for the default columns."""
 
     def admits(self, row: Row) -> bool:

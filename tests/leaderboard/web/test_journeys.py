@@ -15,7 +15,7 @@ QUIET_CHROMIUM = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="module")

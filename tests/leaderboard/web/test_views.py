@@ -45,7 +45,7 @@ def test_count_f1_is_shown_beside_errant_or_not_at_all(snapshot):
 def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snapshot):
     changes = {"unavailable": {"llm_s": "No judge is set up."}, "headline": "relative"}
     table = build_table(snapshot.model_copy(update=changes), View())
-    html = render("board.html", table=table, plot=None, health=None)
+    html = render("results.html", table=table, plot=None)
 
     assert "No judge is set up." in html
     assert "95% interval (absolute)" in html
