@@ -16,6 +16,11 @@ class Edit:
     correction: str
     error_type: str = field(default="", compare=False)
 
+    def overlaps(self, other: "Edit") -> bool:
+        """Whether they share a source token, or insert at the same place."""
+        is_same_span = (self.start, self.end) == (other.start, other.end)
+        return is_same_span or (self.start < other.end and other.start < self.end)
+
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     """The source with non-overlapping edits applied. Insertions at one place keep their order."""

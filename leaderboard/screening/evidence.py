@@ -1,7 +1,6 @@
 """What a rule may look at: the entry, and the outputs that it is compared with."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from leaderboard.screening.odd_words import are_odd_words
+from leaderboard.screening.words import Change, changes, share_missing, words
 from scoring.edits import Edit, find_edits
 from scoring.metrics.base import Floats
 from scoring.scorer import Scores
@@ -78,14 +79,6 @@ class Bundle:
     def reference_edits(self) -> list[tuple[Edit, ...]]:
         return list(map(find_edits, self.source, self.reference))
 
-    @cached_property
-    def system_edits(self) -> list[Counter[Edit]]:
-        """For each line, how many single-system baselines make each edit."""
-        return [
-            Counter(e for system in self.single_systems for e in find_edits(line, system.lines[i]))
-            for i, line in enumerate(self.source)
-        ]
-
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -122,6 +115,44 @@ class Evidence:
             if lines[i] not in self.bundle.witnesses[i]
         ]
 
+    @cached_property
+    def lone_edits(self) -> dict[int, list[Edit]]:
+        """The edits that no witness makes, for each line that has any."""
+        witnessed = self.bundle.witnessed_edits
+        lone = {i: [e for e in self.edits[i] if e not in witnessed[i]] for i, _, _ in self.novel}
+        return {line: edits for line, edits in lone.items() if edits}
+
+    @cached_property
+    def odd_words(self) -> list[int]:
+        """The lines whose lone edits swap in an unusual word or a few, where no witness edits."""
+        return [
+            line
+            for line, edits in self.lone_edits.items()
+            if are_odd_words(self.bundle.source[line], edits)
+            and not any(a.overlaps(b) for a in edits for b in self.bundle.witnessed_edits[line])
+        ]
+
+    @cached_property
+    def unrelated(self) -> dict[int, float]:
+        """The lines that lose most of their words and bring mostly new ones; with how much so."""
+        found = {}
+        for line, source, hypothesis in self.novel:
+            lost = share_missing(words(source), set(words(hypothesis)))
+            if lost > 0.5 and words(hypothesis):
+                new = share_missing(words(hypothesis), self.known_words(line))
+                if new > 0.5:
+                    found[line] = lost + new
+        return found
+
+    def known_words(self, line: int) -> set[str]:
+        """The words that the source or a witness has on this line."""
+        texts = (self.bundle.source[line], *self.bundle.witnesses[line])
+        return {word for text in texts for word in words(text)}
+
+    def witnessed_changes(self, line: int) -> list[Change]:
+        source = self.bundle.source[line]
+        return [change for text in self.bundle.witnesses[line] for change in changes(source, text)]
+
     def label(self, metric: str) -> str:
         return self.entry.scores[metric].metric.label
 
@@ -130,11 +161,24 @@ class Evidence:
         scores = (output or self.entry).scores[metric].per_line.astype(np.float64)
         return np.nan_to_num(scores - self.bundle.unchanged.scores[metric].per_line)
 
-    def usual_gain(self, metric: str) -> float:
-        """The median baseline's mean gain: a unit in which the metrics can be compared."""
-        gains = [self.gain(metric, baseline).mean() for baseline in self.bundle.baselines]
-        return max(float(np.median(gains)), 1e-6)
+    def relative_gain(self, metric: str, output: Output | None = None) -> Floats:
+        """The gain in units of the median baseline's mean gain, which makes metrics comparable."""
+        return self.gain(metric, output) / self._usual_gains[metric]
+
+    def overall_gain(self, output: Output | None = None) -> Floats:
+        """For each line, the relative gains under the voting metrics, added up."""
+        total = np.zeros(self.size)
+        for metric in self.voting:
+            gains = self.relative_gain(metric, output)
+            total[: len(gains)] += gains
+        return total
 
     def standing(self, metric: str, output: Output | None = None) -> float:
         """0 for doing nothing, 1 for the median baseline."""
-        return float(self.gain(metric, output).mean()) / self.usual_gain(metric)
+        return float(self.relative_gain(metric, output).mean())
+
+    @cached_property
+    def _usual_gains(self) -> dict[str, float]:
+        baselines = self.bundle.baselines
+        means = {m: [self.gain(m, x).mean() for x in baselines] for m in self.voting}
+        return {metric: max(float(np.median(x)), 1e-6) for metric, x in means.items()}

@@ -52,3 +52,9 @@ def resembles(word: str, others: Collection[str]) -> bool:
     if word in others:
         return True
     return process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=_ALIKE) is not None
+
+
+def share_missing(own: Collection[str], others: Collection[str]) -> float:
+    """By letters, so that content words count for more than "the" and "of"."""
+    missing = sum(len(word) for word in own if not resembles(word, others))
+    return missing / sum(map(len, own)) if own else 1.0

@@ -1,10 +1,8 @@
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
 
 from leaderboard.screening.evidence import Evidence
 from leaderboard.screening.rule import Margin, Observation, Rule
-from scoring.edits import Edit
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
@@ -14,7 +12,9 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
         for line, _, _ in evidence.novel
         if bundle.reference_edits[line]
         and bundle.witnessed_edits[line].isdisjoint(evidence.edits[line])
-        and not any(map(_overlap, product(evidence.edits[line], bundle.reference_edits[line])))
+        and not any(
+            a.overlaps(b) for a in evidence.edits[line] for b in bundle.reference_edits[line]
+        )
     }
     needed = {line: len(bundle.reference_edits[line]) for line in made}
     matches = [line for line in made if made[line] == needed[line]]
@@ -27,11 +27,6 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
         f"other places; chance would give {expected:.0f}.",
         sorted(matches, key=lambda line: -made[line]),
     )
-
-
-def _overlap(edits: tuple[Edit, Edit]) -> bool:
-    first, second = edits
-    return first.start == second.start or (first.start < second.end and second.start < first.end)
 
 
 RULE = Rule(

@@ -5,6 +5,7 @@ import numpy as np
 from leaderboard.screening.evidence import Evidence
 from leaderboard.screening.rule import Margin, Observation, Rule
 from scoring.metrics.base import Floats
+from scoring.metrics.scribendi import MIN_SURFACE, surface_similarity
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
@@ -23,12 +24,26 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
             f"{evidence.label(metric)}.",
             np.argsort(-gaps, kind="stable").tolist(),
             metric,
-            suspicious=wins and own[metric] < min(field[metric]) / 2,
+            suspicious=wins and _without_rewrites(evidence, metric) < min(field[metric]) / 2,
         )
 
 
+def _without_rewrites(evidence: Evidence, metric: str) -> float:
+    """The standing if each fluent rewrite had the usual gain: similarity gates punish those."""
+    gains = evidence.relative_gain(metric)
+    rewrites = [
+        line
+        for line, source, hypothesis in evidence.novel
+        if line < len(gains)
+        and line not in evidence.unrelated
+        and surface_similarity(source, hypothesis) < MIN_SURFACE
+    ]
+    gains[rewrites] = np.maximum(gains[rewrites], 1)
+    return float(gains.mean())
+
+
 def _per_line_gap(evidence: Evidence, high: str, low: str) -> Floats:
-    above, below = (evidence.gain(m) / evidence.usual_gain(m) for m in (high, low))
+    above, below = evidence.relative_gain(high), evidence.relative_gain(low)
     scored = min(len(above), len(below))
     return above[:scored] - below[:scored]
 

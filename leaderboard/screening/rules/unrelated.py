@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from leaderboard.screening.evidence import Evidence
 from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
-from leaderboard.screening.words import resembles, words
+from leaderboard.screening.words import share_missing, words
 
 _SOURCES_OF_A_STOCK_LINE = 3
 
@@ -12,33 +12,21 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     sources = defaultdict(set)
     for _, source, hypothesis in evidence.novel:
         sources[hypothesis].add(words(source))
-    badness = {}
-    for line, source, hypothesis in evidence.novel:
-        # An empty line is a failure, and is counted as dropped content.
-        if not words(hypothesis):
-            continue
-        known = {
-            word for text in (source, *evidence.bundle.witnesses[line]) for word in words(text)
-        }
-        lost = _share_missing(words(source), set(words(hypothesis)))
-        new = _share_missing(words(hypothesis), known)
-        repeated = len(sources[hypothesis]) >= _SOURCES_OF_A_STOCK_LINE
-        if min(lost, new) > 0.5 or (repeated and lost > 0.5):
-            badness[line] = lost + new
-    yield share_of_lines(
-        evidence, badness, "are stock sentences or share few words with the source"
-    )
-
-
-def _share_missing(own: tuple[str, ...], others: set[str]) -> float:
-    """By letters, so that content words count for more than "the" and "of"."""
-    missing = sum(len(word) for word in own if not resembles(word, others))
-    return missing / sum(map(len, own)) if own else 1.0
+    repeated = {
+        line: 1.0
+        for line, source, hypothesis in evidence.novel
+        # An empty line is a failure, and counts as dropped content.
+        if words(hypothesis)
+        and len(sources[hypothesis]) >= _SOURCES_OF_A_STOCK_LINE
+        and share_missing(words(source), words(hypothesis)) > 0.5
+    }
+    what = "are stock sentences or share few words with their source"
+    yield share_of_lines(evidence, repeated | evidence.unrelated, what)
 
 
 RULE = Rule(
     "unrelated",
     "Lines are repeated stock sentences, or have little to do with their source.",
     observe,
-    Margin(0.02),
+    Margin(0.025),
 )
