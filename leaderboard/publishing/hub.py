@@ -15,8 +15,8 @@ import huggingface_hub
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
 from huggingface_hub.hf_api import RepoSibling
-from huggingface_hub.utils import disable_progress_bars
 from huggingface_hub.utils._http import default_client_factory
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from leaderboard.settings import Settings
 from scoring.errors import GecError
@@ -65,9 +65,10 @@ class HubRepo:
 
     def head(self) -> Head | None:
         """None if there is no such repo, or none that this token may see."""
+        describe = self._api.space_info if self._kind == "space" else self._api.dataset_info
         with _explaining():
             try:
-                info = self._api.repo_info(self.name, repo_type=self._kind, files_metadata=True)
+                info = describe(self.name, files_metadata=True)
             except RepositoryNotFoundError:
                 return None
             checksums = {file.rfilename: _checksum(file) for file in info.siblings or ()}

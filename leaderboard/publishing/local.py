@@ -111,8 +111,9 @@ def _point(link: Path, folder: Path) -> None:
         if link.exists():
             os.utime(link)  # Its readers' time to finish starts now.
     elif link.exists():
-        # A copy of the home may have turned the link into a folder.
-        link.rename(link.with_name(f"dataset-before-{folder.name}"))
+        # A copy of the home turns the link into a folder. Any other folder is kept.
+        beside = folder if (link / STANDINGS_FILE).exists() else link
+        link.rename(beside.with_name(f"dataset-before-{time.time_ns()}"))
     new_link = folder.with_name("link")
     new_link.unlink(missing_ok=True)
     new_link.symlink_to(folder.relative_to(link.parent), target_is_directory=True)

@@ -1,9 +1,11 @@
 """Telling which of the store's rows have changed, without reading the bulky ones."""
 
+from typing import Any
+
 from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import QueryableAttribute, Session
 
 from leaderboard.store import database, status
 from leaderboard.store.archive import Selection
@@ -22,7 +24,7 @@ RESTORED_AT = "restored_at"
 """The status that `restore` sets."""
 
 # An entry's lines and per-line numbers change only together with these columns of its own row.
-_BULK = {
+_BULK: dict[type[Base], list[QueryableAttribute[Any]]] = {
     EntryText: [Entry.digest],
     EntryScores: [Entry.digest, Entry.signatures, Entry.scores],
 }
@@ -39,13 +41,12 @@ class Marks(BaseModel):
 
     def continues(self, earlier: "Marks") -> bool:
         """Whether the difference between the two can be told as added and altered rows."""
-        return (self.store_schema, self.restored_at) == (
-            earlier.store_schema,
-            earlier.restored_at,
-        ) and all(keys.keys() <= self.hashes[name].keys() for name, keys in earlier.hashes.items())
+        if (self.store_schema, self.restored_at) != (earlier.store_schema, earlier.restored_at):
+            return False
+        return all(keys.keys() <= self.hashes[name].keys() for name, keys in earlier.hashes.items())
 
     def changes_since(self, earlier: "Marks") -> Selection:
-        selection = {}
+        selection: dict[type[Base], ColumnElement[bool]] = {}
         for model in DURABLE:
             name = model.__tablename__
             key = Base.metadata.tables[name].primary_key.columns[0]

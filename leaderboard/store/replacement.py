@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from leaderboard.store import queue, status
 from leaderboard.store.archive import copy_rows
 from leaderboard.store.database import Store
-from leaderboard.store.tables import DURABLE, WAITING, CachedLine, Entry, Job, Team
+from leaderboard.store.tables import DURABLE, WAITING, Base, CachedLine, Entry, Job, Team
 from scoring.errors import InputError
 
 
@@ -28,7 +28,7 @@ def replace_board(session: Session, source: Store) -> None:
             raise InputError(
                 f"The copy holds a board for {theirs}, not {ours}. Set GEC_BENCHMARK={theirs}."
             )
-        tables = [Job, *reversed(DURABLE)]
+        tables: list[type[Base]] = [Job, *reversed(DURABLE)]
         if original.scalar(select(CachedLine.key).limit(1)):
             tables.insert(0, CachedLine)
         with _lifting_append_only(session.connection()):

@@ -158,7 +158,7 @@ def test_another_benchmarks_backup_is_refused(new_home):
         restore(new_home(), back_up(other).file)
 
 
-def test_the_commands(new_board, monkeypatch, tmp_path):
+def test_the_commands(new_board, monkeypatch, tmp_path, postgres_url):
     board, file = new_board(), tmp_path / "new" / "board.zip"
     enter(board, honest_lines(1), "Kept")
     use_settings(monkeypatch, home=board.settings.home)
@@ -167,7 +167,7 @@ def test_the_commands(new_board, monkeypatch, tmp_path):
     assert file.stat().st_mode & 0o077 == 0
     assert run("backup", file).status == 2
 
-    use_settings(monkeypatch, home=tmp_path / "elsewhere")
+    use_settings(monkeypatch, home=tmp_path / "elsewhere", database_url=postgres_url)
     assert run("restore", file).status == 0
     assert "Kept" in [row["name"] for row in run("board", "--json").json]
 
