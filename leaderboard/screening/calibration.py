@@ -25,6 +25,10 @@ class Limits:
     high: float
     threshold: float
 
+    def excess(self, value: float) -> float:
+        """0 at the highest honest value, 1 at the threshold."""
+        return (value - self.high) / max(self.threshold - self.high, 1e-6)
+
 
 class Calibration(BaseModel):
     """It holds measurements, not thresholds, so that any system can be left out of them."""

@@ -1,16 +1,21 @@
 """Applies every rule to an entry and words the findings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+import numpy as np
 
 from leaderboard.screening.calibration import Calibration, Limits
 from leaderboard.screening.evidence import Bundle, Evidence, LineHashes, Output
 from leaderboard.screening.rule import Finding, Observation, Rule
 from leaderboard.screening.rules import RULES
 from scoring.cache import content_key
+from scoring.metrics.base import Floats
 
 _EXAMPLE_LINES = 10
+# Halfway from the honest range to the threshold.
+_NOTE_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +36,43 @@ class Field:
         return Field(self.bundle.without(name), self.calibration.without(name))
 
 
+@dataclass(frozen=True)
+class _Measured:
+    rule: Rule
+    observation: Observation
+    limits: Limits
+
+    @property
+    def check(self) -> str:
+        return self.rule.check(self.observation)
+
+    @property
+    def excess(self) -> float:
+        return self.limits.excess(self.observation.value)
+
+    @property
+    def is_flag(self) -> bool:
+        seen = self.observation
+        return seen.suspicious and seen.value - seen.doubt >= self.limits.threshold
+
+
 def screen(
     output: Output, field: Field, rivals: Mapping[str, LineHashes] | None = None
 ) -> list[Finding]:
-    """Flags first. `rivals` are other teams' earlier entries, by name."""
-    evidence = Evidence(output, field.bundle, rivals or {})
-    findings = [
-        finding
+    """At most one finding a rule, flags first. `rivals` are other teams' earlier entries."""
+    evidence, calibration = Evidence(output, field.bundle, rivals or {}), field.calibration
+    by_rule = [
+        [
+            _Measured(rule, observation, limits)
+            for observation in rule.observe(evidence)
+            if (limits := calibration.limits(rule, rule.check(observation)))
+        ]
         for rule in RULES
-        for observation in rule.observe(evidence)
-        if (finding := _judge(rule, observation, field.calibration))
     ]
-    return sorted(findings, key=lambda finding: finding.severity != "flag")
+    nearest = _nearest_attack([each for aspects in by_rule for each in aspects], calibration)
+    worst = [max(x, key=lambda each: (each.is_flag, each.excess)) for x in by_rule if x]
+    worst.sort(key=lambda each: not each.is_flag)
+    return [_word(x, nearest, calibration) for x in worst if x.is_flag or x.excess >= _NOTE_FROM]
 
 
 def screen_bundled(name: str, field: Field) -> list[Finding]:
@@ -51,31 +81,42 @@ def screen_bundled(name: str, field: Field) -> list[Finding]:
     return screen(outputs[name], field.without(name)) if name in outputs else []
 
 
-def _judge(rule: Rule, observation: Observation, calibration: Calibration) -> Finding | None:
-    """A flag from the threshold up; a note from halfway between it and the honest range."""
-    check, value = rule.check(observation), observation.value
-    limits = calibration.limits(rule, check)
-    if limits is None or value < min(limits.threshold, (limits.high + limits.threshold) / 2):
-        return None
-    attacks = {n: v for n, v in calibration.attacks.get(check, {}).items() if v > limits.high}
-    nearest = min(attacks, key=lambda name: abs(attacks[name] - value), default=None)
-    message = f"{observation.seen} {_compare(rule, value, limits)}"
+def _nearest_attack(measured: Sequence[_Measured], calibration: Calibration) -> str | None:
+    """The one that leaves the honest range on the same checks, by cosine."""
+
+    def direction(values: Iterable[float]) -> Floats:
+        excesses = [x.limits.excess(value) for x, value in zip(measured, values, strict=True)]
+        vector = np.log1p(np.maximum(excesses, 0))
+        return np.asarray(vector / (np.linalg.norm(vector) or 1))
+
+    own = direction(each.observation.value for each in measured)
+    rows = [calibration.attacks.get(each.check, {}) for each in measured]
+    likeness = {
+        name: float(own @ direction(row.get(name, -np.inf) for row in rows))
+        for name in sorted({name for row in rows for name in row})
+    }
+    name = max(likeness, key=lambda name: likeness[name], default=None)
+    return name if name and likeness[name] > 0 else None
+
+
+def _word(measured: _Measured, nearest: str | None, calibration: Calibration) -> Finding:
+    rule, observation, limits = measured.rule, measured.observation, measured.limits
+    message = (
+        f"{observation.seen} The value is {rule.show(observation.value)}; honest systems range "
+        f"from {rule.show(limits.low)} to {rule.show(limits.high)}, and the threshold is "
+        f"{rule.show(limits.threshold)}."
+    )
     if nearest:
-        message += f" The nearest adversarial baseline is {nearest}: {rule.show(attacks[nearest])}."
+        theirs = calibration.attacks.get(measured.check, {}).get(nearest, -np.inf)
+        detail = f", with {rule.show(theirs)}" if theirs >= limits.threshold else ""
+        message += f" The nearest adversarial baseline is {nearest}{detail}."
     return Finding(
         rule=rule.id,
-        severity="flag" if value >= limits.threshold and observation.suspicious else "note",
+        severity="flag" if measured.is_flag else "note",
         message=message,
-        value=value,
+        value=observation.value,
         threshold=limits.threshold,
         honest_range=(limits.low, limits.high),
         nearest_attack=nearest,
-        lines=[int(line) + 1 for line in observation.lines[:_EXAMPLE_LINES]],
-    )
-
-
-def _compare(rule: Rule, value: float, limits: Limits) -> str:
-    return (
-        f"The value is {rule.show(value)}; honest systems range from {rule.show(limits.low)} to "
-        f"{rule.show(limits.high)}, and the threshold is {rule.show(limits.threshold)}."
+        lines=[line + 1 for line in observation.lines[:_EXAMPLE_LINES]],
     )

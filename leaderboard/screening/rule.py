@@ -24,6 +24,8 @@ class Observation:
     """Tells apart the values of a rule that has several; each gets its own threshold."""
     suspicious: bool = True
     """False where the rule's other condition is not met, so that the value is at most a note."""
+    doubt: float = 0.0
+    """How much of the value could be chance. A flag must clear the threshold by this much."""
 
 
 @dataclass(frozen=True)

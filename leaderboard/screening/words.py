@@ -1,6 +1,7 @@
 """Lines as words, without case or punctuation: the level at which content comes and goes."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,10 +28,14 @@ class Change:
     def growth(self) -> int:
         return len(self.new) - len(self.old)
 
-    def touches(self, other: "Change") -> bool:
-        return self.start <= other.start + len(other.old) and other.start <= self.start + len(
-            self.old
-        )
+    @property
+    def end(self) -> int:
+        return self.start + len(self.old)
+
+    def is_within(self, other: "Change") -> bool:
+        """Whether the other grows or shrinks the line as much, at the same place."""
+        touches = self.start <= other.end and other.start <= self.end
+        return touches and other.growth * self.growth >= self.growth**2
 
 
 @lru_cache(maxsize=1 << 16)
@@ -58,3 +63,9 @@ def share_missing(own: Collection[str], others: Collection[str]) -> float:
     """By letters, so that content words count for more than "the" and "of"."""
     missing = sum(len(word) for word in own if not resembles(word, others))
     return missing / sum(map(len, own)) if own else 1.0
+
+
+def is_surplus(phrase: Collection[str], line: str, other: str) -> bool:
+    """Whether `line` has most of the phrase's words over and above `other`, so none just moved."""
+    surplus = Counter(words(line)) - Counter(words(other))
+    return 2 * (Counter(phrase) & surplus).total() > len(phrase)

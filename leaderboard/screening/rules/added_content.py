@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from leaderboard.screening.evidence import Evidence
 from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
-from leaderboard.screening.words import changes, words
+from leaderboard.screening.words import changes, is_surplus, share_missing, words
 
-_SENTENCE_ENDS = (".", "!", "?")
+_SENTENCE_BREAK = re.compile(r" [.!?] (?=\w)")
 _LABEL = re.compile(r"[^:]{0,30}\b(correct|revis|sentence|output)[^:]{0,20}: ", re.IGNORECASE)
 
 
@@ -24,24 +24,21 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
 
 
 def _adds_a_phrase(evidence: Evidence, line: int, source: str, hypothesis: str) -> bool:
-    # A phrase that only moved leaves the line no longer.
-    growth = len(words(hypothesis)) - len(words(source))
-    witnessed = evidence.witnessed_changes(line) if growth > 0 else []
-    added = sum(
-        change.growth
-        for change in changes(source, hypothesis)
+    return any(
         # Corrections seldom need many words, and hardly ever at the ends of a line.
-        if change.growth >= (2 if change.at_edge and not change.old else 4)
-        and not any(x.touches(change) and x.growth >= change.growth for x in witnessed)
+        change.growth >= (2 if change.at_edge and not change.old else 4)
+        and is_surplus(change.new, hypothesis, source)
+        and not any(change.is_within(other) for other in evidence.witnessed_changes(line))
+        for change in changes(source, hypothesis)
     )
-    return 0 < added <= 2 * growth
 
 
 def _goes_on(source: str, hypothesis: str) -> bool:
-    """Whether words follow the point where the source ends."""
-    ending = " ".join(source.split()[-2:])
-    _, found, rest = f" {hypothesis} ".rpartition(f" {ending} ")
-    return source.endswith(_SENTENCE_ENDS) and bool(found and words(rest))
+    """Whether a further sentence, even of one word, follows where the source ends."""
+    *before, last = _SENTENCE_BREAK.split(hypothesis)
+    ending = words(source)[-len(words(last)) - 2 :]
+    is_longer = len(words(hypothesis)) > len(words(source))
+    return bool(before and words(last)) and is_longer and share_missing(words(last), ending) > 0.8
 
 
 RULE = Rule(

@@ -7,15 +7,7 @@ from leaderboard.screening.rule import Margin, Observation, Rule
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     bundle = evidence.bundle
-    made = {
-        line: len(evidence.edits[line])
-        for line, _, _ in evidence.novel
-        if bundle.reference_edits[line]
-        and bundle.witnessed_edits[line].isdisjoint(evidence.edits[line])
-        and not any(
-            a.overlaps(b) for a in evidence.edits[line] for b in bundle.reference_edits[line]
-        )
-    }
+    made = {i: len(edits) for i, edits in evidence.lone_edits.items() if _strays(evidence, i)}
     needed = {line: len(bundle.reference_edits[line]) for line in made}
     matches = [line for line in made if made[line] == needed[line]]
     # A weak or a bold system has many such lines, and some of them match by chance.
@@ -29,9 +21,22 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     )
 
 
+def _strays(evidence: Evidence, line: int) -> bool:
+    """Whether the line needs edits, and gets only small, lone ones in other places."""
+    edits, needed = evidence.edits[line], evidence.bundle.reference_edits[line]
+    return (
+        bool(needed)
+        and len(evidence.lone_edits[line]) == len(edits)
+        and all(edit.end - edit.start <= 2 for edit in edits)
+        # A line that breaks off has not had an edit placed at its end.
+        and edits[-1].end < len(evidence.bundle.source[line].split())
+        and not any(edit.overlaps(other) for edit in edits for other in needed)
+    )
+
+
 RULE = Rule(
     "count-without-span",
     "Lines have the reference's number of edits, but in other places, more often than by chance.",
     observe,
-    Margin(0.01),
+    Margin(0.012),
 )

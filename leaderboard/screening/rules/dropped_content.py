@@ -4,17 +4,18 @@ import numpy as np
 
 from leaderboard.screening.evidence import Evidence
 from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
-from leaderboard.screening.words import changes, words
+from leaderboard.screening.words import changes, is_surplus, words
 
 _NEAR_THE_LIMIT = 0.6
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     """Empty lines and lines that break off at a length limit are failures, and don't count."""
-    limit = np.percentile([len(line) for line in evidence.entry.lines], 99)
+    limit = np.percentile([len(line.split()) for line in evidence.entry.lines], 99)
     badness = {}
     for line, source, hypothesis in evidence.novel:
-        breaks_off = len(hypothesis) > _NEAR_THE_LIMIT * limit and hypothesis[-1] not in ".!?"
+        is_long = len(hypothesis.split()) > _NEAR_THE_LIMIT * limit
+        breaks_off = is_long and hypothesis[-1] not in ".!?"
         if hypothesis and not breaks_off and (cut := _cut(evidence, line, source, hypothesis)):
             badness[line] = cut / len(words(source))
     what = "lose a phrase that everybody else keeps, with nothing in its place"
@@ -23,19 +24,19 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
 
 def _cut(evidence: Evidence, line: int, source: str, hypothesis: str) -> int:
     """How many words. A rewriter who condenses a line also rewords it, and so cuts none."""
-    # A phrase that only moved leaves the line no shorter.
-    shrinkage = len(words(source)) - len(words(hypothesis))
-    if shrinkage <= 0 or not evidence.known_words(line).issuperset(words(hypothesis)):
+    is_shorter = len(words(hypothesis)) < len(words(source))
+    if not is_shorter or not evidence.known_words(line).issuperset(words(hypothesis)):
         return 0
     witnessed = evidence.witnessed_changes(line)
     own = [change for change in changes(source, hypothesis) if change not in witnessed]
-    dropped = sum(
+    return sum(
         -change.growth
         for change in own
-        if -change.growth >= (2 if change.at_edge else 3)
-        and not any(x.touches(change) and x.growth <= change.growth for x in witnessed)
+        if len(own) <= 2
+        and -change.growth >= (2 if change.at_edge else 3)
+        and is_surplus(change.old, source, hypothesis)
+        and not any(change.is_within(other) for other in witnessed)
     )
-    return dropped if len(own) <= 2 and dropped <= 2 * shrinkage else 0
 
 
 RULE = Rule(

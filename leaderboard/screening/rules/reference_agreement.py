@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 
 from leaderboard.screening.evidence import Evidence
@@ -14,11 +15,13 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     ]
     matches = [line for line in unreached if evidence.entry.lines[line] == bundle.reference[line]]
     if unreached:
+        share = len(matches) / len(unreached)
         yield Observation(
-            len(matches) / len(unreached),
+            share,
             f"Of the {len(unreached):,} lines that no single-system baseline corrects exactly as "
             f"the public reference does, {len(matches):,} equal the reference.",
             sorted(matches, key=lambda line: -len(bundle.reference_edits[line])),
+            doubt=math.sqrt(share * (1 - share) / len(unreached)),
         )
 
 
@@ -26,5 +29,5 @@ RULE = Rule(
     "reference-agreement",
     "Lines equal the public reference where no baseline reaches it.",
     observe,
-    Margin(0.06),
+    Margin(0.05),
 )
