@@ -27,7 +27,8 @@ def plot_svg(report: Report) -> str:
         )
         axes.bar_label(bars, fmt="%.2f", fontsize=8)
     read = {c: report.passages - report.counting[c].unreadable_totals for c in Condition}
-    axes.set_xticks(places, [f"{c}\n{n} of {report.passages} totals read" for c, n in read.items()])
+    axes.set_xticks(places, [f"{c}\n({n})" for c, n in read.items()])
+    axes.set_xlabel(f"Condition (totals that could be read, of {report.passages})")
     axes.set(ylim=(0, 1.08), ylabel="Score (missing output as empty)")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=len(_COLOURS), frameon=False)
