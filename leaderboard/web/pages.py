@@ -103,8 +103,7 @@ def _board_context(snapshot: Snapshot, view: View) -> dict[str, object]:
 def _rendered(key: SnapshotKey, view: View) -> tuple[Table, Markup]:
     """Every open page asks again and again, and nearly all for the same view."""
     table = build_table(key.snapshot, view)
-    plot = rank_plot(key.snapshot, [line.row for line in table.lines])
-    return table, Markup(render("results.html", table=table, plot=plot))
+    return table, Markup(render("results.html", table=table, plot=rank_plot(table)))
 
 
 def _lasting_link(request: Request, service: Service, table: Table) -> str:

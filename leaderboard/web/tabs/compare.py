@@ -25,8 +25,9 @@ class CompareTab(Panel):
 
         pair = [self.first, self.second]
         self.on([tab.select], self.list_entries, pair, keyed=False)
-        self.on([self.first.select, self.second.select, self.key.submit], self.show, pair)
-        self.on([self.page.input], self.turn, [*pair, self.page])
+        changes = [self.first.input, self.second.input, self.key.submit]
+        self.on(changes, self.show, pair, trigger_mode="always_last")
+        self.on([self.page.input], self.turn, [*pair, self.page], trigger_mode="always_last")
 
     def list_entries(self, who: Identity, first: str, second: str) -> Updates:
         snapshot = current_standings(self.service)

@@ -42,15 +42,15 @@ class MyEntriesTab(EntryViewer):
                 with gr.Column(scale=2, min_width=300):
                     self.lay_out_report()
         self.outputs = [
-            *(self.key, self.csv, self.inside, self.overview, self.entry),
-            *(self.ranked, self.replying, self.reply_text, self.is_sure, self.report, self.page),
+            *(self.key, self.csv, self.inside, self.overview),
+            *(self.ranked, self.replying, self.reply_text, self.is_sure),
             *self.form.fields,
         ]
 
-        entry = self.entry
-        self.on([open_.click, key.submit, entry.select], self.show, [entry])
+        self.wire_report()
+        entry = self.shown
+        self.on([open_.click, key.submit], self.show, [entry])
         self.on([tab.select], self.greet, [entry])
-        self.on([self.page.input], self.turn, [entry, self.page])
         actions: list[tuple[str, Handler, list[Component]]] = [
             ("reply", self.reply, [self.reply_text]),
             ("save", self.save, self.form.fields),

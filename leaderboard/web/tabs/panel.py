@@ -7,7 +7,7 @@ handler needs comes with the event, and an open page survives a restart.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import gradio as gr
 from gradio.blocks import Block
@@ -41,6 +41,7 @@ class Panel:
         *,
         notice: gr.HTML | None = None,
         keyed: bool = True,
+        trigger_mode: Literal["once", "always_last"] = "once",
     ) -> Any:
         """Call `handler(caller, *inputs)`. A refusal goes in the notice, and changes no more."""
         checked, shown_in = validate_call(handler), notice or self.notice
@@ -69,6 +70,7 @@ class Panel:
             api_name=f"{self.name}_{handler.__name__}",
             api_visibility="private",
             queue=False,
+            trigger_mode=trigger_mode,
             # Gradio would check a choice against the session; the service checks it anyway.
             preprocess=False,
             show_progress="hidden",

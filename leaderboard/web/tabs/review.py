@@ -32,7 +32,7 @@ class ReviewTab(EntryViewer):
         self.notice = html()
         self.version = gr.Number(0, precision=0, visible=False)
         with gr.Row(visible=False) as self.inside:
-            with gr.Column(scale=1, min_width=300):
+            with gr.Column(scale=1, min_width=300, elem_id="decision"):
                 self.queue = html()
                 self.entry = gr.Dropdown([], label="Entry", interactive=True)
                 self.reason = gr.Textbox("", label="Reason", info="Required, and public.", lines=3)
@@ -41,7 +41,7 @@ class ReviewTab(EntryViewer):
                         action: gr.Button(label, variant=variant, min_width=110)
                         for action, (label, variant) in _BUTTONS.items()
                     }
-                    rescore = gr.Button("Score again", min_width=110)
+                    rescore = gr.Button("Score again", min_width=130)
                 self.outcome = html()
                 with gr.Accordion("Keys", open=False):
                     team = gr.Textbox("", label="Team that lost its key", max_lines=1)
@@ -50,18 +50,17 @@ class ReviewTab(EntryViewer):
             with gr.Column(scale=2, min_width=300):
                 self.lay_out_report()
         self.outputs = [
-            *(self.key, self.version, self.inside, self.queue, self.entry, self.reason),
-            *(self.outcome, self.report, self.page, *self.buttons.values()),
+            *(self.key, self.version, self.inside, self.queue, self.reason),
+            *(self.outcome, *self.buttons.values()),
         ]
 
+        self.wire_report()
         self.on([open_.click, self.key.submit], self.open_queue)
-        self.on([tab.select], self.greet, [self.entry])
-        self.on([self.entry.select], self.show, [self.entry])
-        self.on([self.page.input], self.turn, [self.entry, self.page])
+        self.on([tab.select], self.greet, [self.shown])
         for action, button in self.buttons.items():
-            inputs = [self.entry, self.reason, self.version]
+            inputs = [self.shown, self.reason, self.version]
             self.on([button.click], self._decider(action), inputs, notice=self.outcome)
-        self.on([rescore.click], self.rescore, [self.entry, self.reason], notice=self.outcome)
+        self.on([rescore.click], self.rescore, [self.shown, self.reason], notice=self.outcome)
         self.on([new_team_key.click], self.reissue_team_key, [team], notice=self.outcome)
         self.on([new_token.click], self.reissue_token, notice=self.outcome)
 
@@ -89,6 +88,7 @@ class ReviewTab(EntryViewer):
             self.entry: gr.update(choices=entry_choices(queue + others), value=entry_id or None),
             self.outcome: "",
             self.report: "",
+            self.shown: "",
         }
         row = None
         if entry_id:

@@ -32,6 +32,7 @@ class Column:
     kind: Literal["text", "disclosure", "score", "diagnostic"] = "score"
     """A score has a rank. A diagnostic has none, and can't be sorted on."""
     role: str = ""
+    is_advisory: bool = False
     shown_by_default: bool = True
     shown_with: str | None = None
 
@@ -113,6 +114,7 @@ def _metric(metric: MetricInfo) -> Column:
         cell,
         kind="score" if metric.ranked else "diagnostic",
         role=role_of(metric),
+        is_advisory=not metric.votes,
         shown_with=_COMPANIONS.get(metric.id),
     )
 

@@ -1,13 +1,12 @@
 """The geometry of the plots. The templates draw them as SVG, in the page's own colours."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from typing import NamedTuple
 
 from leaderboard.service import Row, Snapshot
 from leaderboard.web.views.columns import shown_metrics
-from leaderboard.web.views.table import section_of
+from leaderboard.web.views.table import Table, section_of
 from scoring.metrics.base import MetricInfo
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 80, 700, 56, 400
@@ -31,9 +30,11 @@ class RankPlot(NamedTuple):
     """The pool first, so that the unranked are drawn over it."""
 
 
-def rank_plot(snapshot: Snapshot, rows: Sequence[Row]) -> RankPlot | None:
-    """A line for each row through its rank under each metric. None if there is nothing to join."""
-    metrics = [metric for metric in snapshot.metrics if metric.ranked]
+def rank_plot(table: Table) -> RankPlot | None:
+    """A line for each row through its rank under each shown metric, if there are two."""
+    snapshot, rows = table.snapshot, [line.row for line in table.lines]
+    shown = {column.key for column in table.columns}
+    metrics = [metric for metric in snapshot.metrics if metric.ranked and metric.id in shown]
     ranks = {row.id: row.places.metrics for row in rows if row.places}
     if len(metrics) < 2 or not ranks:
         return None

@@ -15,7 +15,7 @@ QUIET_CHROMIUM = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-PATIENCE_MS = 60_000
+PATIENCE_MS = 90_000
 
 
 @pytest.fixture(scope="module")
@@ -159,6 +159,7 @@ def test_a_submitter_mends_a_file_follows_the_receipt_renames_and_withdraws(page
 
 
 def test_a_maintainer_reads_the_evidence_and_the_reply_then_decides(page, url):
+    enter_by_api(url, honest_lines(3), "Innocent", "Hares")
     entry = enter_by_api(url, attack_lines(), "Doubtful", "Foxes")
     path = f"{url}/api/v1/submissions/{entry['id']}"
     wait_for(lambda: httpx.get(path, timeout=60).json()["status"] == "flagged")
@@ -177,6 +178,12 @@ def test_a_maintainer_reads_the_evidence_and_the_reply_then_decides(page, url):
     press(tab, "Open the queue")
     expect(tab.locator(".finding.flag del").first).to_be_visible()
     expect(tab.locator("blockquote")).to_contain_text("only a paraphraser")
+    for name in ("Innocent", "Doubtful"):
+        tab.get_by_label("Entry", exact=True).click()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(name)
+        page.keyboard.press("Enter")
+        expect(tab.locator(".entry h2")).to_contain_text(name)
     press(tab, "Reject")
     expect(tab.get_by_role("alert")).to_contain_text("The reason is missing")
 

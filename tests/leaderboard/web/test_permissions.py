@@ -156,7 +156,7 @@ def test_the_queue_is_for_maintainers_and_a_teams_page_for_the_team(site, keys):
     for caller, key in keys.items():
         queue = [
             site.api("GET", "/review-queue", key).text,
-            site.event("review_show", key, entry_id),
+            site.event("review_pick", key, entry_id, ""),
         ]
         team = [site.api("GET", "/team", key).text, site.event("team_show", key, entry_id)]
         assert [entry_id in text for text in queue] == [caller == "maintainer"] * 2, caller

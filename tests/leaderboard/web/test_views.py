@@ -53,7 +53,7 @@ def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snap
 
 
 def test_a_one_metric_winner_peaks_in_the_plot_and_no_labels_overlap(snapshot):
-    plot = rank_plot(snapshot, snapshot.rows)
+    plot = rank_plot(build_table(snapshot, View()))
     [attack] = [trace for trace in plot.traces if trace.row.name == "Adversarial-SOME"]
     heights = {metric.id: y for (_, metric), (_, y) in zip(plot.axes, attack.points, strict=True)}
 
