@@ -1,6 +1,7 @@
 """The site and its scorer, started and stopped together."""
 
 import logging
+import os
 import signal
 import socket
 import sys
@@ -13,7 +14,7 @@ import uvicorn
 from leaderboard.home import Home
 from leaderboard.service import Service, get_health, issue_first_token, on_space
 from leaderboard.settings import Settings
-from leaderboard.startup import open_service, start_logging
+from leaderboard.startup import exit_quickly, open_service, start_logging
 from leaderboard.worker.edition import make_scorer
 from leaderboard.worker.supervisor import supervised_scorer
 from scoring.errors import GecError
@@ -21,12 +22,14 @@ from scoring.errors import GecError
 log = logging.getLogger(__name__)
 
 _FIRST_STANDINGS_SECONDS = 50
+_STOP_SECONDS = 9
 
 
 def serve(home: Home) -> None:
     # The scorer must not choose again, or it might get BEA-dev while the site has the demo.
     settings = home.settings.model_copy(update={"benchmark": home.benchmark.name})
     start_logging(settings)
+    exit_quickly()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _bind(settings) as listener:
         service = open_service(home)
@@ -58,6 +61,10 @@ class _Server(uvicorn.Server):
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._stop_scorer.set()
+        # A request that hangs must not hold up the stop. The store is safe at any moment.
+        deadline = threading.Timer(_STOP_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
         super().handle_exit(sig, frame)
 
 

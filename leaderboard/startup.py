@@ -1,11 +1,18 @@
 """Opening the service. Every process does it here, so that all of them get the same hooks."""
 
+import atexit
+import gc
 import logging
 import time
 
 from leaderboard.home import Home
 from leaderboard.service import Service
 from leaderboard.settings import Settings
+
+
+def exit_quickly() -> None:
+    """Skip the last garbage collection, which takes seconds once torch or Gradio is loaded."""
+    atexit.register(gc.freeze)
 
 
 def open_service(home: Home) -> Service:

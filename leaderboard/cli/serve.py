@@ -23,11 +23,12 @@ def work(
     once: Annotated[bool, typer.Option("--once", help="Empty the queue, publish, exit.")] = False,
 ) -> None:
     """Run the scorer alone. Any number of them can share a database."""
-    from leaderboard.startup import open_service, start_logging
+    from leaderboard.startup import exit_quickly, open_service, start_logging
     from leaderboard.worker.process import work_forever, work_once
 
     home = load_home()
     start_logging(home.settings)
+    exit_quickly()
     service = open_service(home)
     if not once:
         work_forever(service)

@@ -96,6 +96,7 @@ def reply(service: Service, who: Identity, entry_id: str, text: str) -> Row:
         if entry.status not in ("flagged", "rejected"):
             raise ConflictError(f"This entry is {entry.status}, so there is no flag to answer.")
         quotas.require_edit_quota(session, who)
+        entry.version += 1  # So that no decision is made without having seen the reply.
         record(
             session, entry, who.label, "reply", required_text(text, "reply"), team_id=who.team_id
         )

@@ -94,7 +94,7 @@ class Entry(Base):
     reason: Mapped[str] = mapped_column(default="")
     decision: Mapped[Decision | None] = mapped_column(Text)
     version: Mapped[int] = mapped_column(default=0)
-    """Rises when the state, the decision or the findings change."""
+    """Rises when the state, the decision or the findings change, and with each reply."""
 
     edition: Mapped[str | None]
     """The metrics and the calibration under which the fields below were last filled."""

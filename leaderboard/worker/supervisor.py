@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from leaderboard.home import each_stage_once, open_home
 from leaderboard.settings import Settings
-from leaderboard.startup import open_service, start_logging
+from leaderboard.startup import exit_quickly, open_service, start_logging
 from scoring.errors import GecError
 
 log = logging.getLogger(__name__)
@@ -57,6 +57,7 @@ def _run(settings: Settings) -> None:
     from leaderboard.worker.process import work_forever
 
     start_logging(settings)
+    exit_quickly()
     try:
         home = open_home(settings, each_stage_once(log.info))
         work_forever(open_service(home), score=settings.run_scorer)

@@ -92,7 +92,10 @@ def test_sending_a_file_again_escapes_neither_a_flag_nor_a_rejection(board):
 def test_a_reply_is_for_the_team_and_the_maintainers(board):
     receipt = enter(board, attack_lines())
     owl = member(board, receipt)
-    api.reply(board, owl, scored(board, receipt).id, "Line 3 is a quotation.")
+    unanswered = entry_page(board, OPERATOR, scored(board, receipt).id)
+    api.reply(board, owl, receipt.row.id, "Line 3 is a quotation.")
+    with pytest.raises(ConflictError, match="changed since"):
+        decide(board, OPERATOR, receipt.row.id, "reject", "No reply.", version=unanswered.version)
     for who in (owl, OPERATOR):
         [reply] = entry_page(board, who, receipt.row.id).replies
         assert (reply.actor, reply.reason) == ("team Owls", "Line 3 is a quotation.")
