@@ -4,6 +4,7 @@ import typer
 
 from leaderboard.cli.context import load_home
 from leaderboard.cli.output import remark, show_progress
+from leaderboard.home import line_scores_file
 
 
 def ship(
@@ -21,7 +22,7 @@ def ship(
     home = load_home()
     settings, benchmark = home.settings, home.benchmark
     # Not through the shipped scores, or a wrong one would only ever be copied.
-    cache = FileCache(settings.home / "line-scores.sqlite")
+    cache = FileCache(line_scores_file(settings))
     recording = Recording(cache)
     scorer = Scorer(settings.metrics or None, config=settings, cache=recording)
     for metric, reason in scorer.unavailable.items():
@@ -30,6 +31,9 @@ def ship(
         if attacks:
             write_bundled_attacks(benchmark, cache, settings, progress)
         score_systems(bundled_systems(benchmark), benchmark, scorer, progress)
-        scorer.warm(benchmark.source, progress)
-    write_shipped(recording.seen.rows, FOLDER / benchmark.name)
+        # Every new entry needs the sources' perplexities too.
+        sources = Recording(cache)
+        Scorer(["scribendi"], config=settings, cache=sources).warm(benchmark.source, progress)
+    rows = {x.info.signature: recording.seen.rows[x.info.signature] for x in scorer.metrics}
+    write_shipped(rows | sources.seen.rows, FOLDER / benchmark.name)
     remark(f"Wrote {FOLDER / benchmark.name}. Now run `gec-leaderboard calibrate`.")
