@@ -13,6 +13,10 @@ from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
 
 _STORE_FILE = "store.sqlite"
+_DEMO_NOTICE = (
+    "Using the demo benchmark, because BEA-dev could not be downloaded. To get it, check the "
+    "network or set GEC_MIRROR, and start again."
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,9 @@ class Home:
     settings: Settings
     benchmark: Benchmark
     notice: str = ""
-    """Set when the demo stands in for BEA-dev: why, and how to get the real thing."""
+    """Set when the demo stands in for BEA-dev. It is shown on every page."""
+    cause: str = ""
+    """For the operator: what came of each address that was tried."""
 
     @property
     def folder(self) -> Path:
@@ -64,7 +70,7 @@ def open_home(settings: Settings, progress: Progress = silent) -> Home:
         try:
             _ = bea_dev.source
         except DataUnavailableError as error:
-            return Home(settings, _demo(), f"Using the demo benchmark, not BEA-dev. {error}")
+            return Home(settings, _demo(), _DEMO_NOTICE, str(error))
     return Home(settings, bea_dev)
 
 

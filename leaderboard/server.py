@@ -32,6 +32,7 @@ def serve(home: Home) -> None:
     exit_quickly()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _bind(settings) as listener:
+        _ = home.benchmark.source  # If it can't be had, the operator hears why, not a visitor.
         service = open_service(home)
         if settings.run_scorer:
             make_scorer(service)  # A wrong metric or judge is refused now, not in a restart loop.

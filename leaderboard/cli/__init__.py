@@ -25,6 +25,7 @@ from leaderboard.cli import (
     studies,
     submit,
 )
+from leaderboard.reasons import full_reason
 from scoring.errors import GecError, InputError
 
 # A function is a command; a Typer is a group of them.
@@ -61,7 +62,7 @@ class _ReportingErrors(TyperGroup):
         except BrokenPipeError:
             raise
         except (GecError, OSError) as error:
-            typer.echo(f"Error: {error}", err=True)
+            typer.echo(f"Error: {full_reason(error)}", err=True)
             raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
 
 

@@ -19,7 +19,7 @@ def load_home(settings: Settings | None = None) -> Home:
     # Files are fetched on first use, perhaps under another progress bar, so each gets a plain line.
     home = open_home(settings or load_settings(), each_stage_once(remark))
     if home.notice:
-        remark(home.notice)
+        remark(f"{home.notice}\n{home.cause}")
     return home
 
 

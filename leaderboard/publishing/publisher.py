@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from leaderboard.publishing.facts import LostRowsError
 from leaderboard.publishing.local import LocalDataset, write_dataset
+from leaderboard.reasons import public_reason
 from leaderboard.service import Service
 from leaderboard.store import status
 from scoring.errors import GecError
@@ -99,7 +100,8 @@ def _in_public_words(error: Exception) -> str:
         return _LOST_ROWS
     if isinstance(error, OSError):
         return f"the dataset can't be written ({error.strerror})."
-    return f"{str(error)[:1].lower()}{str(error)[1:]}"
+    reason = public_reason(error)
+    return f"{reason[:1].lower()}{reason[1:]}"
 
 
 def _report(service: Service, problem: str | None) -> None:

@@ -30,7 +30,7 @@ ChangeHook = Callable[[Session], None]
 
 
 class StoreError(GecError):
-    """The store can't be used now, through no fault of the caller's."""
+    """The store can't be used now, through no fault of the caller's. Its message is public."""
 
 
 class Store:
@@ -105,7 +105,9 @@ def _explaining_failures() -> Iterator[None]:
         cause = str(error.orig).partition("\n")[0]
         if "disk is full" in cause or "No space left" in cause:
             raise StoreError(_DISK_FULL) from error
-        raise StoreError(f"The store can't be used: {cause}") from error
+        failure = StoreError("The store can't be used.")
+        failure.add_note(cause)  # It may name the database's host, port and user.
+        raise failure from error
 
 
 def _schema_of(connection: Connection) -> str | None:

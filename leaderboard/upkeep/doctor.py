@@ -15,6 +15,7 @@ from leaderboard.bundled import bundled_systems
 from leaderboard.home import Home, open_home
 from leaderboard.publishing.hub import HubRepo, within
 from leaderboard.publishing.journal import read_journal
+from leaderboard.reasons import full_reason
 from leaderboard.service import on_space
 from leaderboard.settings import Settings
 from leaderboard.store import Store, status
@@ -83,7 +84,7 @@ def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
     except _LackError as error:
         return Check(name, "warning", str(error))
     except (GecError, OSError) as error:
-        return Check(name, "failed", str(error), remedy)
+        return Check(name, "failed", full_reason(error), remedy)
 
 
 class _Board:
@@ -109,7 +110,7 @@ class _Board:
 
     def data(self) -> str:
         if self._home.notice:
-            raise _LackError(self._home.notice)
+            raise _LackError(f"{self._home.notice}\n{self._home.cause}")
         benchmark = self._home.benchmark
         outputs = len(bundled_systems(benchmark))
         return f"{benchmark.title}: {len(benchmark.gold):,} lines and {outputs} bundled outputs."

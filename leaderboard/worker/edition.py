@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from leaderboard.bundled import bundled_systems, load_field
 from leaderboard.home import line_scores_file
 from leaderboard.intake import digest
+from leaderboard.reasons import without_addresses
 from leaderboard.screening import Field, Finding, line_hashes, screen_bundled
 from leaderboard.service import Service, current_standings
 from leaderboard.service.standings import Edition, update_standings
@@ -55,7 +56,8 @@ def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrate
         *(f"{metric.signature} {metric.votes}" for metric in metrics),
         *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(service.benchmark)),
     ]
-    edition = Edition(id=content_key(*parts).hex(), metrics=metrics, unavailable=scorer.unavailable)
+    unavailable = {name: without_addresses(why) for name, why in scorer.unavailable.items()}
+    edition = Edition(id=content_key(*parts).hex(), metrics=metrics, unavailable=unavailable)
     return Calibrated(edition, scorer, field)
 
 

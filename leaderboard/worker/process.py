@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from leaderboard.reasons import full_reason
 from leaderboard.service import Service
 from leaderboard.service.standings import complete_standings, update_standings
 from leaderboard.store import StoreError, queue
@@ -100,7 +101,7 @@ def _keep_beating(worker: Worker, finished: threading.Event) -> None:
         try:
             worker.beat()
         except StoreError as error:
-            log.warning("The heartbeat failed: %s", error)
+            log.warning("The heartbeat failed: %s", full_reason(error))
         if finished.wait(worker.service.settings.lease_seconds / 4):
             return
 

@@ -9,6 +9,7 @@ from datetime import UTC
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from leaderboard.reasons import full_reason
 from leaderboard.service import Service, current_standings
 from leaderboard.service.standings import (
     complete_standings,
@@ -50,7 +51,7 @@ class _Task:
         except StoppedError:
             pass
         except GecError as error:
-            log.warning("%s is held up: %s", self.name, error)
+            log.warning("%s is held up: %s", self.name, full_reason(error))
         finally:
             self.is_running = False
 
@@ -122,4 +123,4 @@ def _score(worker: Worker) -> None:
     try:
         worker.warm()
     except GecError as error:
-        log.warning("The models are not ready for the next entry: %s", error)
+        log.warning("The models are not ready for the next entry: %s", full_reason(error))

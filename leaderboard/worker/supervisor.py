@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from leaderboard.home import each_stage_once, open_home
+from leaderboard.reasons import full_reason
 from leaderboard.settings import Settings
 from leaderboard.startup import exit_quickly, open_service, start_logging
 from scoring.errors import GecError
@@ -62,7 +63,7 @@ def _run(settings: Settings) -> None:
         home = open_home(settings, each_stage_once(log.info))
         work_forever(open_service(home), score=settings.run_scorer)
     except GecError as error:
-        log.error("The scorer can't start: %s", error)
+        log.error("The scorer can't start: %s", full_reason(error))
         sys.exit(1)
     except KeyboardInterrupt:  # Ctrl-C reaches the site too, which stops everything.
         pass

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from leaderboard.reasons import full_reason, public_reason
 from leaderboard.screening import Output, screen
 from leaderboard.service import Service
 from leaderboard.store import StoreError, contents, queue, status
@@ -107,9 +108,11 @@ class Worker:
             if self._activity:
                 self._set_activity(None)
         except GecError as error:
-            self._set_activity(f"The scorer is held up: {_describe(error)}")
+            self._set_activity(f"The scorer is held up: {public_reason(error)}")
             with self._store.write() as session:
-                queue.fail_overdue(session, self._settings.queue_deadline_hours, _describe(error))
+                queue.fail_overdue(
+                    session, self._settings.queue_deadline_hours, public_reason(error)
+                )
             raise
         finally:
             self.busy_since = None
@@ -149,13 +152,13 @@ class Worker:
                 except StoppedError:
                     lease.put_back()
                 except _NOT_THE_ENTRYS_FAULT as error:
-                    log.warning("Entry %s is delayed: %s", lease.entry_id, error)
-                    lease.put_back(wait, f"Delayed: {_describe(error)}")
+                    log.warning("Entry %s is delayed: %s", lease.entry_id, full_reason(error))
+                    lease.put_back(wait, f"Delayed: {public_reason(error)}")
                     with self._store.write() as session:
                         queue.fail_overdue(session, self._settings.queue_deadline_hours)
                 except Exception as error:  # Whatever one entry does, the rest must go on.
                     log.exception("Entry %s could not be scored.", lease.entry_id)
-                    lease.record_error(_describe(error), wait)
+                    lease.record_error(public_reason(error), wait)
         finally:
             self.lease = self.busy_since = None
 
@@ -200,10 +203,3 @@ class Worker:
     def _set_activity(self, activity: str | None) -> None:
         self._activity = activity
         self.beat()
-
-
-def _describe(error: Exception) -> str:
-    """The reason is public, and a library's message may quote a line or a path."""
-    if isinstance(error, GecError):
-        return str(error).partition("\n")[0]
-    return f"an internal error ({type(error).__name__}); the scorer's log has the details"

@@ -60,6 +60,7 @@ def test_without_bea_dev_the_demo_stands_in_and_says_so(offline, tmp_path):
     home = open_home(Settings(home=tmp_path))
     assert home.benchmark.is_demo
     assert "GEC_MIRROR" in home.notice
+    assert ("://" in home.notice, "://" in home.cause) == (False, True)
     assert home.dataset == tmp_path / "demo" / "dataset"
 
 

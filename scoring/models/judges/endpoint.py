@@ -123,7 +123,10 @@ class Endpoint:
         if status in (408, 409, 429) or reply.is_server_error:
             raise _TryAgainError(f"HTTP {status}", _retry_after(reply))
         redacted = text.replace(self._key, "[key]") if self._key else text
-        raise self._down(f"HTTP {status}: {' '.join(redacted.split())[:200]}")
+        failure = self._down(f"HTTP {status}")
+        # Not in the message, which the board shows: the body may quote the prompt or name a host.
+        failure.add_note(" ".join(redacted.split())[:200])
+        raise failure
 
     def _post(self, client: httpx.Client, body: dict[str, Any]) -> tuple[httpx.Response, str]:
         # httpx times each read apart, so a reply that trickles in would never time out.

@@ -10,11 +10,13 @@ from sqlalchemy import event, exc, text
 
 from leaderboard.service import all_rows, get_health
 from leaderboard.store import Store, StoreError, database, migrations, status
+from leaderboard.store.engine import make_engine
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import Base
 from scoring.cache import MemoryCache, content_key
 from scoring.errors import GecError, InputError
-from tests.leaderboard.boards import enter, honest_lines, scored
+from tests.leaderboard.boards import enter, honest_lines, run, scored
+from tests.leaderboard.copies import use_settings
 
 
 def test_the_migrations_give_the_tables(either_board):
@@ -50,6 +52,15 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     with pytest.raises(StoreError, match="not a database"):
         Store(f"sqlite:///{tmp_path}/store")
     assert (tmp_path / "store").read_text() == "my notes " * 100
+
+
+def test_only_the_operator_hears_where_the_database_is(board, tmp_path, monkeypatch):
+    url = f"postgresql://gec@/board?host={tmp_path}&port=6543"
+    monkeypatch.setattr(board.store, "engine", make_engine(url))
+    health = get_health(board)
+    assert (health.ok, health.reason) == (False, "The store can't be used.")
+    use_settings(monkeypatch, home=tmp_path, database_url=url)
+    assert "6543" in run("board").stderr
 
 
 def test_the_log_and_the_snapshots_cannot_be_rewritten(either_board):

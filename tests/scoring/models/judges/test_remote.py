@@ -133,7 +133,7 @@ def test_an_outage_is_an_error_and_never_a_value(reply, reason, calls):
     with ChatStandIn(lambda request: reply) as server:
         timeout = 0.3 if reply.seconds_a_byte else 30
         judge = make_judge(server, attempts=2, concurrency=1, timeout_seconds=timeout)
-        with pytest.raises(ModelUnavailableError, match=f"scripted is unavailable.*{reason}"):
+        with pytest.raises(ModelUnavailableError, match=f"(?s)scripted is unavailable.*{reason}"):
             rate(judge, 20)
     assert len(server.requests) == calls
 
