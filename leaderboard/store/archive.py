@@ -25,6 +25,7 @@ from leaderboard.store import database, status
 from leaderboard.store.database import Store
 from leaderboard.store.tables import DURABLE, Base, CachedLine, Job, now
 from scoring.errors import GecError, InputError
+from scoring.models.judges.admission import ADMISSION_KEY
 
 FORMAT = 1
 
@@ -54,7 +55,10 @@ def write_archive(
     selection: dict[type[Base], ColumnElement[bool]] = (
         dict.fromkeys(DURABLE, true()) if changes is None else dict(changes)
     )
-    selection |= dict.fromkeys([Job, CachedLine] if with_cache else [Job], true())
+    selection[Job] = true()
+    if changes is None:
+        # Without its admission, a judge would lose its vote and the ranks would change.
+        selection[CachedLine] = true() if with_cache else CachedLine.key == ADMISSION_KEY
     manifest = Manifest(
         program="gec-leaderboard",
         format=FORMAT,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
 
 from leaderboard.store.database import Store
 from leaderboard.store.tables import CachedLine
@@ -43,12 +44,26 @@ class StoreCache:
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
         if not rows:
             return
-        is_sqlite = self._store.engine.dialect.name == "sqlite"
-        insert = sqlite.insert(CachedLine) if is_sqlite else postgresql.insert(CachedLine)
         prefix = content_key(signature)
         values = [
             {"signature_key": prefix, "key": key, "numbers": row.astype("<f4").tobytes()}
             for key, row in rows.items()
         ]
         with self._store.write() as session:
-            session.connection().execute(insert.on_conflict_do_nothing(), values)
+            session.connection().execute(_insert(session).on_conflict_do_nothing(), values)
+
+
+def merge_cache(source: Session, target: Session) -> None:
+    """Where both have a row the source's wins, since it goes with the source's scores."""
+    insert = _insert(target)
+    upsert = insert.on_conflict_do_update(
+        index_elements=["signature_key", "key"], set_={"numbers": insert.excluded.numbers}
+    )
+    query = select(CachedLine.__table__).execution_options(yield_per=_KEYS_PER_QUERY)
+    for rows in source.execute(query).mappings().partitions():
+        target.connection().execute(upsert, [dict(row) for row in rows])
+
+
+def _insert(session: Session) -> sqlite.Insert | postgresql.Insert:
+    is_sqlite = session.connection().dialect.name == "sqlite"
+    return sqlite.insert(CachedLine) if is_sqlite else postgresql.insert(CachedLine)

@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 from leaderboard.store import queue, status
 from leaderboard.store.archive import copy_rows
 from leaderboard.store.database import Store
-from leaderboard.store.tables import DURABLE, WAITING, Base, CachedLine, Entry, Job, Team
+from leaderboard.store.line_cache import merge_cache
+from leaderboard.store.tables import DURABLE, WAITING, Base, Entry, Job, Team
 from scoring.errors import InputError
 
 
@@ -29,12 +30,11 @@ def replace_board(session: Session, source: Store) -> None:
                 f"The copy holds a board for {theirs}, not {ours}. Set GEC_BENCHMARK={theirs}."
             )
         tables: list[type[Base]] = [Job, *reversed(DURABLE)]
-        if original.scalar(select(CachedLine.key).limit(1)):
-            tables.insert(0, CachedLine)
         with _lifting_append_only(session.connection()):
             for table in tables:
                 session.execute(delete(table))
-        copy_rows(original, session, {t: true() for t in reversed(tables) if t is not Job})
+        copy_rows(original, session, dict.fromkeys(DURABLE, true()))
+        merge_cache(original, session)
         queued = original.scalars(select(Job.entry_id)).all()
     # New jobs, so that a scorer at work on an old one loses its lease and writes nothing.
     waiting = select(Entry).where(Entry.status.in_(WAITING) | Entry.id.in_(queued))

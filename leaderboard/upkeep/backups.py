@@ -66,9 +66,7 @@ def _write(session: Session, file: Path, with_cache: bool) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".{file.name}.{secrets.token_hex(4)}.partial")
     try:
-        partial.touch(
-            mode=0o600
-        )  # It holds the entries' text, which is under the corpus's licence.
+        partial.touch(mode=0o600)  # The entries' text is under the corpus's licence.
         write_archive(session, partial, with_cache=with_cache)
         with partial.open("rb") as written:
             os.fsync(written.fileno())

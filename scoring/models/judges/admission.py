@@ -14,7 +14,8 @@ SHIPPED = Path(__file__).with_name("admissions.json")
 ITEMS = 120
 # Over 120 items, a judge that is right 60% of the time reaches this once in 2,500 tests.
 PASS_MARK = 0.75
-_KEY = content_key("result")
+ADMISSION_KEY = content_key("result")
+"""The key of a result in the line cache, under a signature of its own."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Admission:
 
 def find_admission(rating_signature: str, cache: LineCache) -> Admission | None:
     name = _signature(rating_signature)
-    if (row := cache.get(name, [_KEY]).get(_KEY)) is not None:
+    if (row := cache.get(name, [ADMISSION_KEY]).get(ADMISSION_KEY)) is not None:
         return Admission(float(row[0]), float(row[1]), int(row[2]))
     shipped = json.loads(SHIPPED.read_bytes())
     return Admission(**shipped[name]) if name in shipped else None
@@ -49,7 +50,7 @@ def find_admission(rating_signature: str, cache: LineCache) -> Admission | None:
 def record_admission(rating_signature: str, admission: Admission, cache: LineCache) -> None:
     """The first result stands, so a judge can't be tested until it passes."""
     row = [admission.wins_over_source, admission.wins_over_distortion, admission.items]
-    cache.put(_signature(rating_signature), {_KEY: np.array(row, np.float32)})
+    cache.put(_signature(rating_signature), {ADMISSION_KEY: np.array(row, np.float32)})
 
 
 def ship_admissions(by_rating_signature: Mapping[str, Admission], path: Path = SHIPPED) -> None:

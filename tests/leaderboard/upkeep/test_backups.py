@@ -26,6 +26,7 @@ from leaderboard.upkeep.backups import back_up, restore
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import InputError
+from scoring.models.judges.admission import Admission, find_admission, record_admission
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import durable_rows, use_settings
 
@@ -109,6 +110,17 @@ def test_the_cache_comes_along_if_asked_for(new_home):
     assert not StoreCache(copy.store).get("metric", [b"line"])
     restore(copy, back_up(board, with_cache=True).file)
     assert StoreCache(copy.store).get("metric", [b"line"])
+
+
+def test_a_judge_keeps_its_vote_and_the_store_keeps_its_cache(new_home, database_url):
+    board, copy = new_home(), new_home(database_url)
+    passed, failed, cache = Admission(99, 99, 120), Admission(9, 9, 120), StoreCache(copy.store)
+    record_admission("judge", passed, StoreCache(board.store))
+    record_admission("judge", failed, cache)
+    cache.put("metric", {b"line": np.ones(1, np.float32)})
+    restore(copy, back_up(board).file)
+    assert find_admission("judge", cache) == passed
+    assert cache.get("metric", [b"line"])
 
 
 def rewritten(file, store=None, **fields):
