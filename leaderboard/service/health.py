@@ -18,6 +18,7 @@ def get_health(service: Service) -> Health:
             jobs = queue.jobs_in_order(session)
             waiting = [job for job in jobs if not job.is_rescore]
             snapshot = newest_stored(session)
+            delayed = [job.queued_at for job in jobs if job.is_rescore and job.delay_reason]
             seen_at = datetime.fromisoformat(scorer["seen_at"]) if scorer else None
             health = Health(
                 ok=True,
@@ -32,11 +33,11 @@ def get_health(service: Service) -> Health:
         service.store.require_space()
     except StoreError as error:
         return Health(ok=False, reason=str(error))
-    reason = _trouble(service, health)
+    reason = _trouble(service, health, _age(min(delayed, default=None)))
     return health.model_copy(update={"ok": reason is None, "reason": reason})
 
 
-def _trouble(service: Service, health: Health) -> str | None:
+def _trouble(service: Service, health: Health, delayed_rescore_age: float | None) -> str | None:
     settings = service.settings
     if health.snapshot is None:
         return f"There are no standings yet. {health.scorer_activity or 'The scorer makes them.'}"
@@ -47,6 +48,9 @@ def _trouble(service: Service, health: Health) -> str | None:
         return f"No scorer has run for {silence:.0f} seconds. Start one: gec-leaderboard work"
     if (health.oldest_queued_age_seconds or 0) > settings.queue_deadline_hours * 3600:
         return f"An entry has been queued for over {settings.queue_deadline_hours:g} hours."
+    # Such a job has no deadline, since its entry keeps its place, but new standings wait for it.
+    if (delayed_rescore_age or 0) > settings.queue_deadline_hours * 3600:
+        return f"Re-scoring has been held up for over {settings.queue_deadline_hours:g} hours."
     return None
 
 

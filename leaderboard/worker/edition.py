@@ -102,6 +102,15 @@ def has_gained_a_vote(service: Service, scorer: Scorer) -> bool:
     return any(metric.info.votes and metric.info.id in mute for metric in fresh.metrics)
 
 
+def lost_voter(service: Service, scorer: Scorer) -> str | None:
+    """Why the scorer lacks a judge that votes in the standings. Going on would change the ranks."""
+    snapshot = current_standings(service)
+    for metric in snapshot.metrics if snapshot and service.settings.judges else ():
+        if metric.votes and (reason := scorer.unavailable.get(_family(metric.id))):
+            return f"{metric.label} votes, but can't be had (GEC_METRICS can drop it). {reason}"
+    return None
+
+
 def _scorer_for(service: Service, ids: Sequence[str] | None) -> Scorer:
     local_file = line_scores_file(service.settings)
     local = FileCache(local_file) if local_file.exists() else None

@@ -30,14 +30,14 @@ def work_forever(service: Service, *, score: bool = True) -> None:
     """Run until SIGTERM. Without `score`, only keep the standings and publish them."""
     worker = Worker(service) if score else None
     stopping = worker.stopping if worker else threading.Event()
-    with _stopping_on_signals(stopping), _watched(worker, stopping):
+    with _stopping_on_signals(stopping), _watched(worker, stopping, stop_status=0):
         Schedule(service, worker).run_until(stopping)
 
 
 def work_once(service: Service, progress: Progress = silent) -> None:
     """Empty the queue, rank and publish. Raises GecError if something had to be left."""
     worker = Worker(service, progress)
-    with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping):
+    with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping, stop_status=1):
         with service.store.write() as session:
             for job in queue.jobs_in_order(session):
                 job.not_before = min(job.not_before, now())
@@ -81,9 +81,11 @@ def _stopping_on_signals(stopping: threading.Event) -> Iterator[None]:
 
 
 @contextmanager
-def _watched(worker: Worker | None, stopping: threading.Event) -> Iterator[None]:
+def _watched(worker: Worker | None, stopping: threading.Event, stop_status: int) -> Iterator[None]:
+    """`stop_status` is the exit status if the work has to be cut off."""
     finished = threading.Event()
-    threads = [threading.Thread(target=_guard, args=(worker, stopping, finished), daemon=True)]
+    guarded = (worker, stopping, finished, stop_status)
+    threads = [threading.Thread(target=_guard, args=guarded, daemon=True)]
     if worker:
         threads.append(threading.Thread(target=_keep_beating, args=(worker, finished), daemon=True))
     for thread in threads:
@@ -106,7 +108,9 @@ def _keep_beating(worker: Worker, finished: threading.Event) -> None:
             return
 
 
-def _guard(worker: Worker | None, stopping: threading.Event, finished: threading.Event) -> None:
+def _guard(
+    worker: Worker | None, stopping: threading.Event, finished: threading.Event, stop_status: int
+) -> None:
     """End the process where its work won't end by itself. The store is safe at any moment."""
     parent = multiprocessing.parent_process()
     while not stopping.is_set():
@@ -119,11 +123,11 @@ def _guard(worker: Worker | None, stopping: threading.Event, finished: threading
             os._exit(1)
     if finished.wait(_GRACE_SECONDS):
         return
-    threading.Timer(2, os._exit, [0]).start()
+    threading.Timer(2, os._exit, [stop_status]).start()
     if worker and (lease := worker.lease):
         with suppress(LeaseLostError, StoreError):
             lease.put_back()
-    os._exit(0)
+    os._exit(stop_status)
 
 
 def _is_stalled(worker: Worker) -> bool:

@@ -18,6 +18,7 @@ from leaderboard.worker.edition import (
     calibrate,
     has_gained_a_vote,
     install,
+    lost_voter,
     make_scorer,
     open_from_cache,
 )
@@ -107,7 +108,9 @@ class Worker:
                 self._calibrated = self._calibrate()
             if self._activity:
                 self._set_activity(None)
-        except GecError as error:
+        except StoppedError:
+            raise
+        except Exception as error:  # Whatever it is, the waiting entries need a reason and an end.
             self._set_activity(f"The scorer is held up: {public_reason(error)}")
             with self._store.write() as session:
                 queue.fail_overdue(
@@ -124,6 +127,10 @@ class Worker:
             if self._note_progress(stage, done, total) and done < total:
                 self._set_activity(f"The baselines come first. {stage}: {done:,} of {total:,}.")
 
+        if lost_voter(self.service, self._scorer):
+            self._scorer = make_scorer(self.service)  # It may be back by now.
+        if reason := lost_voter(self.service, self._scorer):
+            raise ModelUnavailableError(reason)
         if opened := open_from_cache(self.service, self._scorer):
             return opened
         calibrated = calibrate(self.service, self._scorer, report)

@@ -106,6 +106,22 @@ def test_a_stalled_scorer_exits(board, start, logged):
     assert logged("has stalled")
 
 
+def test_a_single_run_that_is_cut_off_does_not_report_success(board, tmp_path):
+    enter(board, honest_lines(1))
+    script = """
+import os, signal, time
+from leaderboard.cli import app
+from leaderboard.worker import process
+process._GRACE_SECONDS = 0.1
+process.Worker._score = lambda *_: (os.kill(os.getpid(), signal.SIGTERM), time.sleep(100))
+app(["work", "--once"])
+"""
+    environment = boards.environment(tmp_path / "home")
+    result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert (result.returncode, b"Traceback" in result.stderr) == (1, False)
+    assert [row.status for row in all_rows(board) if row.team] == ["queued"]
+
+
 def test_kills_at_random_moments_lose_nothing(tmp_path):
     command = [sys.executable, "-m", "benchmarks.crashes", "--kills=8", "--new-lines=0"]
     result = subprocess.run(

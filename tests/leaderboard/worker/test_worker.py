@@ -7,7 +7,7 @@ import pytest
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, current_standings, get_health, get_row
 from leaderboard.service.standings import update_standings
-from leaderboard.store import status
+from leaderboard.store import queue, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now
 from leaderboard.worker import edition
@@ -192,18 +192,39 @@ def test_a_running_scorer_notices_that_a_judge_was_admitted(board_with_absent_ju
     assert not edition.has_gained_a_vote(board, edition.make_scorer(board))
 
 
-def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(new_board, monkeypatch):
+def test_a_voting_judge_that_cannot_be_found_changes_no_rank(new_board, tmp_path):
+    board = new_board(metrics="some,llm_s")
+    passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
+    judged = edition.make_scorer(board).metrics[-1]
+    record_admission(judged.rating_signature, passed, StoreCache(board.store))
+    work_once(board)
+    before = current_standings(board)
+    with pytest.raises(ModelUnavailableError, match="LLM-S votes"):
+        work_once(new_board(metrics="", judges=[{"model": str(tmp_path / "unmounted")}]))
+    assert current_standings(board) == before
+    assert "unmounted" not in get_health(board).scorer_activity
+    work_once(new_board(metrics="some"))
+    assert metrics_of(board) == ["some"]
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [(ModelUnavailableError("The judge is away."), "judge is away"), (KeyError(), "KeyError")],
+)
+def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(
+    new_board, monkeypatch, error, words
+):
     def away(*_):
-        raise ModelUnavailableError("The judge is away.")
+        raise error
 
     monkeypatch.setattr(edition, "load_field", away)
     entry_id = enter(new_board(), honest_lines(1)).row.id
     for hours, state in [(72, "queued"), (1e-9, "failed")]:
         board = new_board(queue_deadline_hours=hours)
-        with pytest.raises(GecError):
+        with pytest.raises(type(error)):
             work_once(board)
         row = get_row(board, entry_id)
-        assert (row.status, "The judge is away." in row.reason) == (state, True)
+        assert (row.status, words in row.reason) == (state, True)
 
 
 def test_health(new_board):
@@ -217,3 +238,12 @@ def test_health(new_board):
     impatient = new_board(scorer_interval_seconds=0.01, lease_seconds=0.01)
     time.sleep(0.2)
     assert "No scorer has run" in get_health(impatient).reason
+
+
+def test_a_rescore_that_stays_held_up_shows_in_the_health(board, new_board):
+    api.rescore(board, OPERATOR, scored(board, enter(board, honest_lines(1))).id)
+    with queue.lease_next(board.store, 60) as lease:
+        lease.put_back(60, "The judge is away.")
+    assert get_health(board).ok
+    time.sleep(0.2)
+    assert "Re-scoring" in get_health(new_board(queue_deadline_hours=1e-9)).reason
