@@ -53,15 +53,15 @@ def comparable(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain_character(char: str) -> str:
-    return "" if _is_invisible(char) else _PLAIN.get(char, char)
+    return "" if is_invisible(char) else _PLAIN.get(char, char)
 
 
 @lru_cache(maxsize=4096)
 def _compatible_character(char: str) -> str:
     if char == "…" or unicodedata.decomposition(char).startswith(("<su", "<fraction")):
         return char  # writing these out, as in "m2" for "m²", is an edit
-    return "" if _is_invisible(char) else unicodedata.normalize("NFKC", char)
+    return "" if is_invisible(char) else unicodedata.normalize("NFKC", char)
 
 
-def _is_invisible(char: str) -> bool:
+def is_invisible(char: str) -> bool:
     return unicodedata.category(char) in ("Cc", "Cf") or bool(_FILLERS.match(char))

@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service import OPERATOR, Service, Snapshot
 from leaderboard.service.details import required_text
+from leaderboard.service.review import ACTIONS
 from leaderboard.store.log import record
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Event
 from scoring.errors import GecError
 
-_DECISIONS = ("accept", "reject", "flag", "reverse")
 _DROP = "drop"
 
 
@@ -65,7 +65,7 @@ def read_facts(session: Session, snapshot: Snapshot) -> Facts:
     first = {item.id: item for item in reversed(_logged(session, departures))}
     return Facts(
         snapshot,
-        decisions=_logged(session, events.where(Event.action.in_(_DECISIONS))),
+        decisions=_logged(session, events.where(Event.action.in_(ACTIONS))),
         removals=sorted([*first.values(), *_drops(session)], key=lambda item: (item.at, item.id)),
     )
 

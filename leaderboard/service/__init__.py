@@ -12,7 +12,6 @@ from leaderboard.service.access import (
     identify,
     issue_first_token,
     on_space,
-    reissue_team_key,
     reissue_token,
 )
 from leaderboard.service.core import Service
@@ -47,6 +46,7 @@ from leaderboard.service.teams import (
     choose_ranked,
     edit_entry,
     get_quota,
+    reissue_team_key,
     reply,
     team_page,
     withdraw,

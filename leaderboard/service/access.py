@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service.core import Service
 from leaderboard.service.details import fold_name
-from leaderboard.service.errors import NotAllowedError, NotFoundError, NotSignedInError
+from leaderboard.service.errors import NotAllowedError, NotSignedInError
 from leaderboard.store.log import record
 from leaderboard.store.tables import Credential, Entry, Team
 from scoring.errors import InputError
@@ -107,21 +107,6 @@ def reissue_token(service: Service, who: Identity) -> str:
         raise InputError("The token is set by GEC_MAINTAINER_TOKEN. Change it there and restart.")
     with service.store.change() as session:
         return _replace_token(session, who)
-
-
-def reissue_team_key(service: Service, who: Identity, team: str | None = None) -> str:
-    """A new key for the caller's team; a maintainer names the team. The old key stops working."""
-    name = team or who.team or ""
-    is_own = who.team is not None and fold_name(name) == fold_name(who.team)
-    require(who, is_own or who.is_maintainer, "the team or a maintainer")
-    with service.store.change() as session:
-        found = find_team(session, name)
-        if found is None:
-            raise NotFoundError(f"No team is called {name[:100]!r}.")
-        key = new_team_key()
-        found.key_hash = hash_secret(key)
-        record(session, None, who.label, "reissue key", found.name, team_id=who.team_id)
-    return key
 
 
 def find_team(session: Session, name: str) -> Team | None:

@@ -3,6 +3,7 @@
 import unicodedata
 from urllib.parse import urlsplit
 
+from leaderboard.intake.typography import is_invisible
 from leaderboard.service.records import Details
 from scoring.errors import InputError
 
@@ -51,7 +52,8 @@ def required_text(text: str, what: str) -> str:
 def fold_name(name: str) -> str:
     """Names that differ only in case, spacing or invisible characters are the same name."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    visible = (c for c in folded if c.isspace() or unicodedata.category(c)[0] != "C")
+    assigned = (c for c in folded if c.isspace() or unicodedata.category(c)[0] != "C")
+    visible = (c for c in assigned if c.isspace() or not is_invisible(c))
     return " ".join("".join(visible).split())
 
 

@@ -90,7 +90,7 @@ def compare(
         differences=[
             MetricDifference(metric=a.metric, **vars(paired_test(a, b)))
             for a, b in shared
-            if a.metric.ranked
+            if a.metric.ranked and not math.isnan(a.score - b.score)
         ],
         excerpt=_excerpt(source, pair, order, _page(offset, limit) if may_page else None),
     )

@@ -1,6 +1,6 @@
 """What maintainers do."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,12 +11,14 @@ from leaderboard.service.details import clean_text, required_text
 from leaderboard.service.errors import ConflictError
 from leaderboard.service.records import Row
 from leaderboard.service.rows import get_row, live_rows
+from leaderboard.service.submitting import SENDABLE_AGAIN, same_file
 from leaderboard.store import queue
 from leaderboard.store.log import move, record
 from leaderboard.store.tables import ON_BOARD, Decision, Entry, Event, State
 from scoring.errors import InputError
 
 Action = Literal["accept", "reject", "flag", "reverse"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
 
 STATE_AFTER: dict[Decision, State] = {"accept": "listed", "reject": "rejected", "flag": "flagged"}
 _STATE_BEFORE: dict[Decision, State] = {"accept": "flagged", "reject": "flagged", "flag": "listed"}
@@ -56,7 +58,12 @@ def decide(
                 "Look again before you decide."
             )
         if action == "reverse":
-            if entry.decision is None or entry.status != STATE_AFTER[entry.decision]:
+            if (
+                entry.decision is None
+                or entry.status != STATE_AFTER[entry.decision]
+                # Or reversing a rejection twice would list an entry that nobody has accepted.
+                or _last_decision(session, entry) == "reverse"
+            ):
                 raise ConflictError(
                     f"There is no decision to reverse. {_situation(session, entry)}"
                 )
@@ -81,6 +88,7 @@ def rescore(service: Service, who: Identity, entry_id: str, reason: str = "") ->
     with service.store.change() as session:
         entry = _find_submission(session, entry_id)
         if entry.status == "failed":
+            _require_no_successor(session, entry)
             entry.edition = None
             move(session, entry, "queued", who.label, "rescore", reason)
         elif entry.status in ON_BOARD:
@@ -96,6 +104,17 @@ def _find_submission(session: Session, entry_id: str) -> Entry:
     if entry.kind != "submission":
         raise InputError(f"{entry.name!r} comes with the board and is not reviewed.")
     return entry
+
+
+def _last_decision(session: Session, entry: Entry) -> str | None:
+    decisions = select(Event.action).where(Event.entry_id == entry.id, Event.action.in_(ACTIONS))
+    return session.scalar(decisions.order_by(Event.number.desc()))
+
+
+def _require_no_successor(session: Session, failed: Entry) -> None:
+    for other in same_file(session, failed.team, failed.digest):
+        if other.status not in SENDABLE_AGAIN:
+            raise ConflictError(f"This file was sent again, and is entry {other.id} now.")
 
 
 def _situation(session: Session, entry: Entry) -> str:

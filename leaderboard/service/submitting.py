@@ -16,8 +16,10 @@ from leaderboard.service.records import Details, Receipt
 from leaderboard.service.rows import live_rows
 from leaderboard.store import contents, queue
 from leaderboard.store.log import record
-from leaderboard.store.tables import Entry, Team, now
+from leaderboard.store.tables import Entry, State, Team, now
 from scoring.errors import InputError
+
+SENDABLE_AGAIN: tuple[State, ...] = ("withdrawn", "failed")
 
 
 def check_upload(service: Service, content: bytes, filename: str = "") -> Intake:
@@ -44,9 +46,9 @@ def submit(
     hashes = line_hashes(intake.lines)
     with service.store.change() as session:
         owner = find_team(session, team_name) if team_name else None
-        earlier = [] if team_name and not owner else _same_file(session, owner, intake.digest)
+        earlier = [] if team_name and not owner else same_file(session, owner, intake.digest)
         # Before the key is asked for, so that a request whose answer was lost can be repeated.
-        if first := next((e for e in earlier if e.status not in ("withdrawn", "failed")), None):
+        if first := next((e for e in earlier if e.status not in SENDABLE_AGAIN), None):
             return _receipt(service, session, who, first, intake, is_new=False)
         service.store.require_space()
         key = None
@@ -87,7 +89,7 @@ def _team_name(who: Identity, team: str | None) -> str | None:
     return name
 
 
-def _same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
+def same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
     query = select(Entry).where(
         Entry.kind == "submission", Entry.team == team, Entry.digest == digest
     )

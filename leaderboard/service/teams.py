@@ -1,4 +1,4 @@
-"""What a team can do with its entries. Maintainers may edit and withdraw them too."""
+"""What a team can do with its entries and its key. Maintainers may do some of it too."""
 
 from collections.abc import Collection
 
@@ -6,10 +6,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.service import quotas
-from leaderboard.service.access import Identity, require
+from leaderboard.service.access import Identity, find_team, hash_secret, new_team_key, require
 from leaderboard.service.core import Service, find_entry
-from leaderboard.service.details import clean_details, clean_text, required_text
-from leaderboard.service.errors import ConflictError
+from leaderboard.service.details import clean_details, clean_text, fold_name, required_text
+from leaderboard.service.errors import ConflictError, NotFoundError
 from leaderboard.service.records import Details, Quota, Row, TeamPage
 from leaderboard.service.rows import get_row, live_rows
 from leaderboard.service.submitting import require_free_name
@@ -101,6 +101,22 @@ def reply(service: Service, who: Identity, entry_id: str, text: str) -> Row:
             session, entry, who.label, "reply", required_text(text, "reply"), team_id=who.team_id
         )
     return get_row(service, entry_id)
+
+
+def reissue_team_key(service: Service, who: Identity, team: str | None = None) -> str:
+    """A new key for the caller's team; a maintainer names the team. The old key stops working."""
+    name = team or who.team or ""
+    is_own = who.team is not None and fold_name(name) == fold_name(who.team)
+    require(who, is_own or who.is_maintainer, "the team or a maintainer")
+    with service.store.change() as session:
+        found = find_team(session, name)
+        if found is None:
+            raise NotFoundError(f"No team is called {name[:100]!r}.")
+        quotas.require_edit_quota(session, who)
+        key = new_team_key()
+        found.key_hash = hash_secret(key)
+        record(session, None, who.label, "reissue key", found.name, team_id=who.team_id)
+    return key
 
 
 def _entries_of(session: Session, who: Identity) -> list[Entry]:

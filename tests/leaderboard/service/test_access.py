@@ -88,3 +88,13 @@ def test_on_a_space_people_are_their_hub_accounts(space, new_board):
     assert member(board, receipt).team == "Owls"
     with pytest.raises(NotAllowedError, match="has a team"):
         enter(board, honest_lines(2), team="Second", who=before_founding)
+
+
+def test_new_keys_count_as_edits_and_a_maintainer_can_still_issue_one(new_board, monkeypatch):
+    monkeypatch.setattr("leaderboard.service.quotas._EDITS_PER_TEAM_PER_DAY", 1)
+    board = new_board()
+    owl = member(board, enter(board, honest_lines(1)))
+    api.reissue_team_key(board, owl)
+    with pytest.raises(api.QuotaError):
+        api.reissue_team_key(board, owl)
+    assert identify(board, key=api.reissue_team_key(board, api.OPERATOR, "Owls")).team == "Owls"

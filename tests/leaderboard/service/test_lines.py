@@ -2,6 +2,7 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import EXCERPT_WORDS, OPERATOR, STRANGER, compare, entry_lines
+from leaderboard.store import contents
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
@@ -52,6 +53,15 @@ def test_a_comparison_gives_the_difference_of_the_scores(board):
         expected = comparison.first.scores[d.metric.id] - comparison.second.scores[d.metric.id]
         assert d.delta == pytest.approx(expected)
         assert 0 < d.low < d.delta < d.high
+
+
+def test_a_metric_without_a_score_is_not_tested(board):
+    unrated = api.line_scores(board, STRANGER, "do-nothing")["some"]
+    unrated.numbers[:] = float("nan")
+    with board.store.write() as session:
+        contents.save_scores(session, "do-nothing", {"some": unrated})
+    comparison = compare(board, STRANGER, "simulated-thorough", "do-nothing")
+    assert [d.metric.id for d in comparison.differences] == ["scribendi", "impara"]
 
 
 def test_a_withdrawn_entry_is_for_its_team_only(board):

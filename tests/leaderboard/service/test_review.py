@@ -5,6 +5,7 @@ import pytest
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
 from leaderboard.service.standings import update_standings
+from leaderboard.store import queue
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
@@ -65,6 +66,24 @@ def test_decisions_that_make_no_sense_are_refused(board):
     ]:
         with pytest.raises(InputError, match=cause):
             decide(board, OPERATOR, entry_id, action, reason)
+
+
+def test_reversing_a_rejection_twice_lists_nothing(board):
+    entry_id = scored(board, enter(board, attack_lines())).id
+    decide(board, OPERATOR, entry_id, "reject", "It corrects nothing.")
+    decide(board, OPERATOR, entry_id, "reverse", "Look again.")
+    with pytest.raises(ConflictError, match="no decision to reverse"):
+        decide(board, OPERATOR, entry_id, "reverse", "Look again.")
+    assert api.get_row(board, entry_id).status == "flagged"
+
+
+def test_rescoring_a_failed_entry_does_not_double_one_that_was_sent_again(board):
+    failed = enter(board, honest_lines(1)).row.id
+    with board.store.write() as session:
+        queue.fail_overdue(session, 0, "The judge is away.")
+    again = enter(board, honest_lines(1)).row.id
+    with pytest.raises(ConflictError, match=again):
+        api.rescore(board, OPERATOR, failed)
 
 
 def test_a_decision_survives_a_rescore(board):

@@ -38,7 +38,9 @@ def test_a_first_submission_founds_a_team_and_gets_a_receipt(either_board):
     assert (second.row.team, second.row.queue.position, second.team_key) == ("Owls", 2, None)
 
 
-@pytest.mark.parametrize("name", ["Owls", " owls ", "ＯＷＬＳ", "Ow\u200bls"])
+@pytest.mark.parametrize(
+    "name", ["Owls", " owls ", "ＯＷＬＳ", "Ow\u200bls", "Owls\ufe0f", "Owls\u3164"]
+)
 def test_a_stranger_cannot_enter_for_a_team(new_board, name):
     service = new_board()
     enter(service, honest_lines(1))
