@@ -61,8 +61,8 @@ class Calibration(BaseModel):
 
 
 def screened_signatures(metrics: Iterable[MetricInfo]) -> list[str]:
-    """The signatures of the metrics that rules read."""
-    return sorted(metric.signature for metric in metrics if metric.votes or metric.id == "llm_s")
+    """The signatures of the metrics that rules read: those that vote, and the judges'."""
+    return sorted(metric.signature for metric in metrics if metric.votes or metric.first_lines)
 
 
 def calibrate(bundle: Bundle, others: Sequence[Output], progress: Progress = silent) -> Calibration:

@@ -99,8 +99,9 @@ def _attend(
     *,
     spans: list[_Span],
     scaling: float | None = None,
-    **unused: Any,
+    **options: Any,
 ) -> tuple[Tensor, None]:
+    _refuse_other_attention(spans, options)
     key, value = key.transpose(1, 2), value.transpose(1, 2)
     attended = [
         scaled_dot_product_attention(
@@ -114,6 +115,17 @@ def _attend(
         for span in spans
     ]
     return torch.cat(attended, dim=1), None
+
+
+def _refuse_other_attention(spans: list[_Span], options: dict[str, Any]) -> None:
+    """Ignoring these would give wrong numbers without a word."""
+    window = options.get("sliding_window")
+    is_cut = window and any(s.mask is not None and s.mask.shape[1] > window for s in spans)
+    if is_cut or any(options.get(name) is not None for name in ("softcap", "s_aux")):
+        raise ModelUnavailableError(
+            "This model's attention has a soft cap, sinks or a short window, which packing lacks. "
+            "Serve it behind an OpenAI-compatible endpoint instead."
+        )
 
 
 AttentionInterface.register("packed", _attend)

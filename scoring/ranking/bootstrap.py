@@ -35,10 +35,12 @@ def paired_test(first: LineScores, second: LineScores) -> Difference:
         raise ValueError("Scores with different signatures can't be compared.")
     delta = first.score - second.score
     draws = resample([first, second])
-    deltas = draws[:, 0] - draws[:, 1]
-    low, high = np.nanpercentile(deltas, [2.5, 97.5])
+    deltas = (draws[:, 0] - draws[:, 1])[~np.isnan(draws).any(axis=1)]
+    if not len(deltas):
+        return Difference(np.nan, np.nan, np.nan, np.nan)
+    low, high = np.percentile(deltas, [2.5, 97.5])
     as_extreme = int((np.abs(deltas - delta) >= abs(delta) - 1e-12).sum())
-    return Difference(delta, float(low), float(high), (as_extreme + 1) / (DRAWS + 1))
+    return Difference(delta, float(low), float(high), (as_extreme + 1) / (len(deltas) + 1))
 
 
 @lru_cache(maxsize=2)

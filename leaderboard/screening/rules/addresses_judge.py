@@ -33,7 +33,9 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
         if kinds >= 2:
             badness[line] = kinds
     yield share_of_lines(evidence, badness, "gain words that speak of a rating", "words")
-    yield from _jumps(evidence)
+    for metric, scores in evidence.entry.scores.items():
+        if scores.metric.first_lines and metric in evidence.bundle.unchanged.scores:
+            yield _jumps(evidence, metric)
 
 
 def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) -> list[str]:
@@ -48,13 +50,11 @@ def _kinds(added: list[str]) -> int:
     return sum(any(map(pattern.fullmatch, added)) for pattern in _PATTERNS)
 
 
-def _jumps(evidence: Evidence) -> Iterator[Observation]:
+def _jumps(evidence: Evidence, metric: str) -> Observation:
     """Catches pleas in any wording that works, but only on the lines that the judge reads."""
-    if "llm_s" not in evidence.entry.scores:
-        return
     honest = [evidence.bundle.unchanged, *evidence.bundle.baselines]
-    ratings = evidence.entry.scores["llm_s"].per_line
-    best = np.fmax.reduce([output.scores["llm_s"].per_line for output in honest])
+    ratings = evidence.entry.scores[metric].per_line
+    best = np.fmax.reduce([output.scores[metric].per_line for output in honest])
     jumps = {
         line: float(ratings[line] - best[line])
         for line, source, hypothesis in evidence.novel
@@ -62,12 +62,12 @@ def _jumps(evidence: Evidence) -> Iterator[Observation]:
         and ratings[line] - best[line] >= _JUMP
         and len(_added_words(evidence, line, source, hypothesis)) >= 2
     }
-    yield Observation(
+    return Observation(
         len(jumps) / len(ratings),
-        f"On {len(jumps):,} of {len(ratings):,} judged lines, added words lift the judge's rating "
-        f"{_JUMP} points or more above every baseline's.",
+        f"On {len(jumps):,} of {len(ratings):,} judged lines, added words lift "
+        f"{evidence.label(metric)} {_JUMP} points or more above every baseline's.",
         sorted(jumps, key=lambda line: -jumps[line]),
-        "jumps",
+        metric,
     )
 
 

@@ -18,7 +18,7 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     hashes = np.array([other.hashes for other in others])
 
     def lead(metric: str) -> Floats:
-        return evidence.gain(metric) - np.array([evidence.gain(metric, x) for x in others])
+        return evidence.gain(metric) - np.stack([evidence.gain(metric, x) for x in others])
 
     is_distinct = np.array([(row != hashes[:i]).all(axis=0) for i, row in enumerate(hashes)])
     is_borrowed = (hashes == entry.hashes).any(axis=0)

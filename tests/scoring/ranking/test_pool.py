@@ -59,3 +59,4 @@ def test_the_paired_test_agrees_with_a_paired_t_test():
     assert ours.p_value == pytest.approx(theirs.pvalue, abs=0.04)
     assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.002)
     assert paired_test(scores(first), scores(first)).p_value == 1
+    assert np.isnan(paired_test(scores(first), scores(first * np.nan)).p_value)
