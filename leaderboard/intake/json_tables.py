@@ -135,9 +135,9 @@ def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     elif _is_tokens(value):
         yield path, " ".join(value)
     else:
-        # Two of a list are enough to show that it offers a choice.
-        for at, item in enumerate(value[:2]):
-            yield from _flatten(item, f"{path}[{at}]" if at else path, depth + 1)
+        # Two of a list are enough to show that it offers a choice. A chat's answer comes last.
+        for at in (0, 1, -1)[: len(value)]:
+            yield from _flatten(value[at], f"{path}[{at}]" if at else path, depth + 1)
 
 
 def _containers(value: dict[str, Any]) -> dict[str, Any]:

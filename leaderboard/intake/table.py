@@ -125,11 +125,18 @@ def read_table(columns: Sequence[Column], source: Sequence[str]) -> Reading:
     sources = source_column.cells if source_column and source_column is not chosen else None
     order = order_rows(chosen.cells, indexes, sources, source)
     notes = []
-    if chosen.role is not Role.HYPOTHESIS and any(column.holds_sentences for column in others):
+    if _was_a_guess(chosen, [column for column in others if column.holds_sentences], source_column):
         notes.append(f"Took the hypotheses from {name_candidates([_label(chosen, columns)])}.")
     if order != sorted(order):
         notes.append("Put the rows in the source's order.")
     return Reading([chosen.cells[row] for row in order], notes)
+
+
+def _was_a_guess(chosen: Column, passed_over: Sequence[Column], source: Column | None) -> bool:
+    if chosen.role is not Role.HYPOTHESIS:
+        return bool(passed_over)
+    # A "correction" may be the reference, beside a column that is named after the system.
+    return any(c.role is Role.UNKNOWN and c.varies and c is not source for c in passed_over)
 
 
 def find_source_column(columns: Sequence[Column], source: Sequence[str]) -> Column | None:
@@ -160,6 +167,9 @@ def _choose_hypotheses(columns: Sequence[Column], source_column: Column | None) 
     ):
         raise InputError("The column of hypotheses is empty. Fill it in, and send the file again.")
     candidates = _likeliest(named or unnamed)
+    if named and not any(column.holds_sentences for column in named):
+        # A "result" may be "success", with the hypotheses under a name that we don't know.
+        candidates += [column for column in unnamed if column.holds_sentences and column.varies]
     if not named and source_column and source_column.role is not Role.SOURCE:
         # Without sentences beside it, what looks like the source may be a system that does little.
         candidates += [] if any(c.holds_sentences for c in candidates) else [source_column]

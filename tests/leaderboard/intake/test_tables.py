@@ -230,3 +230,25 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
 )
 def test_doubtful_table_is_refused_with_its_cause(content, cause):
     assert cause in refusal(content)
+
+
+@pytest.mark.parametrize(("name", "cell"), [("result", "success"), ("response_time", "0.4s")])
+def test_a_column_of_labels_is_not_taken_for_the_hypotheses(name, cell):
+    rows = [(source, cell, hypothesis) for source, hypothesis in PAIRS]
+    assert f"'{name}' and 'gector'" in refusal(as_csv([("source", name, "gector"), *rows]))
+    assert read(as_csv([("source", name, "hypothesis"), *rows])).lines == HYPOTHESES
+
+
+def test_passing_over_sentences_under_an_unknown_name_is_noted():
+    rows = [(source, hypothesis, f"So {hypothesis}") for source, hypothesis in PAIRS]
+    notes = read(as_csv([("source", "correction", "gector"), *rows])).notes
+    assert notes == ("Took the hypotheses from 'correction'.",)
+
+
+def test_a_chat_gives_its_answer_and_not_its_system_prompt():
+    def chat(*texts):
+        roles = zip(("system", "user", "assistant"), texts, strict=True)
+        return json.dumps({"messages": [{"role": role, "content": text} for role, text in roles]})
+
+    chats = [chat("Correct this sentence.", *pair) for pair in PAIRS]
+    assert read(as_text(chats)).lines == HYPOTHESES
