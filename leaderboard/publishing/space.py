@@ -44,6 +44,12 @@ def plan_deployment(settings: Settings, space: str) -> Deployment:
         raise InputError("GEC_DATABASE_URL names a file on this machine. Unset it to deploy.")
     if not (settings.maintainers or settings.maintainer_token):
         raise InputError("Set GEC_MAINTAINERS to the Hugging Face users who review entries.")
+    for name in ("some_weights", "impara_weights"):
+        weights = getattr(settings, name)
+        if name in settings.model_fields_set and Path(weights).expanduser().is_dir():
+            raise InputError(
+                f"GEC_{name.upper()} names a folder on this machine. Name a Hub repo to deploy."
+            )
     address = f"https://{re.sub('[^a-z0-9]+', '-', space.lower())}.hf.space"
     values = {"public_url": address} | {
         name: _as_variable(getattr(settings, name)) for name in settings.model_fields_set - _LOCAL
@@ -75,7 +81,7 @@ def deploy(settings: Settings, plan: Deployment, *, private: bool) -> bool:
 def _files() -> dict[str, bytes]:
     if not all((_ROOT / name).is_file() for name in _FILES):
         raise InputError("Deploying needs a checkout of the project, not an installed copy.")
-    paths = [_ROOT / name for name in _FILES] + sorted(_ROOT.glob("LICENSE*"))
+    paths = [_ROOT / name for name in _FILES] + [_ROOT / "LICENSE", _ROOT / "NOTICE.md"]
     paths += [path for folder in _FOLDERS for path in sorted((_ROOT / folder).rglob("*"))]
     files = {
         path.relative_to(_ROOT).as_posix(): path.read_bytes()

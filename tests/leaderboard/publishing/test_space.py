@@ -21,6 +21,7 @@ def test_the_uploaded_files_are_a_space_that_runs(hub, tmp_path):
     assert run("deploy", SPACE).status == 0
     files = hub.repos[SPACE].files
     assert hub.repos["owls/state"].private
+    assert {"LICENSE", "NOTICE.md"} <= files.keys()
 
     card = SpaceCard(files["README.md"].decode())
     assert (card.data.sdk, card.data.python_version) == ("gradio", "3.11")
@@ -80,6 +81,12 @@ def test_a_space_that_could_not_work_is_not_made(hub, monkeypatch, space, unset,
     monkeypatch.delenv(unset)
     result = run("deploy", space)
     assert (result.status, words in result.stderr, hub.requests) == (2, True, [])
+
+
+def test_weights_in_a_local_folder_are_not_made_a_public_variable(hub, monkeypatch, tmp_path):
+    monkeypatch.setenv("GEC_SOME_WEIGHTS", str(tmp_path))
+    result = run("deploy", SPACE)
+    assert (result.status, "GEC_SOME_WEIGHTS" in result.stderr, hub.requests) == (2, True, [])
 
 
 def test_a_public_state_repo_stops_the_deployment(hub):
