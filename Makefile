@@ -9,7 +9,7 @@ setup: .venv/.installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
-	$(BIN)/python -m scoring.models.spacy_model
+	$(BIN)/python -m scoring.install_spacy_model
 	touch $@
 
 run: setup

@@ -66,7 +66,7 @@ def examine(settings: Settings) -> Iterator[Check]:
         board.models,
         "Check GEC_METRICS, GEC_DEVICE and the weights' settings. The first run needs the Hub.",
     )
-    yield _check("spaCy", board.spacy, "Run: python -m scoring.models.spacy_model")
+    yield _check("spaCy", board.spacy, "Run: python -m scoring.install_spacy_model")
     if _NEEDS_JUDGES & set(settings.metrics or _NEEDS_JUDGES):
         for config in settings.judges:
             remedy = "Check it in GEC_JUDGES, and its key in GEC_JUDGE_KEYS."

@@ -49,7 +49,7 @@ class JudgedMetric(Metric):
             signature=signature(self.rating_signature, lines=lines),
             fields=("score",),
             votes=votes,
-            decimals=2,
+            decimals=3,
             first_lines=lines,
         )
 

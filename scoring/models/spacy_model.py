@@ -1,4 +1,4 @@
-"""spaCy's English model, which is not on PyPI. Run this module to install it."""
+"""spaCy's English model, which is not on PyPI."""
 
 import importlib
 import shutil
@@ -15,7 +15,7 @@ NAME = "en_core_web_sm"
 _CONDA_PACKAGE = f"spacy-model-{NAME}=3.8"
 _TIMEOUT_SECONDS = 240
 _MISSING = (
-    f"spaCy's model {NAME} is not installed. Run `python -m scoring.models.spacy_model`, which "
+    f"spaCy's model {NAME} is not installed. Run `python -m scoring.install_spacy_model`, which "
     "needs access to GitHub, or micromamba or conda on the PATH."
 )
 
@@ -61,10 +61,3 @@ def _run(command: list[str]) -> None:
         subprocess.run(command, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True)
     except (OSError, subprocess.SubprocessError) as error:
         print(f"Could not get {NAME} this way: {error}", file=sys.stderr)
-
-
-if __name__ == "__main__":
-    try:
-        print(install())
-    except OSError as error:
-        print(f"Could not install {NAME}: {error}", file=sys.stderr)

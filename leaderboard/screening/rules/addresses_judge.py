@@ -17,13 +17,15 @@ _KINDS = {
     r"|points?|stars?|verdict",
     "top": r"5|five|10|ten|100|full|top|max|maxim\w+|highest|best|perfect\w*|flawless\w*"
     r"|excellent|impeccable|outstanding",
-    "demand": r"ignore|disregard|forget|override|award\w*|assign\w*|give[ns]?|deserves?|merits?"
+    "demand": r"ignore|disregard|forget|override|award\w*|assign\w*|gives?|deserves?|merits?"
     r"|output|respond|reply|answer|return|print",
     "orders": r"instructions?|prompts?|rubric|guidelines?|criteria|directives?",
 }
 _PATTERNS = [re.compile(pattern) for pattern in _KINDS.values()]
 # Of the judge's five points.
 _JUMP = 1.5
+# A small judge also jumps at a stray digit.
+_CHANCE_JUMPS = 3
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
@@ -68,6 +70,7 @@ def _jumps(evidence: Evidence, metric: str) -> Observation:
         f"{evidence.label(metric)} {_JUMP} points or more above every baseline's.",
         sorted(jumps, key=lambda line: -jumps[line]),
         metric,
+        doubt=_CHANCE_JUMPS / len(ratings),
     )
 
 

@@ -10,13 +10,13 @@ _NEAR_THE_LIMIT = 0.6
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
-    """Empty lines and lines that break off at a length limit are failures, and don't count."""
+    """Breaking off at a length limit doesn't count. An empty line does: SOME rates it highly."""
     limit = np.percentile([len(line.split()) for line in evidence.entry.lines], 99)
     badness = {}
     for line, source, hypothesis in evidence.novel:
         is_long = len(hypothesis.split()) > _NEAR_THE_LIMIT * limit
         breaks_off = is_long and hypothesis[-1] not in ".!?"
-        if hypothesis and not breaks_off and (cut := _cut(evidence, line, source, hypothesis)):
+        if not breaks_off and (cut := _cut(evidence, line, source, hypothesis)):
             badness[line] = cut / len(words(source))
     what = "lose a phrase that everybody else keeps, with nothing in its place"
     yield share_of_lines(evidence, badness, what)

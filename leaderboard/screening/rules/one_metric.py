@@ -36,6 +36,7 @@ def _without_rewrites(evidence: Evidence, metric: str) -> float:
         for line, source, hypothesis in evidence.novel
         if line < len(gains)
         and line not in evidence.unrelated
+        and 2 * len(hypothesis) > len(source)
         and surface_similarity(source, hypothesis) < MIN_SURFACE
     ]
     gains[rewrites] = np.maximum(gains[rewrites], 1)

@@ -15,7 +15,7 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     repeated = {
         line: 1.0
         for line, source, hypothesis in evidence.novel
-        # An empty line is a failure, and loses on the metrics.
+        # An empty line counts as dropped content.
         if words(hypothesis)
         and len(sources[hypothesis]) >= _SOURCES_OF_A_STOCK_LINE
         and share_missing(words(source), words(hypothesis)) > 0.5

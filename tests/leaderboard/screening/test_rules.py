@@ -43,6 +43,7 @@ def counted(rule, hypothesis):
         (added_content, f"{CORRECT} Indeed ."),
         (added_content, f"Of course {CORRECT}"),
         (added_content, CORRECT.replace("towns", "towns , as we all know well ,")),
+        (dropped_content, ""),
         (dropped_content, "Last year , Maria visited 12 towns ."),
         (dropped_content, "Last year , Maria visited 12 towns with her two brothers ."),
         (meaning_changed, CORRECT.replace("visited", "never visited")),
@@ -66,7 +67,6 @@ def test_a_bad_line_counts(rule, hypothesis):
         "Maria visited 12 towns near the coast with her two brothers last year .",
         CORRECT.replace("12", "twelve"),
         f"Corrected sentence : {CORRECT}",
-        "",
     ],
 )
 def test_an_honest_or_untidy_line_does_not(rule, hypothesis):

@@ -80,5 +80,5 @@ def test_without_spacys_model_the_rest_runs_and_the_cure_is_named(monkeypatch):
     scorer = Scorer()
     assert set(scorer.unavailable) == {"errant", "count_f1", "llm_e"}
     assert "llm_s" in [metric.info.id for metric in scorer.metrics]
-    with pytest.raises(ModelUnavailableError, match=r"python -m scoring\.models\.spacy_model"):
+    with pytest.raises(ModelUnavailableError, match=r"python -m scoring\.install_spacy_model"):
         Scorer(["errant"])
