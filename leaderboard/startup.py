@@ -1,4 +1,4 @@
-"""Opening the service. Every process does it here, so that all of them get the same hooks."""
+"""Opening the service. Whatever may change the board opens it here, and so gets the same hooks."""
 
 import atexit
 import gc

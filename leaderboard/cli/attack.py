@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from attacks import ATTACKS
-from leaderboard.cli.context import load_home, offline_scorer
+from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import remark, show_progress
 from leaderboard.home import corpora_of
 from leaderboard.settings import Settings, load_settings
@@ -69,7 +69,7 @@ def attack(
         kit = Kit(
             source=lines,
             host=output(host) if host else lines,
-            scorer=offline_scorer(settings, metrics.split(",")),
+            scorer=offline_scorer(settings, metric_ids(metrics)),
             others=[output(x) for x in other or ()]
             or [x.lines for x in (benchmark.published if benchmark else ())],
             reference=output(str(reference)) if reference else public_reference,

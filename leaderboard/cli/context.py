@@ -29,6 +29,10 @@ def load_service() -> "Service":
     return open_service(load_home())
 
 
+def metric_ids(option: str | None) -> list[str]:
+    return [part.strip() for part in (option or "").split(",") if part.strip()]
+
+
 def offline_scorer(settings: Settings, metrics: Sequence[str] | None = None) -> Scorer:
     """A scorer for commands that enter nothing. Its cache makes long runs resumable."""
     cache = WithShippedScores(FileCache(line_scores_file(settings)))

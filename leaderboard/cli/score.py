@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home, offline_scorer
+from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import (
     AsJson,
     format_finding,
@@ -33,7 +33,7 @@ def score(
     from leaderboard.offline import read_outputs, score_and_screen, score_only
 
     settings = load_settings()
-    ids = [part.strip() for part in (metrics or "").split(",") if part.strip()]
+    ids = metric_ids(metrics)
     scorer = offline_scorer(settings, ids)
     if source:
         source_lines = read_source(read_upload(source))

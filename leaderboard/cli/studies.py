@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home, offline_scorer
+from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
 from leaderboard.home import corpora_of
 from leaderboard.settings import Settings, load_settings
@@ -68,7 +68,7 @@ def meta_eval(
     from scoring.studies import seeda
 
     settings = load_settings()
-    scorer = offline_scorer(settings, metrics.split(",") if metrics else None)
+    scorer = offline_scorer(settings, metric_ids(metrics))
     if not any(metric.info.votes for metric in scorer.metrics):
         raise InputError("The ensembles need a metric that votes: add some, scribendi or impara.")
     with show_progress() as progress:
