@@ -67,11 +67,7 @@ def check(service: TheService, file: UploadFile) -> Checked:
     return Checked(lines=len(intake.lines), digest=intake.digest, notes=list(intake.notes))
 
 
-@router.post(
-    "/submissions",
-    status_code=201,
-    responses={200: {"model": SubmittedRow, "description": "The team sent this file before"}},
-)
+@router.post("/submissions", status_code=201)
 def submit(
     service: TheService,
     who: Caller,
@@ -82,7 +78,6 @@ def submit(
     details = Details(**upload.model_dump(include=set(Details.model_fields)))
     content, filename = upload.file.file.read(), upload.file.filename or ""
     receipt = board.submit(service, who, content, details, team=upload.team, filename=filename)
-    response.status_code = 201 if receipt.is_new else 200
     response.headers["Location"] = f"{API_PREFIX}/submissions/{receipt.row.id}"
     return SubmittedRow.model_validate(receipt.flat())
 

@@ -43,7 +43,8 @@ def test_an_entry_goes_from_upload_to_the_standings_and_the_etag_follows(site):
 def test_the_same_file_sent_twice_gives_the_first_entry_and_no_key(site):
     first, second = (site.post_entry(honest_lines(2), name=name, team="Twice") for name in "AB")
 
-    assert (first.status_code, second.status_code) == (201, 200)
+    assert (first.status_code, second.status_code) == (201, 201)
+    assert (first.json()["is_new"], second.json()["is_new"]) == (True, False)
     assert second.json()["id"] == first.json()["id"]
     assert second.json()["team_key"] is None
 
