@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from leaderboard.screening import Finding
 from leaderboard.store.tables import Decision, Kind, State, Verdict
+from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo
 
 Headline = Literal["absolute", "relative"]
@@ -103,8 +104,9 @@ class Snapshot(Record):
         return any(row.relative is None for row in self.rows)
 
     def honest_range(self, metric_id: str) -> tuple[float, float] | None:
-        """The lowest and the highest score of the honest baselines."""
-        scores = [(row.scores or {}).get(metric_id) for row in self.rows if row.kind == "baseline"]
+        """The lowest and the highest score of the baselines that correct something."""
+        systems = [row for row in self.rows if row.kind == "baseline" and row.name != DO_NOTHING]
+        scores = [(row.scores or {}).get(metric_id) for row in systems]
         known = [score for score in scores if score is not None]
         return (min(known), max(known)) if known else None
 

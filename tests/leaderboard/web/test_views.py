@@ -69,6 +69,12 @@ def test_a_score_with_another_signature_is_not_set_beside_the_board(snapshot):
     assert [p.metric.id for p in score_profiles(snapshot, outdated)] == ["scribendi", "impara"]
 
 
+def test_doing_nothing_lies_below_the_honest_range(snapshot):
+    [idle] = [row for row in snapshot.rows if row.name == "Do nothing"]
+
+    assert [p.score < p.honest[0] for p in score_profiles(snapshot, idle)] == [True] * 3
+
+
 def test_places_and_durations_are_worded():
     assert [ordinal(n) for n in (1, 2, 3, 4, 11, 22, 113)] == [
         "1st",
