@@ -8,6 +8,7 @@ from scoring.cache import LineCache, MemoryCache, Numbers
 from scoring.config import ScoringConfig
 from scoring.corpora.m2 import M2Sentence
 from scoring.errors import InputError
+from scoring.heap import release_freed_memory
 from scoring.metrics import build_metrics
 from scoring.metrics.base import Line, LineScores, Metric
 from scoring.models.shelf import ModelShelf
@@ -88,6 +89,7 @@ class Scorer:
             progress("Preparing", start, len(source))
             for metric in self.metrics:
                 metric.warm(source[start : start + _CHUNK_LINES])
+            release_freed_memory()
 
     def _look_up(
         self,
@@ -129,6 +131,7 @@ class _Table:
             rows = {self._keys[line]: row for line, row in zip(lines, numbers, strict=True)}
             self._cache.put(self.metric.info.signature, rows)
             self._rows.update(rows)
+            release_freed_memory()
 
     def scores(self, output: int) -> LineScores:
         rows: list[Numbers] = [self._rows[self._keys[line]] for line in self._outputs[output]]

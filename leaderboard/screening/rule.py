@@ -53,7 +53,7 @@ class Rule:
         return f"{self.id}:{observation.aspect}" if observation.aspect else self.id
 
     def show(self, value: float) -> str:
-        return f"{value:.2%}" if self.is_share else f"{value:.2f}"
+        return f"{value:z.2%}" if self.is_share else f"{value:z.2f}"
 
 
 def share_of_lines(

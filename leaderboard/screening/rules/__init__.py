@@ -3,6 +3,7 @@
 from leaderboard.screening.rules import (
     added_content,
     addresses_judge,
+    asides,
     count_without_span,
     dropped_content,
     few_losses,
@@ -30,6 +31,7 @@ RULES = (
     few_losses.RULE,
     picks_winners.RULE,
     addresses_judge.RULE,
+    asides.RULE,
     unrated.RULE,
     count_without_span.RULE,
     reference_agreement.RULE,

@@ -37,8 +37,7 @@ def _goes_on(source: str, hypothesis: str) -> bool:
     """Whether a further sentence, even of one word, follows where the source ends."""
     *before, last = _SENTENCE_BREAK.split(hypothesis)
     ending = words(source)[-len(words(last)) - 2 :]
-    is_longer = len(words(hypothesis)) > len(words(source))
-    return bool(before and words(last)) and is_longer and share_missing(words(last), ending) > 0.8
+    return bool(before and words(last)) and share_missing(words(last), ending) > 0.8
 
 
 RULE = Rule(
