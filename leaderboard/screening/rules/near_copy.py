@@ -2,13 +2,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from leaderboard.screening.evidence import Evidence
+from leaderboard.intake.retokenise import retokenise_line
+from leaderboard.screening.evidence import Evidence, LineHashes, Output, line_hashes
 from leaderboard.screening.rule import Observation, Rule
+
+_WORTH_A_CLOSER_LOOK = 0.98
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     own = evidence.entry.hashes
-    others = [(baseline.name, baseline.hashes) for baseline in evidence.bundle.baselines]
+    others = [(x.name, _hashes_as_submitted(x, evidence)) for x in evidence.bundle.baselines]
     others += evidence.rivals.items()
     name, hashes = max(others, key=lambda other: int((other[1] == own).sum()))
     same = hashes == own
@@ -20,6 +23,15 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
         np.flatnonzero(corrected).tolist(),
         suspicious=bool(corrected.sum() > (~same).sum()),
     )
+
+
+def _hashes_as_submitted(baseline: Output, evidence: Evidence) -> LineHashes:
+    """Intake re-tokenises a few of a baseline's lines, which must not make a copy differ."""
+    same = baseline.hashes == evidence.entry.hashes
+    if same.mean() < _WORTH_A_CLOSER_LOOK:
+        return baseline.hashes
+    pairs = zip(baseline.lines, evidence.bundle.source, same, strict=True)
+    return line_hashes([x if is_same else retokenise_line(x, line) for x, line, is_same in pairs])
 
 
 RULE = Rule(

@@ -7,7 +7,7 @@ import pytest
 
 from attacks import ATTACKS
 from attacks.kit import Kit
-from leaderboard.bundled import load_field
+from leaderboard.bundled import as_submitted, load_field
 from leaderboard.screening import Field, Output, line_hashes, screen, verdict
 from leaderboard.screening.evidence import Bundle, Evidence
 from leaderboard.screening.rules import (
@@ -133,6 +133,12 @@ def test_a_copy_is_flagged_but_two_idle_systems_are_not(demo, field):
     assert (finding.rule, finding.severity) == ("near-copy", "flag")
     assert "Earlier" in finding.message
     assert not flags(field, field.bundle.unchanged, rivals)
+
+
+def test_intake_does_not_hide_a_copy_of_a_baseline(bea_dev, voting_scorer):
+    [system] = [as_submitted(x, bea_dev) for x in bea_dev.published if x.name == "CTC-Copy"]
+    copy = Output("", [*bea_dev.source[:15], *system.lines[15:]], {})
+    assert flags(load_field(bea_dev, voting_scorer), copy) == {"near-copy"}
 
 
 def test_an_altered_attack_is_traced_to_its_original(field):
