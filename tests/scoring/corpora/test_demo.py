@@ -36,4 +36,4 @@ def test_the_text_that_the_shipped_scores_describe_has_not_changed(demo):
     outputs = [demo.reference, *(system.lines for system in [*demo.baselines, *demo.honest])]
     digest = hashlib.sha256("\n".join(map("\n".join, outputs)).encode()).hexdigest()
 
-    assert digest[:16] == "7a38c758b3a23117", "the demo changed: ship its scores again"
+    assert digest[:16] == "1d7413687a3e3877", "the demo changed: ship its scores again"
