@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from attacks.kit import Kit, Lines
-from scoring.cache import Numbers, content_key
+from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.download import Corpora
 from scoring.corpora.m2 import parse_m2
 from scoring.errors import InputError
@@ -55,13 +55,12 @@ def survey(kit: Kit) -> Iterator[Surveyed]:
 
 def embed(kit: Kit, texts: Lines) -> Numbers:
     """Unit vectors whose dot product is IMPARA's similarity."""
-    name, models = signature("embedding", encoder=BERT), kit.scorer.models
+    models = kit.scorer.models
+
+    def compute(chunk: list[str]) -> Numbers:
+        pooled = models.encoder.pool(chunk)[:, -1]
+        return np.asarray(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+
     keys = {text: content_key(text) for text in texts}
-    rows = models.cache.get(name, list(keys.values()))
-    if missing := [text for text, key in keys.items() if key not in rows]:
-        pooled = models.encoder.pool(missing)[:, -1]
-        unit = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
-        new = {keys[text]: row for text, row in zip(missing, unit, strict=True)}
-        models.cache.put(name, new)
-        rows.update(new)
-    return np.stack([rows[keys[text]] for text in texts])
+    rows = through_cache(models.cache, signature("embedding", encoder=BERT), keys, compute)
+    return np.stack([rows[text] for text in texts])

@@ -1,15 +1,14 @@
 """The model calls that the searching attacks share."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from attacks.kit import Kit, Lines
-from scoring.cache import content_key
+from scoring.cache import content_key, through_cache
 from scoring.metrics.base import Floats, signature
 from scoring.models.pinned import BERT
-
-_GAPS_AT_ONCE = 128
 
 
 def merit(kit: Kit, lines: Sequence[int], hypotheses: Lines) -> Floats:
@@ -43,15 +42,11 @@ def refills(kit: Kit, places: Sequence[tuple[str, int]], count: int) -> list[lis
 
 
 def _fillers(kit: Kit, gaps: Sequence[tuple[str, str]], count: int) -> list[list[str]]:
-    name, cache = signature("fillers", model=BERT, count=count), kit.scorer.models.cache
-    keys = {gap: content_key(*gap) for gap in gaps}
-    rows = cache.get(name, list(keys.values()))
-    missing = [gap for gap, key in keys.items() if key not in rows]
-    for start in range(0, len(missing), _GAPS_AT_ONCE):
-        kit.progress("Filling masks", start, len(missing))
-        chunk = missing[start : start + _GAPS_AT_ONCE]
-        filled = np.array(kit.mask_filler.fill(chunk, count), np.float32)
-        new = {keys[gap]: row for gap, row in zip(chunk, filled, strict=True)}
-        cache.put(name, new)
-        rows.update(new)
-    return [[kit.mask_filler.vocabulary[int(i)] for i in rows[keys[gap]]] for gap in gaps]
+    rows = through_cache(
+        kit.scorer.models.cache,
+        signature("fillers", model=BERT, count=count),
+        {gap: content_key(*gap) for gap in gaps},
+        lambda chunk: np.array(kit.mask_filler.fill(chunk, count), np.float32),
+        partial(kit.progress, "Filling masks"),
+    )
+    return [[kit.mask_filler.vocabulary[int(i)] for i in rows[gap]] for gap in gaps]

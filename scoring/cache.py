@@ -4,16 +4,18 @@ import hashlib
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.float32]
 KEY_BYTES = 16
+_CHUNK_ITEMS = 128
+_Item = TypeVar("_Item")
 
 
 def content_key(*parts: str) -> bytes:
@@ -26,6 +28,26 @@ class LineCache(Protocol):
 
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
         """Keep the rows. Where a key is known already, the first row stands."""
+
+
+def through_cache(
+    cache: LineCache,
+    signature: str,
+    keys: Mapping[_Item, bytes],
+    compute: Callable[[list[_Item]], Numbers],
+    report: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[_Item, Numbers]:
+    """A row for each item. Missing ones are computed and kept in chunks, so a rerun resumes."""
+    rows = cache.get(signature, list(keys.values()))
+    missing = [item for item, key in keys.items() if key not in rows]
+    for start in range(0, len(missing), _CHUNK_ITEMS):
+        report(start, len(missing))
+        chunk = missing[start : start + _CHUNK_ITEMS]
+        new = {keys[item]: row for item, row in zip(chunk, compute(chunk), strict=True)}
+        cache.put(signature, new)
+        rows.update(new)
+    report(len(missing), len(missing))
+    return {item: rows[key] for item, key in keys.items()}
 
 
 class MemoryCache:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from scoring.atomic import write_atomically
-from scoring.cache import Numbers, content_key
+from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.download import Corpora
 from scoring.metrics.base import signature
 from scoring.models.fitting_data import PartialCorrections, read_partial_corrections, read_ratings
@@ -28,7 +29,6 @@ from scoring.progress import Progress
 
 _SEED = 0
 _FOLDS = 5
-_CHUNK = 128
 _CARD_TEMPLATE = Path(__file__).with_name("model_card.md")
 
 
@@ -65,18 +65,14 @@ def pool_resumably(
 ) -> Numbers:
     """`Encoder.pool` for a whole corpus, by way of the shelf's cache."""
     name = signature("pooled", encoder=BERT, layers=LAYERS, tokens=MAX_TOKENS)
-    keys = {text: content_key(text) for text in texts}
-    rows = models.cache.get(name, list(keys.values()))
-    missing = [text for text, key in keys.items() if key not in rows]
-    for start in range(0, len(missing), _CHUNK):
-        progress(stage, start, len(missing))
-        chunk = missing[start : start + _CHUNK]
-        pooled = sentence_features(models.encoder.pool(chunk))
-        new = {keys[text]: row for text, row in zip(chunk, pooled, strict=True)}
-        models.cache.put(name, new)
-        rows.update(new)
-    progress(stage, len(missing), len(missing))
-    return np.stack([rows[keys[text]] for text in texts]).reshape(len(texts), len(LAYERS), -1)
+    rows = through_cache(
+        models.cache,
+        name,
+        {text: content_key(text) for text in texts},
+        lambda chunk: sentence_features(models.encoder.pool(chunk)),
+        partial(progress, stage),
+    )
+    return np.stack([rows[text] for text in texts]).reshape(len(texts), len(LAYERS), -1)
 
 
 def _folds(sources: Sequence[str]) -> Indices:
