@@ -97,6 +97,8 @@ class Scorer:
         outputs: Sequence[Sequence[str]],
         gold: Sequence[M2Sentence] | None,
     ) -> list["_Table"]:
+        source = _as_lines("source", source)
+        outputs = [_as_lines("output", output) for output in outputs]
         if not source:
             raise InputError("There is nothing to score: the source has no lines.")
         for name, given in [("gold M2", gold), *(("output", output) for output in outputs)]:
@@ -111,6 +113,16 @@ class Scorer:
             for metric in self.metrics
             if gold or not metric.info.needs_gold
         ]
+
+
+def _as_lines(name: str, lines: Sequence[str]) -> list[str]:
+    """A bare string would be scored letter by letter, and a line ending would count as an edit."""
+    if isinstance(lines, str | bytes):
+        raise InputError(f"The {name} must be a list of lines, not one string.")
+    for number, line in enumerate(lines, start=1):
+        if not isinstance(line, str):
+            raise InputError(f"Line {number:,} of the {name} is {line!r:.40}, which is not text.")
+    return [line.rstrip("\r\n") for line in lines]
 
 
 class _Table:

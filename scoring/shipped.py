@@ -48,7 +48,7 @@ class Recording:
 
 
 def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], folder: Path) -> None:
-    """Make `folder` hold these rows and no others."""
+    """Replace what `folder` holds for these metrics. Other metrics' files stay."""
     for signature, rows in rows_by_signature.items():
         keys = sorted(rows)
         content = io.BytesIO()
@@ -60,14 +60,18 @@ def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], fold
         )
         write_atomically(folder / _file_name(signature), content.getvalue())
     current = {_file_name(signature) for signature in rows_by_signature}
-    for path in folder.glob("*.npz"):
-        if path.name not in current:
-            path.unlink()
+    for metric in {_metric_name(signature) for signature in rows_by_signature}:
+        for path in folder.glob(f"{metric}-*.npz"):
+            if path.name not in current:
+                path.unlink()
+
+
+def _metric_name(signature: str) -> str:
+    return "".join(c for c in signature.partition("|")[0] if c.isalnum() or c == "_")
 
 
 def _file_name(signature: str) -> str:
-    name = "".join(c for c in signature.partition("|")[0] if c.isalnum() or c == "_")
-    return f"{name}-{content_key(signature).hex()[:12]}.npz"
+    return f"{_metric_name(signature)}-{content_key(signature).hex()[:12]}.npz"
 
 
 @cache

@@ -33,6 +33,8 @@ def build_metrics(
     One that was asked for by id must be available, and so must one that always votes: without it
     the ranking would silently be another.
     """
+    if isinstance(ids, str):
+        raise InputError(f"Name the metrics in a list: [{ids!r}].")
     if unknown := [name for name in ids or () if name not in METRICS]:
         raise InputError(f"Unknown metric {unknown[0]!r}. Choose from {', '.join(METRICS)}.")
     metrics: list[Metric] = []

@@ -3,12 +3,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from leaderboard.bundled import bundled_systems
 from scoring import InputError, Scorer
-from scoring.cache import FileCache, MemoryCache
+from scoring.cache import FileCache, MemoryCache, content_key
 from scoring.metrics.base import Line
+from scoring.shipped import write_shipped
 
 
 class StopError(Exception):
@@ -52,6 +54,27 @@ def test_refuses_what_it_cannot_score():
         Scorer(["scribendi"]).score(["a", "b"], ["a"])
     with pytest.raises(InputError, match="Unknown metric 'bleu'"):
         Scorer(["bleu"])
+    with pytest.raises(InputError, match=r"in a list: \['some'\]"):
+        Scorer("some")
+    with pytest.raises(InputError, match="source must be a list of lines"):
+        Scorer(["scribendi"]).score("He go .", "He is .")
+    with pytest.raises(InputError, match="Line 2 of the output is nan"):
+        Scorer(["scribendi"]).score(["a", "b"], ["a", float("nan")])
+
+
+def test_takes_a_table_column_and_lines_as_read_from_a_file():
+    source = pd.Series(["He goes .", "She went ."], index=[7, 3])
+    scores = Scorer(["scribendi"]).score(source, ["He goes .\r\n", "She went .\n"])
+    assert scores["scribendi"].per_line.tolist() == [0, 0]
+
+
+def test_shipping_replaces_only_the_metrics_given(tmp_path):
+    def ship(*signatures):
+        write_shipped({name: {content_key("a"): np.ones(1)} for name in signatures}, tmp_path)
+        return {str(np.load(path)["signature"]) for path in tmp_path.iterdir()}
+
+    ship("some|old", "errant|old")
+    assert ship("some|new") == {"some|new", "errant|old"}
 
 
 def test_importing_the_library_imports_nothing_heavy():
