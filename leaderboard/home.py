@@ -38,6 +38,11 @@ class Home:
         return self.folder / "dataset"
 
     @property
+    def has_store(self) -> bool:
+        elsewhere = self.settings.database_url or self.settings.state_repo
+        return bool(elsewhere) or (self.folder / _STORE_FILE).exists()
+
+    @property
     def database_url(self) -> str:
         if self.settings.database_url:
             return self.settings.database_url.get_secret_value()

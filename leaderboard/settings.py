@@ -1,9 +1,12 @@
 """The one table of settings, read from `GEC_*` variables and `.env`."""
 
+import os
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -176,3 +179,15 @@ def load_settings() -> Settings:
         raise InputError("\n".join(problems)) from None
     except SettingsError as error:
         raise InputError(f"The settings can't be read: {error}.") from None
+
+
+def misspelt_settings() -> list[str]:
+    """A warning for each `GEC_*` name that is no setting, and so would be ignored unseen."""
+    known = [f"GEC_{name.upper()}" for name in Settings.model_fields]
+    given = {name.upper() for name in (*os.environ, *dotenv_values(".env"))}
+    return [
+        f"{name} is not a setting, and is ignored."
+        + "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1, 0.8))
+        for name in sorted(given.difference(known))
+        if name.startswith("GEC_")
+    ]

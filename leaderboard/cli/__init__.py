@@ -25,7 +25,9 @@ from leaderboard.cli import (
     studies,
     submit,
 )
+from leaderboard.cli.output import remark
 from leaderboard.reasons import full_reason
+from leaderboard.settings import misspelt_settings
 from scoring.errors import GecError, InputError
 
 # A function is a command; a Typer is a group of them.
@@ -80,6 +82,8 @@ def _about() -> None:
 
     Settings come from GEC_* variables or .env.
     """
+    for warning in misspelt_settings():
+        remark(warning)
 
 
 for _name, _command in COMMANDS.items():

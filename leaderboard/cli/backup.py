@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leaderboard.cli.context import load_service
+from leaderboard.cli.context import load_home, load_service
 from leaderboard.cli.output import AsJson, print_json
+from scoring.errors import InputError
 
 if TYPE_CHECKING:
     from leaderboard.upkeep.backups import Contents
@@ -20,9 +21,13 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Write the whole board to one file. Safe while it runs."""
+    from leaderboard.startup import open_service
     from leaderboard.upkeep.backups import back_up
 
-    _show(back_up(load_service(), file, with_cache=with_cache), "Wrote", as_json)
+    home = load_home()
+    if not home.has_store:
+        raise InputError(f"There is no board in {home.folder} to back up. Is GEC_HOME set?")
+    _show(back_up(open_service(home), file, with_cache=with_cache), "Wrote", as_json)
 
 
 def restore(
@@ -36,11 +41,12 @@ def restore(
     from leaderboard.upkeep import backups
 
     service = load_service()
-    _show(backups.restore(service, file, replace=replace), "Restored", as_json)
+    contents = backups.restore(service, file, replace=replace)
     if service.settings.state_repo:
         from leaderboard.publishing.state import StateDataset
 
         StateDataset(service).synchronise()
+    _show(contents, "Restored", as_json)
 
 
 def _show(contents: "Contents", verb: str, as_json: bool) -> None:

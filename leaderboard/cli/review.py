@@ -4,6 +4,7 @@ import typer
 
 from leaderboard.cli.context import load_service
 from leaderboard.cli.output import AsJson, format_finding, print_json, print_table
+from scoring.errors import InputError
 
 if TYPE_CHECKING:
     from leaderboard.service import Action, Row
@@ -21,6 +22,8 @@ Version = Annotated[
 def _list_by_default(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
         list_queue(as_json)
+    elif as_json:
+        raise InputError(f"Put --json last: review {context.invoked_subcommand} --json")
 
 
 @app.command("list")

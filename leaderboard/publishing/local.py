@@ -88,7 +88,7 @@ def _build(service: Service, session: Session, facts: Facts, folder: Path) -> No
     for name, table in tables.small_tables(facts, redact).items():
         table.write(draft / patterns.setdefault(name, f"data/{name}.parquet"))
     metrics = facts.snapshot.metrics
-    columns = [(metric.label, metric.signature, metric.fields) for metric in metrics]
+    columns = [(tables.column_name(x), x.signature, x.fields) for x in metrics]
     for row in facts.snapshot.rows:
         # A file for each entry, named after its contents, so that a change rewrites little.
         path = f"{_LINE_SCORES}/{row.id}-{_name(row.name, row.digest, row.scores, columns)}.parquet"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from leaderboard.service.details import KEY_PATTERN
+
 _MARK = "[…]"
-_KEY = re.compile(r"gec_(?:team|maintainer)_[0-9a-f]{40}|hf_[A-Za-z0-9]{30,}")
 # Clitics stand apart, so that a quotation matches whether it is tokenised or not.
 _WORD = re.compile(r"\w+?(?=n['’]t\b)|\w+")
 # Shorter runs turn up in anyone's prose.
@@ -22,7 +23,7 @@ class Redactor:
                 self._runs.update(" ".join(words[i : i + _RUN_WORDS]) for i in starts)
 
     def __call__(self, text: str) -> str:
-        text = _KEY.sub(_MARK, text)
+        text = KEY_PATTERN.sub(_MARK, text)
         for start, end in reversed(self._quotations(text)):
             text = text[:start] + _MARK + text[end:]
         return text

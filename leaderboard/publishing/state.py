@@ -212,7 +212,7 @@ def _must_catch_up(
     if saved is None:
         has_own_changes = holds_submissions(session)
     elif saved.marks.restored_at != marks.restored_at:
-        return False  # The operator has just restored a backup, to take the dataset's place.
+        has_own_changes = True  # A restored backup may replace only what its operator has seen.
     else:
         unsaved = select(Event).where(Event.number > saved.marks.last_numbers["events"])
         has_own_changes = bool(session.scalar(unsaved.where(Event.actor != SCORER).limit(1)))

@@ -45,6 +45,12 @@ class _Column:
     read: Callable[[Any], object]
 
 
+def column_name(metric: MetricInfo) -> str:
+    """The label less its remarks, which change when a judge is admitted or another is added."""
+    _, colon, judge = metric.id.partition(":")
+    return metric.label.partition(" (")[0] + colon + judge
+
+
 def small_tables(facts: Facts, redact: Redact) -> dict[str, Table]:
     """All but the per-line scores. `datasets` can't load an empty table, so those are left out."""
     tables = {
@@ -59,7 +65,7 @@ def small_tables(facts: Facts, redact: Redact) -> dict[str, Table]:
 def line_scores(name: str, row: Row, metrics: Sequence[MetricInfo], scores: Scores) -> Table:
     """One entry's lines. A metric that scores only the leading lines is null on the rest."""
     columns = {
-        f"{metric.label}_{field}": pd.Series(scores[metric.id].field(field))
+        f"{column_name(metric)}_{field}": pd.Series(scores[metric.id].field(field))
         for metric in metrics
         for field in metric.fields
     }
@@ -89,17 +95,17 @@ def _standings(snapshot: Snapshot, redact: Redact) -> Table:
         "relative_ensemble": _at(_NUMBER, "ensemble.relative"),
     }
     for metric in snapshot.metrics:
-        columns[metric.label] = _by_metric(_NUMBER, "scores", metric)
+        columns[column_name(metric)] = _by_metric(_NUMBER, "scores", metric)
         if metric.votes:
-            columns[f"{metric.label}_rank"] = _by_metric(_COUNT, "places.metrics", metric)
-            columns[f"{metric.label}_trueskill"] = _by_metric(_NUMBER, "relative", metric)
+            columns[f"{column_name(metric)}_rank"] = _by_metric(_COUNT, "places.metrics", metric)
+            columns[f"{column_name(metric)}_trueskill"] = _by_metric(_NUMBER, "relative", metric)
     columns |= {field: _at(_TEXT, field) for field in ("verdict", "decision")}
     columns |= {field: typed(field) for field in ("reason", "description", "paper_url", "code_url")}
     columns |= {field: _at(_FLAG, field) for field in ("used_benchmark", "tuned_on_metrics")}
     columns["submitted_at"] = _at(_TIME, "submitted_at")
     columns |= {field: _at(_TEXT, field) for field in ("id", "digest", "snapshot")}
     for metric in snapshot.metrics:
-        columns[f"{metric.label}_signature"] = _by_metric(_TEXT, "signatures", metric)
+        columns[f"{column_name(metric)}_signature"] = _by_metric(_TEXT, "signatures", metric)
     return _tabulate(columns, snapshot.rows)
 
 

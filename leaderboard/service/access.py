@@ -26,6 +26,8 @@ class Identity:
     team_id: str | None = None
     team: str | None = None
     hub_user: str | None = None
+    hub_id: str | None = None
+    """Owns the team, since a user's name can change and then be taken by another."""
     is_maintainer: bool = False
     is_operator: bool = False
     """Runs commands on the store's own machine, and so could do anything to it anyway."""
@@ -56,22 +58,31 @@ def on_space() -> bool:
 
 
 def identify(
-    service: Service, *, key: str | None = None, hub_user: str | None = None, address: str = ""
+    service: Service,
+    *,
+    key: str | None = None,
+    hub_user: str | None = None,
+    hub_id: str | None = None,
+    address: str = "",
 ) -> Identity:
     """`key` is a team key or the maintainer token; a wrong one is refused.
 
     `hub_user` counts only on a Space: elsewhere Gradio signs anyone in as the server's owner.
     """
-    hub_user = hub_user.lower() if hub_user and on_space() else None
+    hub_user, hub_id = (
+        (hub_user.lower(), hub_id) if hub_user and hub_id and on_space() else (None, None)
+    )
     maintainers = [name.lower() for name in service.settings.maintainers]
-    who = Identity(hub_user=hub_user, is_maintainer=hub_user in maintainers, address=address)
+    who = Identity(
+        hub_user=hub_user, hub_id=hub_id, is_maintainer=hub_user in maintainers, address=address
+    )
     key = (key or "").strip()
     if not key and not hub_user:
         return who
     with service.store.read() as session:
         if key and hmac.compare_digest(hash_secret(key), _token_hash(service, session)):
             return replace(who, is_maintainer=True)
-        matches = Team.key_hash == hash_secret(key) if key else Team.hub_user == hub_user
+        matches = Team.key_hash == hash_secret(key) if key else Team.hub_user == hub_id
         if team := session.scalar(select(Team).where(matches)):
             return replace(who, team_id=team.id, team=team.name)
     if key:

@@ -1,5 +1,6 @@
 """Checks on the text that people type. It is stored as typed; whoever shows it escapes it."""
 
+import re
 import unicodedata
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from scoring.errors import InputError
 MAX_NAME_CHARACTERS = 80
 MAX_TEXT_CHARACTERS = 2000
 MAX_URL_CHARACTERS = 500
+KEY_PATTERN = re.compile(r"gec_(?:team|maintainer)_[0-9a-f]{40}|hf_[A-Za-z0-9]{30,}")
 
 # These reorder the text around them, and so could make one name read as another.
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -37,6 +39,8 @@ def clean_text(text: str, what: str, limit: int = MAX_TEXT_CHARACTERS) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > limit:
         raise InputError(f"The {what} has {len(text):,} characters; the limit is {limit:,}.")
+    if KEY_PATTERN.search(text):
+        raise InputError(f"The {what} holds a secret key, which others would see. Take it out.")
     for character in set(text) - {"\n", "\t"}:
         if unicodedata.category(character) in ("Cc", "Cs") or character in _DIRECTION_OVERRIDES:
             raise InputError(f"The {what} holds a control character (U+{ord(character):04X}).")

@@ -6,7 +6,7 @@ from leaderboard.service.core import Service
 from leaderboard.service.records import Health
 from leaderboard.service.snapshots import newest_stored
 from leaderboard.store import StoreError, queue, status
-from leaderboard.store.tables import now
+from leaderboard.store.tables import Job, now
 
 _MISSED_RUNS = 3
 
@@ -18,7 +18,7 @@ def get_health(service: Service) -> Health:
             jobs = queue.jobs_in_order(session)
             waiting = [job for job in jobs if not job.is_rescore]
             snapshot = newest_stored(session)
-            delayed = [job.queued_at for job in jobs if job.is_rescore and job.delay_reason]
+            delayed = [j for j in jobs if j.is_rescore and (j.delay_reason or j.last_error)]
             seen_at = datetime.fromisoformat(scorer["seen_at"]) if scorer else None
             health = Health(
                 ok=True,
@@ -33,11 +33,11 @@ def get_health(service: Service) -> Health:
         service.store.require_space()
     except StoreError as error:
         return Health(ok=False, reason=str(error))
-    reason = _trouble(service, health, _age(min(delayed, default=None)))
+    reason = _trouble(service, health, min(delayed, key=lambda job: job.queued_at, default=None))
     return health.model_copy(update={"ok": reason is None, "reason": reason})
 
 
-def _trouble(service: Service, health: Health, delayed_rescore_age: float | None) -> str | None:
+def _trouble(service: Service, health: Health, delayed_rescore: Job | None) -> str | None:
     settings = service.settings
     if health.snapshot is None:
         return f"There are no standings yet. {health.scorer_activity or 'The scorer makes them.'}"
@@ -46,11 +46,13 @@ def _trouble(service: Service, health: Health, delayed_rescore_age: float | None
     silence = min(age for age in ages if age is not None)
     if silence > _MISSED_RUNS * max(settings.scorer_interval_seconds, settings.lease_seconds):
         return f"No scorer has run for {silence:.0f} seconds. Start one: gec-leaderboard work"
-    if (health.oldest_queued_age_seconds or 0) > settings.queue_deadline_hours * 3600:
-        return f"An entry has been queued for over {settings.queue_deadline_hours:g} hours."
-    # Such a job has no deadline, since its entry keeps its place, but new standings wait for it.
-    if (delayed_rescore_age or 0) > settings.queue_deadline_hours * 3600:
-        return f"Re-scoring has been held up for over {settings.queue_deadline_hours:g} hours."
+    hours = settings.queue_deadline_hours
+    if (health.oldest_queued_age_seconds or 0) > hours * 3600:
+        return f"An entry has been queued for over {hours:g} hours."
+    # Its entry keeps its place, but new standings wait for it.
+    if (job := delayed_rescore) and (_age(job.queued_at) or 0) > hours * 3600:
+        cause = job.delay_reason or job.last_error
+        return f"Re-scoring entry {job.entry_id} has been held up for over {hours:g} hours. {cause}"
     return None
 
 

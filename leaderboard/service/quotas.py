@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from leaderboard.service.access import Identity, hash_secret
@@ -52,6 +52,12 @@ def require_new_team_quota(session: Session, settings: Settings, address: str) -
         f"Your network address has founded {quota.limit} teams in 24 hours. "
         "If one of them is yours, submit with its key.",
     )
+
+
+def forget_old_addresses(session: Session) -> None:
+    """There are few enough IPv4 addresses to undo a hash, so none is kept past its use."""
+    old = update(Team).where(Team.founded_at <= now() - _DAY, Team.address_hash.is_not(None))
+    session.execute(old.values(address_hash=None))
 
 
 def require_edit_quota(session: Session, who: Identity) -> None:

@@ -1,6 +1,6 @@
 """What maintainers do."""
 
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -22,7 +22,13 @@ ACTIONS: tuple[Action, ...] = get_args(Action)
 
 STATE_AFTER: dict[Decision, State] = {"accept": "listed", "reject": "rejected", "flag": "flagged"}
 _STATE_BEFORE: dict[Decision, State] = {"accept": "flagged", "reject": "flagged", "flag": "listed"}
-_UNDONE_BY: dict[Decision, Decision] = {"accept": "flag", "reject": "flag", "flag": "accept"}
+
+
+def due_state(entry: Entry) -> State:
+    """For a screened entry: a maintainer's decision stands, and without one the verdict does."""
+    if entry.decision:
+        return STATE_AFTER[entry.decision]
+    return "flagged" if entry.verdict == "flagged" else "listed"
 
 
 def review_queue(service: Service, who: Identity) -> list[Row]:
@@ -62,12 +68,12 @@ def decide(
                 entry.decision is None
                 or entry.status != STATE_AFTER[entry.decision]
                 # Or reversing a rejection twice would list an entry that nobody has accepted.
-                or _last_decision(session, entry) == "reverse"
+                or _decisions(session, entry)[-1:] == ["reverse"]
             ):
                 raise ConflictError(
                     f"There is no decision to reverse. {_situation(session, entry)}"
                 )
-            entry.decision = _UNDONE_BY[entry.decision]
+            entry.decision = _decision_before(session, entry)
         elif entry.status == _STATE_BEFORE[action]:
             entry.decision = action
         else:
@@ -75,7 +81,7 @@ def decide(
                 f"You can {action} only a {_STATE_BEFORE[action]} entry. "
                 + _situation(session, entry)
             )
-        move(session, entry, STATE_AFTER[entry.decision], who.label, action, reason)
+        move(session, entry, due_state(entry), who.label, action, reason)
         if entry.status == "rejected":
             queue.dequeue(session, entry)
     return get_row(service, entry_id)
@@ -106,9 +112,20 @@ def _find_submission(session: Session, entry_id: str) -> Entry:
     return entry
 
 
-def _last_decision(session: Session, entry: Entry) -> str | None:
-    decisions = select(Event.action).where(Event.entry_id == entry.id, Event.action.in_(ACTIONS))
-    return session.scalar(decisions.order_by(Event.number.desc()))
+def _decisions(session: Session, entry: Entry) -> list[Action]:
+    actions = select(Event.action).where(Event.entry_id == entry.id, Event.action.in_(ACTIONS))
+    return cast(list[Action], session.scalars(actions.order_by(Event.number)).all())
+
+
+def _decision_before(session: Session, entry: Entry) -> Decision | None:
+    """What a reversal goes back to. Undoing a mistaken flag must not count as an acceptance."""
+    standing: list[Decision] = []
+    for action in _decisions(session, entry):
+        standing = standing[:-1] if action == "reverse" else [*standing, action]
+    if len(standing) > 1:
+        return standing[-2]
+    # An undone acceptance or rejection goes back to review, even if the verdict is clear by now.
+    return "flag" if entry.decision != "flag" and entry.verdict != "flagged" else None
 
 
 def _require_no_successor(session: Session, failed: Entry) -> None:

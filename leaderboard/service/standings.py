@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from leaderboard.service.core import Service
 from leaderboard.service.placings import in_rank_order, place
 from leaderboard.service.records import Record, Row, Snapshot
-from leaderboard.service.review import STATE_AFTER
+from leaderboard.service.review import due_state
 from leaderboard.service.rows import PLACING_FIELDS, unplaced_row
 from leaderboard.service.snapshots import newest_stored
 from leaderboard.store import contents, status
@@ -145,10 +145,14 @@ def _read_board(service: Service, session: Session) -> _Board | None:
     listed = [entry for entry in members if states[entry.id] == "listed"]
     if not listed:
         return None
+    previous = service.snapshots.newest(session)
+    # The findings of another edition have no place beside this one's scores.
+    ahead = {entry.id for entry in members if entry.edition != edition.id}
+    shown = {row.id: row for row in previous.rows if row.id in ahead} if previous else {}
     return _Board(
         revision=status.revision(session),
         edition=edition,
-        rows=[_row(entry, states[entry.id], scores[entry.id]) for entry in members],
+        rows=[_row(e, states[e.id], scores[e.id], shown.get(e.id)) for e in members],
         scores=scores,
         pool=_choose_pool(listed, service.settings.ranked_entries_per_team),
         versions_of_movers={e.id: e.version for e in members if states[e.id] != e.status},
@@ -173,18 +177,17 @@ def _edition_to_rank(
 
 
 def _due_state(entry: Entry, edition: Edition) -> State:
-    if entry.kind != "submission" or entry.edition != edition.id:
-        return entry.status
-    if entry.decision:
-        return STATE_AFTER[entry.decision]
-    return "flagged" if entry.verdict == "flagged" else "listed"
+    is_screened = entry.kind == "submission" and entry.edition == edition.id
+    return due_state(entry) if is_screened else entry.status
 
 
-def _row(entry: Entry, state: State, scores: Scores) -> Row:
+def _row(entry: Entry, state: State, scores: Scores, screened_as: Row | None) -> Row:
     update: dict[str, object] = {
         "scores": contents.totals(scores),
         "signatures": contents.signatures(scores),
     }
+    if screened_as:
+        update |= {"verdict": screened_as.verdict, "findings": screened_as.findings}
     if state != entry.status:
         rules = [finding["rule"] for finding in entry.findings if finding["severity"] == "flag"]
         reason = f"Flagged by {', '.join(dict.fromkeys(rules)) or 'a maintainer'}."

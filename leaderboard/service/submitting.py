@@ -51,6 +51,7 @@ def submit(
         if first := next((e for e in earlier if e.status not in SENDABLE_AGAIN), None):
             return _receipt(service, session, who, first, intake, is_new=False)
         service.store.require_space()
+        quotas.forget_old_addresses(session)
         key = None
         if owner:
             _require_member(who, owner)
@@ -100,13 +101,14 @@ def _require_member(who: Identity, team: Team) -> None:
     if not who.acts_for(team.id):
         raise NotAllowedError(
             f"The team {team.name!r} exists already. If it is yours, give its team key; "
-            "if not, choose another team name."
+            "a maintainer can replace a key that was lost or never arrived. If it is not, choose "
+            "another team name."
         )
 
 
 def _found_team(service: Service, session: Session, who: Identity, name: str, key: str) -> Team:
     if who.hub_user:
-        if session.scalar(select(Team).where(Team.hub_user == who.hub_user)):
+        if session.scalar(select(Team).where(Team.hub_user == who.hub_id)):
             raise NotAllowedError(f"{who.hub_user} has a team already. Submit for that one.")
     elif not who.is_maintainer:
         if on_space():
@@ -117,7 +119,7 @@ def _found_team(service: Service, session: Session, who: Identity, name: str, ke
         name=name,
         folded_name=fold_name(name),
         key_hash=hash_secret(key),
-        hub_user=who.hub_user,
+        hub_user=who.hub_id,
         address_hash=None if who.is_maintainer else quotas.hash_address(who.address),
         founded_at=now(),
     )

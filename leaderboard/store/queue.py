@@ -12,9 +12,10 @@ from sqlalchemy.orm import Session
 from leaderboard.store import status
 from leaderboard.store.database import Store
 from leaderboard.store.log import SCORER, move, record
-from leaderboard.store.tables import LIVE, ON_BOARD, WAITING, Entry, Job, now
+from leaderboard.store.tables import LIVE, ON_BOARD, WAITING, Entry, Event, Job, now
 
 MAX_ATTEMPTS = 5
+_SECONDS_BETWEEN_ROUNDS = 60
 _OUR_FAULT = "The fault is the board's, not the file's, and it cost no quota."
 _DIED = "the scorer stopped without a word, perhaps for lack of memory"
 
@@ -59,7 +60,9 @@ def fail_overdue(session: Session, hours: float, problem: str = "") -> None:
     for job in jobs_in_order(session):
         cause = job.delay_reason or problem
         is_overdue = now() - job.queued_at > timedelta(hours=hours)
-        if cause and is_overdue and job.entry.status == "queued":
+        is_stuck_alone = job.is_rescore and job.delay_reason and not job.lease
+        is_due = job.entry.status == "queued" or (is_stuck_alone and _may_fail(session, job))
+        if cause and is_overdue and is_due:
             _fail(session, job, f"It could not be scored within {hours:g} hours: {cause}")
 
 
@@ -162,15 +165,34 @@ def _release(session: Session, job: Job, seconds: float, reason: str) -> None:
 
 
 def _give_up(session: Session, job: Job) -> None:
-    cause = job.last_error.rstrip(".")
-    _fail(session, job, f"Scoring made no progress in {MAX_ATTEMPTS} attempts: {cause}.")
+    reason = f"Scoring made no progress in {MAX_ATTEMPTS} attempts: {job.last_error.rstrip('.')}."
+    if _may_fail(session, job):
+        _fail(session, job, reason)
+    else:
+        job.attempts, job.delay_reason = 0, reason
+        _release(session, job, _SECONDS_BETWEEN_ROUNDS, reason)
+
+
+def _may_fail(session: Session, job: Job) -> bool:
+    """An entry loses its place only just after another was scored. Otherwise the scorer may be
+    at fault, and would empty the board."""
+    if job.entry.status not in ON_BOARD or _has_current_result(session, job.entry):
+        return True
+    outcomes = select(Event.action).where(
+        Event.action.in_(("score", "fail")), Event.at >= job.queued_at
+    )
+    return session.scalar(outcomes.order_by(Event.number.desc()).limit(1)) == "score"
+
+
+def _has_current_result(session: Session, entry: Entry) -> bool:
+    edition = status.get(session, status.EDITION)
+    return bool(edition) and entry.edition == edition["id"]
 
 
 def _fail(session: Session, job: Job, reason: str) -> None:
     entry = job.entry
     session.delete(job)
-    edition = status.get(session, status.EDITION)
-    if entry.status in ON_BOARD and edition and entry.edition == edition["id"]:
+    if entry.status in ON_BOARD and _has_current_result(session, entry):
         record(session, entry, SCORER, "fail", f"{reason} The earlier result stands.")
     else:
         move(session, entry, "failed", SCORER, "fail", f"{reason} {_OUR_FAULT}")

@@ -53,6 +53,7 @@ class Panel:
                     self.service,
                     key=str(values[0] or "") if keys else None,
                     hub_user=profile.username if profile else None,
+                    hub_id=profile["sub"] if profile else None,
                     address=request.client.host if request.client else "",
                 )
                 given = ("" if value is None else value for value in values[len(keys) :])

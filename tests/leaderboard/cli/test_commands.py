@@ -123,3 +123,14 @@ def test_keys_are_reissued(new_board):
     run("submit", "honest.txt", "--name", "A", "--team", "Owls")
     assert identify(new_board(), key=run("review", "new-key", "owls").stdout).team == "Owls"
     assert identify(new_board(), key=run("review", "new-token").stdout).is_maintainer
+
+
+def test_slips_are_not_taken_in_silence(monkeypatch, tmp_path):
+    assert run("review", "--json", "list").status == 2
+    assert "no board in" in run("backup").stderr
+    monkeypatch.setenv("GEC_DATABASE_URI", "postgresql://secret")
+    (tmp_path / ".env").write_text("GEC_COLOUR=red\nGEC_PORT=1\n")
+    assert run("check", "honest.txt").stderr.splitlines() == [
+        "GEC_COLOUR is not a setting, and is ignored.",
+        "GEC_DATABASE_URI is not a setting, and is ignored. Did you mean GEC_DATABASE_URL?",
+    ]

@@ -21,6 +21,7 @@ from leaderboard.service import (
 )
 from leaderboard.service.standings import update_standings
 from leaderboard.worker.process import work_once
+from scoring import Scorer, ScoringConfig
 from scoring.errors import GecError
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import use_settings
@@ -77,7 +78,7 @@ def test_a_row_leaves_with_its_reason(board, load):
 def test_no_corpus_text_or_key_gets_out_even_if_pasted_in(board, load):
     line = max(board.benchmark.source, key=len)
     key = enter(board, honest_lines(1)).team_key
-    details = Details(name="Quoter", description=f"We fix “{line}” well. Key: {key}")
+    details = Details(name="Quoter", description=f"We fix “{line}” well.")
     cheat = scored(board, submit(board, OPERATOR, as_file(attack_lines()), details, team="Owls"))
     reply(board, OPERATOR, cheat.id, "For the maintainers alone.")
     decide(board, OPERATOR, cheat.id, "accept", f"See {line.upper()}")
@@ -96,6 +97,7 @@ def test_no_corpus_text_or_key_gets_out_even_if_pasted_in(board, load):
     [
         ("So: I don't know why the otters left, really.", "So: […], really."),
         ("know why the otters left before the long winter", "[…]"),
+        (f"Use hf_{'a' * 34} here.", "Use […] here."),
         ("The otters left before noon.", "The otters left before noon."),
         ("Yes, it is. Nobody saw them go there!", "Yes, it is. […]!"),
     ],
@@ -171,3 +173,12 @@ def test_rows_are_not_dropped_for_a_store_that_lacks_them(board, new_home, monke
     assert done.json["snapshot"] == current_standings(other).id
     assert "Precious" not in local.names_in(other.home.dataset / local.STANDINGS_FILE).values()
     assert "Precious" in local.names_in(other.home.dataset / "data/removals.parquet").values()
+
+
+def test_a_judges_columns_keep_their_names_when_its_standing_changes():
+    def names(*judges):
+        config = ScoringConfig(judges=[{"model": x, "url": "http://127.0.0.1/v1"} for x in judges])
+        return [tables.column_name(x.info) for x in Scorer(["llm_s"], config=config).metrics]
+
+    assert names("small") == ["LLM-S"]
+    assert names("small", "large") == ["LLM-S", "LLM-S:large"]

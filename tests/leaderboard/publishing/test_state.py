@@ -215,3 +215,14 @@ def test_a_restored_backup_takes_the_datasets_place(container):
     restore(board, backup, replace=True)
     publish(board)
     assert names(container()) == ["Kept"]
+
+
+def test_a_restore_that_was_not_saved_erases_nothing_later(container):
+    enter(container(), honest_lines(1), "Before")
+    laptop, space = container(), container()
+    restore(laptop, back_up(laptop).file, replace=True)
+    enter(space, honest_lines(2), "After")
+
+    with pytest.raises(GecError, match="each hold something"):
+        StateDataset(laptop).synchronise()
+    assert names(container()) == ["After", "Before"]

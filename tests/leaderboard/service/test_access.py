@@ -72,18 +72,19 @@ def test_a_token_in_the_settings_replaces_the_stored_one(new_board):
 
 
 def test_hub_sign_in_counts_for_nothing_off_a_space(new_board):
-    assert identify(new_board(maintainers="ada"), hub_user="ada") == STRANGER
+    assert identify(new_board(maintainers="ada"), hub_user="ada", hub_id="1") == STRANGER
 
 
 def test_on_a_space_people_are_their_hub_accounts(space, new_board):
     board = new_board(maintainers="Ada, grace")
     assert api.issue_first_token(board) is None
-    assert identify(board, hub_user="ada").is_maintainer
+    assert identify(board, hub_user="ada", hub_id="1").is_maintainer
     with pytest.raises(NotSignedInError, match="Hugging Face"):
         enter(board, honest_lines(1), who=STRANGER)
-    before_founding = identify(board, hub_user="Bob")
+    before_founding = identify(board, hub_user="Bob", hub_id="2")
     receipt = enter(board, honest_lines(1), who=before_founding)
-    bob = identify(board, hub_user="bob")
+    assert identify(board, hub_user="bob", hub_id="3").team is None
+    bob = identify(board, hub_user="renamed", hub_id="2")
     assert (bob.team, bob.is_maintainer) == ("Owls", False)
     assert member(board, receipt).team == "Owls"
     with pytest.raises(NotAllowedError, match="has a team"):

@@ -148,3 +148,19 @@ def test_a_copy_of_another_team_is_flagged_but_not_the_original_or_its_next_vers
     work_once(board)
     states = {row.name: row.status for row in api.all_rows(board) if row.kind == "submission"}
     assert states == {"Original": "listed", "Next version": "listed", "Copy": "flagged"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "actions", "decision"),
+    [
+        (honest_lines(1), ["flag"], None),
+        (honest_lines(1), ["flag", "accept"], "flag"),
+        (attack_lines(), ["reject"], None),
+        (attack_lines(), ["reject", "reverse", "accept", "flag"], "accept"),
+    ],
+)
+def test_a_reversal_goes_back_to_the_decision_before(board, lines, actions, decision):
+    entry_id = scored(board, enter(board, lines)).id
+    for action in actions:
+        decide(board, OPERATOR, entry_id, action, "Seen.")
+    assert decide(board, OPERATOR, entry_id, "reverse", "A slip.").decision == decision

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 
 from leaderboard.service import (
     OPERATOR,
@@ -18,7 +19,7 @@ from leaderboard.service import (
     withdraw,
 )
 from leaderboard.store.log import move
-from leaderboard.store.tables import Entry
+from leaderboard.store.tables import Entry, Team
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines, member
 
@@ -114,6 +115,7 @@ def test_what_costs_quota(new_board):
         ({"name": "a\u202eb"}, r"U\+202E"),
         ({"description": "x" * 2001}, "limit is 2,000"),
         ({"paper_url": "javascript:alert(1)"}, "paper link"),
+        ({"description": f"Ours is gec_team_{'0a' * 20}."}, "holds a secret key"),
         ({"paper_url": "https://"}, "paper link"),
         ({"code_url": "https://example.org/a b"}, "code link"),
         ({"code_url": "https://example.org@example.com"}, "code link"),
@@ -147,3 +149,15 @@ def test_text_is_kept_as_typed(either_board):
 def test_a_baseline_keeps_its_name(board):
     with pytest.raises(InputError, match="name of a baseline"):
         enter(board, honest_lines(1), name="do NOTHING")
+
+
+def test_an_address_is_forgotten_after_a_day(new_board):
+    service = new_board()
+    enter(service, honest_lines(1), team="Old", who=Identity(address="192.0.2.1"))
+    with service.store.write() as session:
+        session.scalars(select(Team)).one().founded_at -= timedelta(hours=25)
+    enter(service, honest_lines(2), team="New", who=Identity(address="192.0.2.1"))
+    with service.store.read() as session:
+        assert session.scalars(select(Team.name).where(Team.address_hash.is_(None))).all() == [
+            "Old"
+        ]

@@ -205,7 +205,7 @@ def test_the_form_reads_no_file_but_an_upload(site, tmp_path, demo):
 
 def signed_in_as(user, client_secret):
     """The cookie that Gradio sets once Hugging Face has vouched for a user."""
-    profile = {"name": user, "preferred_username": user, "profile": "", "picture": ""}
+    profile = dict.fromkeys(("sub", "name", "preferred_username", "profile", "picture"), user)
     session = base64.b64encode(json.dumps({"oauth_info": {"userinfo": profile}}).encode())
     secret = hashlib.sha256(f"{client_secret}-v4".encode()).hexdigest()
     cookie = itsdangerous.TimestampSigner(secret).sign(session).decode()

@@ -247,3 +247,54 @@ def test_a_rescore_that_stays_held_up_shows_in_the_health(board, new_board):
     assert get_health(board).ok
     time.sleep(0.2)
     assert "Re-scoring" in get_health(new_board(queue_deadline_hours=1e-9)).reason
+
+
+@pytest.fixture
+def between_editions(new_board):
+    """A scorer with a further metric, and the ids of two entries that lack it."""
+    old = new_board(metrics="some,scribendi")
+    ids = [enter(old, honest_lines(i), name).row.id for i, name in enumerate(["First", "Second"])]
+    work_once(old)
+    return new_board(scorer_interval_seconds=1e-6), ids
+
+
+def test_a_faulty_scorer_does_not_empty_the_board(between_editions, monkeypatch):
+    board, ids = between_editions
+    with monkeypatch.context() as patch:
+        break_screening_of(patch, "First")
+        break_screening_of(patch, "Second")
+        Worker(board).drain()
+    update_standings(board)
+    assert all(get_row(board, entry_id).rank for entry_id in ids)
+    assert (metrics_of(board), get_health(board).rescoring) == (["some", "scribendi"], 2)
+
+
+def test_one_entry_that_breaks_does_not_hold_up_new_metrics(between_editions, monkeypatch):
+    board, ids = between_editions
+    break_screening_of(monkeypatch, "First")
+    work_once(board)
+    assert [get_row(board, entry_id).status for entry_id in ids] == ["failed", "listed"]
+    assert "impara" in metrics_of(board)
+
+
+def test_old_standings_keep_their_verdicts_until_a_held_up_entry_fails(
+    between_editions, new_board, monkeypatch
+):
+    board, (stuck, rescored) = between_editions
+    findings = next(row.findings for row in current_standings(board).rows if row.kind == "attack")
+
+    def screen(output, *_):
+        if output.name == "First":
+            raise ModelUnavailableError("The judge reached its cap.")
+        return findings
+
+    monkeypatch.setattr(worker_module, "screen", screen)
+    Worker(new_board()).drain()
+    update_standings(board)
+    [shown] = [row for row in current_standings(board).rows if row.id == rescored]
+    assert (shown.status, shown.verdict) == ("listed", "clear")
+
+    with board.store.write() as session:
+        queue.fail_overdue(session, 0)
+    update_standings(board)
+    assert [get_row(board, x).status for x in (stuck, rescored)] == ["failed", "flagged"]
