@@ -26,7 +26,7 @@ class Impara(Metric):
         location = models.config.impara_weights
         self._refit = location == "refit"
         if self._refit:
-            weights = {"weights": "refit", "heads": models.heads.digest}
+            weights = {"weights": "refit", "heads": models.heads.digest("quality")}
         else:
             self._folder = find_checkpoints(_PUBLISHED_REPO if location == "official" else location)
             weights = {"weights": "official", "files": checkpoint_digest(self._folder)}

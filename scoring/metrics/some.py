@@ -10,7 +10,7 @@ from scoring.models.heads import MAX_TOKENS, pair_features, sentence_features
 from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
 
-_MIX = (0.55, 0.43, 0.02)
+MIX = (0.55, 0.43, 0.02)
 # The published archive spells the first one this way.
 _PUBLISHED_FOLDERS = ("grammer", "fluency", "meaning")
 
@@ -22,7 +22,8 @@ class Some(Metric):
         self._models = models
         self._refit = models.config.some_weights == "refit"
         if self._refit:
-            weights = {"weights": "refit", "heads": models.heads.digest, "encoder": BERT}
+            heads = models.heads.digest("grammaticality", "fluency", "meaning")
+            weights = {"weights": "refit", "heads": heads, "encoder": BERT}
         else:
             root = find_checkpoints(models.config.some_weights)
             self._folders = [root / name for name in _PUBLISHED_FOLDERS]
@@ -32,7 +33,7 @@ class Some(Metric):
             label="SOME-refit" if self._refit else "SOME",
             description="Predicted human ratings, averaged over lines: 0.55 grammaticality + 0.43 "
             f"fluency + 0.02 meaning kept. Uses the {weights['weights']} weights.",
-            signature=signature("some", **weights, mix=",".join(map(str, _MIX)), tokens=MAX_TOKENS),
+            signature=signature("some", **weights, mix=",".join(map(str, MIX)), tokens=MAX_TOKENS),
             fields=("score", "grammaticality", "fluency", "meaning"),
             votes=True,
         )
@@ -41,7 +42,7 @@ class Some(Metric):
         rate = self._rate_refit if self._refit else self._rate_official
         ratings = rate([line.source for line in lines], [line.hypothesis for line in lines])
         parts = (np.column_stack(ratings) - 1) / 3
-        return np.column_stack([parts @ _MIX, parts]).astype(np.float32)
+        return np.column_stack([parts @ MIX, parts]).astype(np.float32)
 
     def warm(self, sources: Sequence[str]) -> None:
         if self._refit:

@@ -1,5 +1,6 @@
 """Fits the refit heads and writes them with their model card. Reads no evaluation data."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,12 +9,20 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save
+from scipy.special import expit
 
 from scoring.atomic import write_atomically
 from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.download import Corpora
-from scoring.metrics.base import signature
-from scoring.models.fitting_data import PartialCorrections, read_partial_corrections, read_ratings
+from scoring.metrics.base import Floats, signature
+from scoring.metrics.impara import GATE
+from scoring.metrics.some import MIX
+from scoring.models.fitting_data import (
+    PartialCorrections,
+    Rating,
+    read_partial_corrections,
+    read_ratings,
+)
 from scoring.models.heads import (
     LAYERS,
     MAX_TOKENS,
@@ -41,9 +50,37 @@ class FittedHead:
     held_out: float
 
 
+@dataclass(frozen=True)
+class _Rated:
+    """TMU-GFM, with the sources' last layer and the hypotheses' pooled layers."""
+
+    ratings: Sequence[Rating]
+    source: Numbers
+    pooled: Numbers
+
+    def agreement(self, weight: Floats, bias: float) -> float:
+        """Pearson of IMPARA's and people's differences between two outputs for one source.
+
+        Pair loss can't choose the penalty: it favours logits so large that the sigmoid hides
+        what a correction gains. With too small ones the gate outweighs all corrections.
+        """
+        passes = cosine(self.source, self.pooled[:, -1]) > GATE
+        impara = passes * expit(sentence_features(self.pooled) @ weight + bias)
+        people = np.array([(x.grammaticality, x.fluency, x.meaning) for x in self.ratings]) @ MIX
+        outputs: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for row, rating in enumerate(self.ratings):
+            outputs[rating.source].setdefault(rating.hypothesis, row)
+        a, b = np.array([p for x in outputs.values() for p in permutations(x.values(), 2)]).T
+        return float(np.corrcoef(impara[a] - impara[b], people[a] - people[b])[0, 1])
+
+
 def fit_heads(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[FittedHead]:
     """The encoder's outputs go through the shelf's cache, so a second run resumes."""
-    return [*_fit_some(corpora, models, progress), _fit_quality(corpora, models, progress)]
+    ratings = read_ratings(corpora)
+    texts = [*(x.source for x in ratings), *(x.hypothesis for x in ratings)]
+    source, pooled = np.split(pool_resumably(texts, models, "Encoding TMU-GFM", progress), 2)
+    rated = _Rated(ratings, source[:, -1], pooled)
+    return [*_fit_some(rated, progress), _fit_quality(corpora, rated, models, progress)]
 
 
 def write_heads(fitted: Sequence[FittedHead], folder: Path) -> None:
@@ -80,15 +117,13 @@ def _folds(sources: Sequence[str]) -> Indices:
     return np.array([int.from_bytes(content_key(source)) % _FOLDS for source in sources])
 
 
-def _fit_some(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[FittedHead]:
-    ratings = read_ratings(corpora)
+def _fit_some(rated: _Rated, progress: Progress) -> list[FittedHead]:
+    ratings, pooled = rated.ratings, rated.pooled
     sources = [rating.source for rating in ratings]
-    texts = [*sources, *(rating.hypothesis for rating in ratings)]
-    source, pooled = np.split(pool_resumably(texts, models, "Encoding TMU-GFM", progress), 2)
     features = {
         "grammaticality": sentence_features(pooled),
         "fluency": sentence_features(pooled),
-        "meaning": pair_features(source[:, -1], pooled),
+        "meaning": pair_features(rated.source, pooled),
     }
     fitted: list[FittedHead] = []
     for name, x in features.items():
@@ -100,7 +135,9 @@ def _fit_some(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[
     return fitted
 
 
-def _fit_quality(corpora: Corpora, models: ModelShelf, progress: Progress) -> FittedHead:
+def _fit_quality(
+    corpora: Corpora, rated: _Rated, models: ModelShelf, progress: Progress
+) -> FittedHead:
     sentences = read_partial_corrections(corpora, _SEED)
     texts = [sentence.text(subset) for sentence in sentences for subset in sentence.subsets]
     pooled = pool_resumably(texts, models, "Encoding JFLEG", progress)
@@ -115,7 +152,11 @@ def _fit_quality(corpora: Corpora, models: ModelShelf, progress: Progress) -> Fi
         first += len(sentence.subsets)
     progress("Fitting IMPARA", 0, 1)
     head = fit_pairwise(
-        sentence_features(pooled), np.array(pairs), np.array(shares), _folds(sources)
+        sentence_features(pooled),
+        np.array(pairs),
+        np.array(shares),
+        _folds(sources),
+        rated.agreement,
     )
     accuracy = float(np.average(head.held_out > 0, weights=shares))
     return FittedHead("quality", head, f"JFLEG, {len(pairs):,} pairs", "Pair accuracy", accuracy)

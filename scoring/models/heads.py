@@ -30,9 +30,12 @@ def pair_features(source: Numbers, pooled: Numbers) -> Numbers:
 
 class RefitHeads:
     def __init__(self, path: Path = WEIGHTS_FILE) -> None:
-        content = path.read_bytes()
-        self.digest = hashlib.sha256(content).hexdigest()[:8]
-        self._tensors = load(content)
+        self._tensors = load(path.read_bytes())
+
+    def digest(self, *heads: str) -> str:
+        """Of these heads alone, so that refitting one metric leaves the other's signature."""
+        parts = (self._tensors[f"{head}.{part}"] for head in heads for part in ("weight", "bias"))
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:8]
 
     def apply(self, head: str, features: Numbers) -> Numbers:
         weight, bias = self._tensors[f"{head}.weight"], self._tensors[f"{head}.bias"]

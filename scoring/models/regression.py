@@ -1,4 +1,4 @@
-"""Linear heads whose penalty is chosen by cross-validation over given folds."""
+"""Penalised linear heads, cross-validated over given folds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 _RIDGE_PENALTIES = (1e2, 1e3, 3e3, 1e4, 3e4, 1e5)
-_PAIRWISE_PENALTIES = (1e-3, 1e-2, 1e-1, 1.0)
+_PAIRWISE_PENALTIES = (0.1, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Head:
     bias: float
     penalty: float
     held_out: Floats
-    """A prediction for each example, by a head and a penalty that were fitted without its fold."""
+    """A prediction for each example, by a head that was fitted without its fold."""
 
 
 def fit_ridge(features: Numbers, targets: Floats, folds: Indices) -> Head:
@@ -48,9 +48,16 @@ def fit_ridge(features: Numbers, targets: Floats, folds: Indices) -> Head:
     return Head(weight / scale, bias - float(centre @ (weight / scale)), penalty, held_out)
 
 
-def fit_pairwise(features: Numbers, pairs: Indices, shares: Floats, folds: Indices) -> Head:
+def fit_pairwise(
+    features: Numbers,
+    pairs: Indices,
+    shares: Floats,
+    folds: Indices,
+    merit: Callable[[Floats, float], float],
+) -> Head:
     """Logistic regression that scores row pairs[:, 0] above row pairs[:, 1].
 
+    The penalty is the one whose weight and bias have the highest `merit`.
     Pairs leave the bias open; it is set so that the mean training sentence scores 0.
     """
     x, centre, scale = _standardise(features)
@@ -71,14 +78,15 @@ def fit_pairwise(features: Numbers, pairs: Indices, shares: Floats, folds: Indic
 
         return minimize(objective, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
 
-    penalty, held_out = _cross_validate(
-        lambda rows: [margins(fit(rows, penalty)) for penalty in _PAIRWISE_PENALTIES],
-        lambda margin: shares * np.logaddexp(0, -margin),
-        _PAIRWISE_PENALTIES,
-        folds,
-    )
-    weight = fit(np.ones(len(pairs), bool), penalty) / scale
-    return Head(weight, -float(centre @ weight), penalty, held_out)
+    def unstandardised(weight: Floats) -> tuple[Floats, float]:
+        return weight / scale, -float(centre @ (weight / scale))
+
+    heads = {p: unstandardised(fit(np.ones(len(pairs), bool), p)) for p in _PAIRWISE_PENALTIES}
+    penalty = max(heads, key=lambda p: merit(*heads[p]))
+    held_out = np.empty(len(pairs))
+    for member in (folds == fold for fold in np.unique(folds)):
+        held_out[member] = margins(fit(~member, penalty))[member]
+    return Head(*heads[penalty], penalty, held_out)
 
 
 def _standardise(features: Numbers) -> tuple[Floats, Floats, Floats]:

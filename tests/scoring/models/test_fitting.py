@@ -3,8 +3,13 @@ import pytest
 from scipy.special import expit
 
 from scoring.edits import find_edits
-from scoring.models.fitting import FittedHead, _order_by_impact, write_heads
-from scoring.models.fitting_data import PartialCorrections, read_partial_corrections, read_ratings
+from scoring.models.fitting import FittedHead, _order_by_impact, _Rated, write_heads
+from scoring.models.fitting_data import (
+    PartialCorrections,
+    Rating,
+    read_partial_corrections,
+    read_ratings,
+)
 from scoring.models.heads import RefitHeads
 from scoring.models.regression import fit_pairwise, fit_ridge
 
@@ -34,9 +39,22 @@ def test_a_pairwise_head_recovers_the_preferences():
     pairs = rng.integers(4000, size=(4000, 2))
     upset = rng.random(4000) > expit(quality[pairs[:, 0]] - quality[pairs[:, 1]])
     pairs[upset] = pairs[upset, ::-1]
-    head = fit_pairwise(FEATURES, pairs, np.ones(4000), FOLDS)
-    assert head.weight == pytest.approx(WEIGHT, rel=0.15)
+    head = fit_pairwise(FEATURES, pairs, np.ones(4000), FOLDS, lambda weight, _: weight[0])
+    assert head.weight / head.weight[0] == pytest.approx(WEIGHT, rel=0.15)
+    assert head.penalty < 1
+    assert fit_pairwise(FEATURES, pairs, np.ones(4000), FOLDS, lambda w, _: -w[0]).penalty > 10
     assert (FEATURES @ head.weight + head.bias).mean() == pytest.approx(0, abs=1e-6)
+
+
+def test_a_quality_head_loses_merit_when_it_saturates_or_is_outweighed_by_the_gate():
+    logits = np.random.default_rng(3).normal(size=400)
+    ratings = [Rating(str(i // 4), str(i), x, x, x) for i, x in enumerate(logits)]
+    pooled = np.column_stack([logits, np.full(400, 100)])[:, None]
+    source = pooled[:, -1].copy()
+    source[0] *= -1
+    rated = _Rated(ratings, source, pooled)
+    faint, fitting, saturated = (rated.agreement(np.array([x, 0]), 0) for x in (0.01, 1, 100))
+    assert fitting > 0.95 > max(faint, saturated)
 
 
 def test_the_subset_with_the_greater_impact_comes_first():
