@@ -23,7 +23,8 @@ def closest_calls(
     won = closest[margins[closest] > 0]
     return Observation(
         _wilson_lower_bound(len(won), len(closest)),
-        f"Of the {len(closest):,} {what}, {len(won):,} go the entry's way.",
+        f"Of the {len(closest):,} {what}, {len(won):,} go the entry's way; that share is lowered "
+        "to allow for chance.",
         list(dict.fromkeys(lines[won].tolist())),
         aspect,
     )

@@ -12,11 +12,20 @@ _CLOSEST_SHARE = 0.12
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     """Counts only narrow losses, which a careful system has as often as a careless one."""
+    if _changes_little(evidence):
+        return
     for metric in evidence.voting:
         margins = _margins(evidence, metric)
         lines = np.flatnonzero(margins)
         what = f"changed lines that {evidence.label(metric)} rates most nearly like their source"
         yield closest_calls(margins[lines], lines, _CLOSEST_SHARE, what, metric)
+
+
+def _changes_little(evidence: Evidence) -> bool:
+    """A system that makes only the surest corrections has no close calls, and no high rank."""
+    source = evidence.bundle.unchanged.hashes
+    fewest = min(np.count_nonzero(x.hashes != source) for x in evidence.bundle.baselines)
+    return bool(len(evidence.changed) < fewest / 2)
 
 
 def _margins(evidence: Evidence, metric: str) -> Floats:

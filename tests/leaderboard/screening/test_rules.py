@@ -1,5 +1,6 @@
 """Each rule against the cheat that it is for and the honest behaviour that resembles it."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -191,3 +192,14 @@ def test_combining_systems_by_other_means_is_clear(bea_dev, voting_scorer):
     lines = [max(versions, key=versions.count) for versions in zip(*singles, strict=True)]
     entry = Output("", lines, voting_scorer.cached(bea_dev.source, lines))
     assert verdict(screen(entry, load_field(bea_dev, voting_scorer))) == "clear"
+
+
+@pytest.mark.parametrize("count", [25, 50, 200])
+def test_making_only_the_surest_corrections_is_clear(bea_dev, voting_scorer, count):
+    lines = list(bea_dev.source)
+    versions = list(zip(*(system.lines for system in bea_dev.published), strict=True))
+    agreed = [i for i, x in enumerate(versions) if len(set(x)) == 1 and x[0] != lines[i]]
+    for i in random.Random(count).sample(agreed, count):
+        lines[i] = versions[i][0]
+    entry = Output("", lines, voting_scorer.cached(bea_dev.source, lines))
+    assert screen(entry, load_field(bea_dev, voting_scorer)) == []
