@@ -61,12 +61,16 @@ class _Server(uvicorn.Server):
         self._stop_scorer = stop_scorer
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # First, because a second signal can interrupt this while it holds the event's lock.
+        is_repeat = self.should_exit
+        super().handle_exit(sig, frame)
+        if is_repeat:
+            return
         self._stop_scorer.set()
         # A request that hangs must not hold up the stop. The store is safe at any moment.
         deadline = threading.Timer(_STOP_SECONDS, os._exit, [0])
         deadline.daemon = True
         deadline.start()
-        super().handle_exit(sig, frame)
 
 
 def _bind(settings: Settings) -> socket.socket:
