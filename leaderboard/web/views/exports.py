@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import math
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -21,9 +23,13 @@ _LATEX_ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        "–": "--",
+        '"': r"\textquotedbl{}",
+        "'": r"\textquotesingle{}",
+        "`": r"\textasciigrave{}",
     }
 )
+# Latin-1 and Latin Extended-A, less the letters that the T1 encoding lacks.
+_SET_BY_PDFLATEX = {*map(chr, range(0xC0, 0x17F)), *"–—‘’“”…"} - set("ĦħĸĿŀŉŦŧ")
 _FIXED_FIELDS = ("Rank", "Would rank", "Interval low", "Interval high", "Name", "Team", "Status")
 
 
@@ -61,7 +67,7 @@ def as_latex(table: Table, link: str) -> str:
         "unranked row, the place that it would have taken."
     )
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
+        r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}",
         r"\begin{table*}",
         r"\centering",
         r"\resizebox{\linewidth}{!}{%",
@@ -154,4 +160,17 @@ def _latex_row(cells: Iterable[str]) -> str:
 
 
 def _latex(text: str) -> str:
-    return text.translate(_LATEX_ESCAPES)
+    escaped = "".join(map(_latex_character, text))
+    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped).replace("–", "--")  # No ligatures unasked.
+
+
+def _latex_character(character: str) -> str:
+    """One name that pdfLaTeX can't set must not break everyone's table."""
+    if character.isascii():
+        return character.translate(_LATEX_ESCAPES)
+    if character in _SET_BY_PDFLATEX:
+        return character
+    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    substitute = bare.translate(_LATEX_ESCAPES) or "?"
+    # Only the Unicode engines define \Umathchar.
+    return rf"\ifdefined\Umathchar {character}\else {substitute}\fi{{}}"

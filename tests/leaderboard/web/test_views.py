@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from leaderboard.service import current_standings
 from leaderboard.web.views.diffs import word_diff
+from leaderboard.web.views.exports import _latex
 from leaderboard.web.views.plots import rank_plot, score_profiles
 from leaderboard.web.views.render import render
 from leaderboard.web.views.table import View, build_table
@@ -86,3 +87,16 @@ def test_places_and_durations_are_worded():
         "113th",
     ]
     assert [duration(s) for s in (59, 60, 7300)] == ["less than a minute", "1 minute", "2 hours"]
+
+
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("Dąbrowski 1–2", "Dąbrowski 1--2"),
+        ('"v--2"', r"\textquotedbl{}v-{}-2\textquotedbl{}"),
+        ("ễ", r"\ifdefined\Umathchar ễ\else e\fi{}"),
+        ("＼", r"\ifdefined\Umathchar ＼\else \textbackslash{}\fi{}"),
+    ],
+)
+def test_latex_sets_any_name_as_typed_or_as_nearly_as_its_engine_can(name, latex):
+    assert _latex(name) == latex
