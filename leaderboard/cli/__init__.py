@@ -77,7 +77,7 @@ app = typer.Typer(
 
 
 @app.callback()
-def _about() -> None:
+def _before_any_command() -> None:
     """A leaderboard for grammatical error correction that screens entries for metric gaming.
 
     Settings come from GEC_* variables or .env.

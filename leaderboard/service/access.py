@@ -69,9 +69,9 @@ def identify(
 
     `hub_user` counts only on a Space: elsewhere Gradio signs anyone in as the server's owner.
     """
-    hub_user, hub_id = (
-        (hub_user.lower(), hub_id) if hub_user and hub_id and on_space() else (None, None)
-    )
+    if not (hub_user and hub_id and on_space()):
+        hub_user = hub_id = None
+    hub_user = hub_user and hub_user.lower()
     maintainers = [name.lower() for name in service.settings.maintainers]
     who = Identity(
         hub_user=hub_user, hub_id=hub_id, is_maintainer=hub_user in maintainers, address=address
@@ -82,7 +82,7 @@ def identify(
     with service.store.read() as session:
         if key and hmac.compare_digest(hash_secret(key), _token_hash(service, session)):
             return replace(who, is_maintainer=True)
-        matches = Team.key_hash == hash_secret(key) if key else Team.hub_user == hub_id
+        matches = Team.key_hash == hash_secret(key) if key else Team.hub_id == hub_id
         if team := session.scalar(select(Team).where(matches)):
             return replace(who, team_id=team.id, team=team.name)
     if key:

@@ -108,7 +108,7 @@ def _require_member(who: Identity, team: Team) -> None:
 
 def _found_team(service: Service, session: Session, who: Identity, name: str, key: str) -> Team:
     if who.hub_user:
-        if session.scalar(select(Team).where(Team.hub_user == who.hub_id)):
+        if session.scalar(select(Team).where(Team.hub_id == who.hub_id)):
             raise NotAllowedError(f"{who.hub_user} has a team already. Submit for that one.")
     elif not who.is_maintainer:
         if on_space():
@@ -119,7 +119,7 @@ def _found_team(service: Service, session: Session, who: Identity, name: str, ke
         name=name,
         folded_name=fold_name(name),
         key_hash=hash_secret(key),
-        hub_user=who.hub_id,
+        hub_id=who.hub_id,
         address_hash=None if who.is_maintainer else quotas.hash_address(who.address),
         founded_at=now(),
     )

@@ -60,9 +60,8 @@ def fail_overdue(session: Session, hours: float, problem: str = "") -> None:
     for job in jobs_in_order(session):
         cause = job.delay_reason or problem
         is_overdue = now() - job.queued_at > timedelta(hours=hours)
-        is_stuck_alone = job.is_rescore and job.delay_reason and not job.lease
-        is_due = job.entry.status == "queued" or (is_stuck_alone and _may_fail(session, job))
-        if cause and is_overdue and is_due:
+        is_waiting = job.entry.status == "queued" or (job.delay_reason and not job.lease)
+        if cause and is_overdue and is_waiting and _may_fail(session, job):
             _fail(session, job, f"It could not be scored within {hours:g} hours: {cause}")
 
 

@@ -56,8 +56,7 @@ class Team(Base):
     name: Mapped[str]
     folded_name: Mapped[str] = mapped_column(unique=True)
     key_hash: Mapped[str] = mapped_column(unique=True)
-    hub_user: Mapped[str | None] = mapped_column(unique=True)
-    """The founder's lasting id on the Hub, not their name."""
+    hub_id: Mapped[str | None] = mapped_column("hub_user", unique=True)
     address_hash: Mapped[str | None]
     founded_at: Mapped[datetime]
 
