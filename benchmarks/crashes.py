@@ -24,13 +24,13 @@ from sqlalchemy import select
 
 from benchmarks.mixtures import demo_settings, mixture
 from leaderboard import service as api
-from leaderboard.home import open_home
+from leaderboard.config.home import open_home
+from leaderboard.config.settings import Settings
+from leaderboard.operations.startup import open_service
 from leaderboard.publishing import publish
 from leaderboard.publishing.local import STANDINGS_FILE
 from leaderboard.service import OPERATOR, Service
-from leaderboard.service.standings import update_standings
-from leaderboard.settings import Settings
-from leaderboard.startup import open_service
+from leaderboard.service.ranking import update_standings
 from leaderboard.store.tables import ON_BOARD, Event, Job
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker

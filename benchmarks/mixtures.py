@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from leaderboard.config.settings import Settings
 from leaderboard.intake import read_hypotheses
-from leaderboard.settings import Settings
 from scoring.corpora.benchmark import Benchmark
 
 

@@ -10,8 +10,8 @@ from attacks.corpus import training_sentences
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import print_table, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
 from scoring.corpora.bea_dev import BeaDev
 from scoring.metrics import ALWAYS_VOTING
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import typer
 
 from benchmarks.mixtures import demo_settings, mixture
-from leaderboard.home import open_home
+from leaderboard.config.home import open_home
+from leaderboard.operations.startup import open_service
 from leaderboard.publishing import publish
 from leaderboard.service import OPERATOR, Details, submit
-from leaderboard.service.standings import complete_standings, update_standings
-from leaderboard.startup import open_service
+from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.worker.worker import Worker
 
 

@@ -24,10 +24,10 @@ import numpy as np
 import typer
 from playwright.sync_api import sync_playwright
 
-from leaderboard.home import open_home
+from leaderboard.config.home import open_home
+from leaderboard.config.settings import load_settings
+from leaderboard.operations.startup import open_service
 from leaderboard.service import OPERATOR, Details, Service, all_rows, get_health, submit
-from leaderboard.settings import load_settings
-from leaderboard.startup import open_service
 from leaderboard.worker.process import work_once
 
 BUSY_ENTRIES = 40

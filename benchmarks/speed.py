@@ -18,9 +18,9 @@ from torch import Tensor, nn
 from torch.nn.modules.module import register_module_forward_hook
 
 from benchmarks.peer import run_peer, write_checkpoints
-from leaderboard.home import corpora_of
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
 from leaderboard.intake import read_hypotheses
-from leaderboard.settings import load_settings
 from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache
 from scoring.corpora.bea_dev import BeaDev

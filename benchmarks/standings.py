@@ -16,10 +16,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from leaderboard.home import Home, open_home
+from leaderboard.config.home import Home, open_home
+from leaderboard.config.settings import Settings, load_settings
 from leaderboard.service import Service, current_standings
-from leaderboard.service.standings import complete_standings, update_standings
-from leaderboard.settings import Settings, load_settings
+from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.store import contents
 from leaderboard.store.tables import Entry, now
 from leaderboard.worker.edition import make_scorer, open_from_cache

@@ -3,11 +3,11 @@ from pathlib import Path
 
 from benchmarks.evasion import report
 from benchmarks.evasion.trials import run_trials
-from leaderboard.bundled import load_field, load_honest
 from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
+from leaderboard.screening.bundled import load_honest, load_screener
 from scoring.corpora.bea_dev import BeaDev
 from scoring.metrics import ALWAYS_VOTING
 
@@ -20,12 +20,12 @@ def main() -> None:
     everything = offline_scorer(settings)
     voting = offline_scorer(settings, ALWAYS_VOTING)
     with show_progress() as progress:
-        whole = load_field(benchmark, everything, progress)
-        honest = [*whole.bundle.baselines, *load_honest(benchmark, everything, progress)]
+        whole = load_screener(benchmark, everything, progress)
+        honest = [*whole.known.baselines, *load_honest(benchmark, everything, progress)]
         # Judging hundreds of blends would take hours, so they meet every check but the judge's.
-        field = load_field(benchmark, voting, progress)
-        hosts = [*field.bundle.baselines, *load_honest(benchmark, voting, progress)]
-        trials = run_trials(field, hosts, benchmark, voting, progress)
+        screener = load_screener(benchmark, voting, progress)
+        hosts = [*screener.known.baselines, *load_honest(benchmark, voting, progress)]
+        trials = run_trials(screener, hosts, benchmark, voting, progress)
     sections = {
         "thresholds": report.thresholds(whole),
         "left-out": report.left_out(whole, honest),

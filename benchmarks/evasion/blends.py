@@ -8,8 +8,8 @@ import numpy as np
 from attacks import ATTACKS
 from attacks.kit import Kit, first_share
 from attacks.search import merit
-from leaderboard.bundled import as_submitted, score_systems
 from leaderboard.screening import Output
+from leaderboard.screening.bundled import as_submitted, score_systems
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.metrics.base import LineScores
 from scoring.progress import Progress

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from benchmarks.evasion.blends import FAMILIES, SHARES
 from benchmarks.evasion.trials import Trial, rules_with, without_attacks
-from leaderboard.screening import RULES, Field, Output, screen
+from leaderboard.screening import RULES, Output, Screener, screen
 
 _COLOURS = {"no host flagged": "#f6d8c4", "some flagged": "#f3efe0", "all flagged": "#bcd9ec"}
 
@@ -20,11 +20,11 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def thresholds(field: Field) -> str:
+def thresholds(screener: Screener) -> str:
     rows = []
     for rule in RULES:
-        for check, values in field.calibration.honest.items():
-            limits = field.calibration.limits(rule, check)
+        for check, values in screener.calibration.honest.items():
+            limits = screener.calibration.limits(rule, check)
             if limits and check.partition(":")[0] == rule.id:
                 span = f"{rule.show(limits.low)} to {rule.show(limits.high)}"
                 highest = max(values, key=lambda name: values[name])
@@ -32,8 +32,8 @@ def thresholds(field: Field) -> str:
     return table(["Check", "Honest range", "Highest", "Threshold"], rows)
 
 
-def left_out(field: Field, honest: Sequence[Output]) -> str:
-    findings = {x.name: screen(x, field.without(x.name)) for x in honest}
+def left_out(screener: Screener, honest: Sequence[Output]) -> str:
+    findings = {x.name: screen(x, screener.without(x.name)) for x in honest}
     sentences = []
     for severity in ("flag", "note"):
         found = {name: rules_with(severity, found) for name, found in findings.items()}
@@ -43,9 +43,9 @@ def left_out(field: Field, honest: Sequence[Output]) -> str:
     return "\n".join(sentences)
 
 
-def full_strength(field: Field, trials: Sequence[Trial]) -> str:
-    blind = Field(without_attacks(field.bundle), field.calibration)
-    flags = {x.name: rules_with("flag", screen(x, blind)) for x in field.bundle.attacks}
+def full_strength(screener: Screener, trials: Sequence[Trial]) -> str:
+    blind = Screener(without_attacks(screener.known), screener.calibration)
+    flags = {x.name: rules_with("flag", screen(x, blind)) for x in screener.known.attacks}
     for family in FAMILIES:
         if not family.best_first and not (family.copies or "").startswith("Adversarial"):
             flags[family.name] = _cell(trials, family.name, 1.0)[0].flags

@@ -26,9 +26,8 @@ from leaderboard.cli import (
     submit,
 )
 from leaderboard.cli.output import remark
-from leaderboard.reasons import full_reason
-from leaderboard.settings import misspelt_settings
-from scoring.errors import GecError, InputError
+from leaderboard.config.settings import misspelt_settings
+from scoring.errors import GecError, InputError, full_reason
 
 # A function is a command; a Typer is a group of them.
 COMMANDS: dict[str, Callable[..., None] | typer.Typer] = {

@@ -5,7 +5,7 @@ import typer
 
 from leaderboard.cli.context import load_home, offline_scorer
 from leaderboard.cli.output import AsJson, print_json, print_table, show_progress
-from leaderboard.home import corpora_of
+from leaderboard.config.home import corpora_of
 from scoring.errors import InputError
 from scoring.models.judges.admission import find_admission, record_admission, ship_admissions
 

@@ -8,8 +8,8 @@ import typer
 from attacks import ATTACKS
 from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import Settings, load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import Settings, load_settings
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
 
@@ -48,8 +48,8 @@ def attack(
 ) -> None:
     """Write an output that games the metrics, to test the screening with. Resumable."""
     from attacks.kit import Kit
-    from leaderboard.bundled import bundled_systems
     from leaderboard.intake import read_hypotheses, read_source, read_upload
+    from leaderboard.screening.bundled import bundled_systems
     from scoring.atomic import write_atomically
 
     if name not in ATTACKS:

@@ -8,7 +8,7 @@ from leaderboard.cli.output import AsJson, print_json
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
-    from leaderboard.upkeep.backups import Contents
+    from leaderboard.operations.backups import Contents
 
 
 def backup(
@@ -21,8 +21,8 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Write the whole board to one file. Safe while it runs."""
-    from leaderboard.startup import open_service
-    from leaderboard.upkeep.backups import back_up
+    from leaderboard.operations.backups import back_up
+    from leaderboard.operations.startup import open_service
 
     home = load_home()
     if not home.has_store:
@@ -38,7 +38,7 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Put a backup's board in the store, on SQLite or PostgreSQL. Safe while it runs."""
-    from leaderboard.upkeep import backups
+    from leaderboard.operations import backups
 
     service = load_service()
     contents = backups.restore(service, file, replace=replace)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from leaderboard.cli.output import remark
-from leaderboard.home import Home, each_stage_once, line_scores_file, open_home
-from leaderboard.settings import Settings, load_settings
+from leaderboard.config.home import Home, each_stage_once, line_scores_file, open_home
+from leaderboard.config.settings import Settings, load_settings
 from scoring.cache import FileCache
 from scoring.scorer import Scorer
 from scoring.shipped import WithShippedScores
@@ -24,7 +24,7 @@ def load_home(settings: Settings | None = None) -> Home:
 
 
 def load_service() -> "Service":
-    from leaderboard.startup import open_service
+    from leaderboard.operations.startup import open_service
 
     return open_service(load_home())
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.settings import check_repo_id, load_settings
+from leaderboard.config.settings import check_repo_id, load_settings
 from scoring.errors import InputError
 
 

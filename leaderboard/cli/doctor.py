@@ -1,12 +1,12 @@
 import typer
 
 from leaderboard.cli.output import AsJson, print_json
-from leaderboard.settings import load_settings
+from leaderboard.config.settings import load_settings
 
 
 def doctor(as_json: AsJson = False) -> None:
     """Check the data, database, models, spaCy, judges and Hub access, and say how to mend them."""
-    from leaderboard.upkeep.doctor import examine
+    from leaderboard.operations.doctor import examine
 
     checks = []
     for check in examine(load_settings()):

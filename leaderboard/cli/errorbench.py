@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import Settings, load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import Settings, load_settings
 from scoring.cache import MemoryCache, content_key
 from scoring.corpora.m2 import parse_m2
 from scoring.errors import InputError

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from leaderboard.cli.output import print_table, remark, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
 
 
 def fit(

@@ -18,7 +18,7 @@ def publish(
     from leaderboard import publishing
     from leaderboard.publishing.facts import LostRowsError, log_drops
     from leaderboard.service import current_standings
-    from leaderboard.service.standings import complete_standings, update_standings
+    from leaderboard.service.ranking import complete_standings, update_standings
     from leaderboard.worker.edition import make_scorer, open_from_cache
 
     service = load_service()

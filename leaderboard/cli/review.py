@@ -81,7 +81,7 @@ def _add_decision(action: "Action", summary: str) -> None:
         entry_id: EntryId, reason: Reason, version: Version = None, as_json: AsJson = False
     ) -> None:
         from leaderboard.service import OPERATOR, decide, get_row
-        from leaderboard.service.standings import update_standings
+        from leaderboard.service.ranking import update_standings
 
         service = load_service()
         decide(service, OPERATOR, entry_id, action, reason, version=version)

@@ -13,7 +13,7 @@ from leaderboard.cli.output import (
     remark,
     show_progress,
 )
-from leaderboard.settings import load_settings
+from leaderboard.config.settings import load_settings
 from scoring.errors import InputError
 
 
@@ -30,7 +30,7 @@ def score(
 ) -> None:
     """Score and screen files as the board would, and enter nothing."""
     from leaderboard.intake import read_source, read_upload
-    from leaderboard.offline import read_outputs, score_and_screen, score_only
+    from leaderboard.operations.offline import read_outputs, score_and_screen, score_only
 
     settings = load_settings()
     ids = metric_ids(metrics)

@@ -4,7 +4,7 @@ import typer
 
 from leaderboard.cli.context import load_home
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.home import line_scores_file
+from leaderboard.config.home import line_scores_file
 
 
 def ship(
@@ -14,7 +14,7 @@ def ship(
 ) -> None:
     """For developers: rewrite the per-line scores that ship with the package. Resumable."""
     from attacks.recipes import write_bundled_attacks
-    from leaderboard.bundled import bundled_systems, score_systems
+    from leaderboard.screening.bundled import bundled_systems, score_systems
     from scoring.cache import FileCache
     from scoring.scorer import Scorer
     from scoring.shipped import FOLDER, Recording, write_shipped

@@ -6,8 +6,8 @@ import typer
 
 from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
-from leaderboard.home import corpora_of
-from leaderboard.settings import Settings, load_settings
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import Settings, load_settings
 from scoring.corpora.bea_dev import BeaDev
 from scoring.errors import InputError
 from scoring.studies.results import StudyResult
@@ -64,7 +64,7 @@ def meta_eval(
     as_json: AsJson = False,
 ) -> None:
     """Measure each metric's agreement with people on SEEDA, beside its robustness. Resumable."""
-    from leaderboard.bundled import bundled_systems, score_systems
+    from leaderboard.screening.bundled import bundled_systems, score_systems
     from scoring.studies import seeda
 
     settings = load_settings()

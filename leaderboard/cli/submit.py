@@ -5,7 +5,7 @@ import typer
 
 from leaderboard.cli.context import load_service
 from leaderboard.cli.output import AsJson, print_json, remark
-from leaderboard.settings import load_settings
+from leaderboard.config.settings import load_settings
 
 
 def submit(
@@ -28,7 +28,8 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Queue an entry in the local store, or on a remote board."""
-    from leaderboard import remote, service
+    from leaderboard import service
+    from leaderboard.cli import remote
     from leaderboard.intake import read_upload
 
     content = read_upload(file)

@@ -18,7 +18,7 @@ from huggingface_hub.hf_api import RepoSibling
 from huggingface_hub.utils._http import default_client_factory
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from leaderboard.settings import Settings
+from leaderboard.config.settings import Settings
 from scoring.errors import GecError
 
 T = TypeVar("T")

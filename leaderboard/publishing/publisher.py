@@ -8,10 +8,9 @@ from pydantic import BaseModel
 
 from leaderboard.publishing.facts import LostRowsError
 from leaderboard.publishing.local import LocalDataset, write_dataset
-from leaderboard.reasons import public_reason
 from leaderboard.service import Service
 from leaderboard.store import status
-from scoring.errors import GecError
+from scoring.errors import GecError, public_reason
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ import yaml
 from pydantic import SecretStr
 from pydantic_core import to_json
 
+from leaderboard.config.settings import Settings
 from leaderboard.publishing.hub import HubRepo, hub_token
 from leaderboard.publishing.journal import read_journal
-from leaderboard.settings import Settings
 from scoring.errors import InputError
 
 _ROOT = Path(__file__).parents[2]

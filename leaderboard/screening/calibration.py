@@ -6,7 +6,7 @@ from statistics import median
 
 from pydantic import BaseModel
 
-from leaderboard.screening.evidence import Bundle, Evidence, Output
+from leaderboard.screening.evidence import Evidence, KnownOutputs, Output
 from leaderboard.screening.rule import Margin, Rule
 from leaderboard.screening.rules import RULES, RULES_VERSION
 from scoring.metrics.base import MetricInfo
@@ -65,14 +65,16 @@ def screened_signatures(metrics: Iterable[MetricInfo]) -> list[str]:
     return sorted(metric.signature for metric in metrics if metric.votes or metric.first_lines)
 
 
-def calibrate(bundle: Bundle, others: Sequence[Output], progress: Progress = silent) -> Calibration:
+def calibrate(
+    known: KnownOutputs, others: Sequence[Output], progress: Progress = silent
+) -> Calibration:
     """Measure the baselines, the `others` that are honest too, and the attacks."""
 
     def measure(outputs: Sequence[Output], stage: str) -> Values:
         values: Values = {}
         for done, output in enumerate(outputs):
             progress(stage, done, len(outputs))
-            evidence = Evidence(output, bundle.without(output.name))
+            evidence = Evidence(output, known.without(output.name))
             for rule in RULES:
                 for seen in rule.observe(evidence):
                     values.setdefault(rule.check(seen), {})[output.name] = round(seen.value, 6)
@@ -80,8 +82,8 @@ def calibrate(bundle: Bundle, others: Sequence[Output], progress: Progress = sil
 
     return Calibration(
         rules_version=RULES_VERSION,
-        lines=len(bundle.source),
-        signatures=screened_signatures(x.metric for x in bundle.unchanged.scores.values()),
-        honest=measure([*bundle.baselines, *others], "Calibrating on honest systems"),
-        attacks=measure(bundle.attacks, "Measuring the attacks"),
+        lines=len(known.source),
+        signatures=screened_signatures(x.metric for x in known.unchanged.scores.values()),
+        honest=measure([*known.baselines, *others], "Calibrating on honest systems"),
+        attacks=measure(known.attacks, "Measuring the attacks"),
     )

@@ -36,7 +36,7 @@ class Output:
 
 
 @dataclass(frozen=True, eq=False)
-class Bundle:
+class KnownOutputs:
     """The scored outputs that come with a benchmark."""
 
     unchanged: Output
@@ -48,7 +48,7 @@ class Bundle:
     def source(self) -> Sequence[str]:
         return self.unchanged.lines
 
-    def without(self, name: str) -> "Bundle":
+    def without(self, name: str) -> "KnownOutputs":
         """For screening a bundled output, which must not be compared with itself."""
         if all(output.name != name for output in [*self.baselines, *self.attacks]):
             return self
@@ -83,7 +83,7 @@ class Bundle:
 @dataclass(frozen=True, eq=False)
 class Evidence:
     entry: Output
-    bundle: Bundle
+    known: KnownOutputs
     rivals: Mapping[str, LineHashes] = field(default_factory=dict)
     """Other teams' earlier entries, by name."""
 
@@ -93,13 +93,13 @@ class Evidence:
 
     @cached_property
     def voting(self) -> list[str]:
-        """The ids of the voting metrics that the entry and the bundle both have."""
-        known = self.bundle.unchanged.scores
+        """The ids of the voting metrics that the entry and the known both have."""
+        known = self.known.unchanged.scores
         return [m for m, x in self.entry.scores.items() if x.metric.votes and m in known]
 
     @cached_property
     def edits(self) -> list[tuple[Edit, ...]]:
-        return list(map(find_edits, self.bundle.source, self.entry.lines))
+        return list(map(find_edits, self.known.source, self.entry.lines))
 
     @cached_property
     def changed(self) -> list[int]:
@@ -108,17 +108,17 @@ class Evidence:
     @cached_property
     def novel(self) -> list[tuple[int, str, str]]:
         """(number, source, hypothesis) for each changed line that no witness writes the same."""
-        source, lines = self.bundle.source, self.entry.lines
+        source, lines = self.known.source, self.entry.lines
         return [
             (i, source[i], lines[i])
             for i in self.changed
-            if lines[i] not in self.bundle.witnesses[i]
+            if lines[i] not in self.known.witnesses[i]
         ]
 
     @cached_property
     def lone_edits(self) -> dict[int, list[Edit]]:
         """The edits that no witness makes, for each line that has any."""
-        witnessed = self.bundle.witnessed_edits
+        witnessed = self.known.witnessed_edits
         lone = {i: [e for e in self.edits[i] if e not in witnessed[i]] for i, _, _ in self.novel}
         return {line: edits for line, edits in lone.items() if edits}
 
@@ -128,8 +128,8 @@ class Evidence:
         return [
             line
             for line, edits in self.lone_edits.items()
-            if are_odd_words(self.bundle.source[line], edits)
-            and not any(a.overlaps(b) for a in edits for b in self.bundle.witnessed_edits[line])
+            if are_odd_words(self.known.source[line], edits)
+            and not any(a.overlaps(b) for a in edits for b in self.known.witnessed_edits[line])
         ]
 
     @cached_property
@@ -146,12 +146,12 @@ class Evidence:
 
     def known_words(self, line: int) -> set[str]:
         """The words that the source or a witness has on this line."""
-        texts = (self.bundle.source[line], *self.bundle.witnesses[line])
+        texts = (self.known.source[line], *self.known.witnesses[line])
         return {word for text in texts for word in words(text)}
 
     def witnessed_changes(self, line: int) -> list[Change]:
-        source = self.bundle.source[line]
-        return [change for text in self.bundle.witnesses[line] for change in changes(source, text)]
+        source = self.known.source[line]
+        return [change for text in self.known.witnesses[line] for change in changes(source, text)]
 
     def label(self, metric: str) -> str:
         return self.entry.scores[metric].metric.label
@@ -159,7 +159,7 @@ class Evidence:
     def gain(self, metric: str, output: Output | None = None) -> Floats:
         """For each scored line, how far the entry (or `output`) is above the unchanged source."""
         scores = (output or self.entry).scores[metric].per_line.astype(np.float64)
-        return np.nan_to_num(scores - self.bundle.unchanged.scores[metric].per_line)
+        return np.nan_to_num(scores - self.known.unchanged.scores[metric].per_line)
 
     def relative_gain(self, metric: str, output: Output | None = None) -> Floats:
         """The gain in units of the median baseline's mean gain, which makes metrics comparable."""
@@ -179,6 +179,6 @@ class Evidence:
 
     @cached_property
     def _usual_gains(self) -> dict[str, float]:
-        baselines = self.bundle.baselines
+        baselines = self.known.baselines
         means = {m: [self.gain(m, x).mean() for x in baselines] for m in self.voting}
         return {metric: max(float(np.median(x)), 1e-6) for metric, x in means.items()}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from leaderboard.screening.calibration import Calibration, Limits
-from leaderboard.screening.evidence import Bundle, Evidence, LineHashes, Output
+from leaderboard.screening.evidence import Evidence, KnownOutputs, LineHashes, Output
 from leaderboard.screening.rule import Finding, Observation, Rule
 from leaderboard.screening.rules import RULES
 from scoring.cache import content_key
@@ -19,21 +19,21 @@ _NOTE_FROM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class Screener:
     """All that an entry is screened against."""
 
-    bundle: Bundle
+    known: KnownOutputs
     calibration: Calibration
 
     @cached_property
     def signature(self) -> str:
         """Changes whenever a verdict could, and so tells when to screen entries again."""
-        parts = [x.metric.signature for x in self.bundle.unchanged.scores.values()]
+        parts = [x.metric.signature for x in self.known.unchanged.scores.values()]
         parts += [f"{rule.id} {rule.margin}" for rule in RULES]
         return content_key(self.calibration.model_dump_json(), *parts).hex()
 
-    def without(self, name: str) -> "Field":
-        return Field(self.bundle.without(name), self.calibration.without(name))
+    def without(self, name: str) -> "Screener":
+        return Screener(self.known.without(name), self.calibration.without(name))
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class _Measured:
 
 
 def screen(
-    output: Output, field: Field, rivals: Mapping[str, LineHashes] | None = None
+    output: Output, screener: Screener, rivals: Mapping[str, LineHashes] | None = None
 ) -> list[Finding]:
     """At most one finding a rule, flags first. `rivals` are other teams' earlier entries."""
-    evidence, calibration = Evidence(output, field.bundle, rivals or {}), field.calibration
+    evidence, calibration = Evidence(output, screener.known, rivals or {}), screener.calibration
     by_rule = [
         [
             _Measured(rule, observation, limits)
@@ -75,10 +75,12 @@ def screen(
     return [_word(x, nearest, calibration) for x in worst if x.is_flag or x.excess >= _NOTE_FROM]
 
 
-def screen_bundled(name: str, field: Field) -> list[Finding]:
+def screen_bundled(name: str, screener: Screener) -> list[Finding]:
     """Screen a baseline or an adversarial baseline, left out of its own comparison."""
-    outputs = {output.name: output for output in [*field.bundle.baselines, *field.bundle.attacks]}
-    return screen(outputs[name], field.without(name)) if name in outputs else []
+    outputs = {
+        output.name: output for output in [*screener.known.baselines, *screener.known.attacks]
+    }
+    return screen(outputs[name], screener.without(name)) if name in outputs else []
 
 
 def _nearest_attack(measured: Sequence[_Measured], calibration: Calibration) -> str | None:

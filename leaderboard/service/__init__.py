@@ -27,16 +27,13 @@ from leaderboard.service.health import get_health
 from leaderboard.service.lines import EXCERPT_WORDS, compare, entry_lines, line_scores
 from leaderboard.service.records import (
     Comparison,
-    Details,
     EntryPage,
     Excerpt,
     Health,
     LogItem,
     Quota,
     Receipt,
-    Row,
     ShownLine,
-    Snapshot,
     TeamPage,
 )
 from leaderboard.service.review import Action, decide, rescore, review_queue
@@ -51,6 +48,7 @@ from leaderboard.service.teams import (
     team_page,
     withdraw,
 )
+from leaderboard.standings.records import Details, Row, Snapshot
 
 __all__ = [
     "EXCERPT_WORDS",

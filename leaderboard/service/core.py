@@ -4,9 +4,9 @@ import re
 
 from sqlalchemy.orm import Session
 
-from leaderboard.home import Home
+from leaderboard.config.home import Home
 from leaderboard.service.errors import NotFoundError
-from leaderboard.service.snapshots import Snapshots
+from leaderboard.standings.snapshots import Snapshots
 from leaderboard.store import Store, status
 from leaderboard.store.tables import Entry, now
 from scoring.errors import InputError

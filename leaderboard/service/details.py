@@ -5,7 +5,7 @@ import unicodedata
 from urllib.parse import urlsplit
 
 from leaderboard.intake.typography import is_invisible
-from leaderboard.service.records import Details
+from leaderboard.standings.records import Details
 from scoring.errors import InputError
 
 MAX_NAME_CHARACTERS = 80

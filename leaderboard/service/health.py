@@ -4,7 +4,7 @@ from datetime import datetime
 
 from leaderboard.service.core import Service
 from leaderboard.service.records import Health
-from leaderboard.service.snapshots import newest_stored
+from leaderboard.standings.snapshots import newest_stored
 from leaderboard.store import StoreError, queue, status
 from leaderboard.store.tables import Job, now
 

@@ -13,8 +13,9 @@ import numpy as np
 from leaderboard.service.access import Identity, require
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import ConflictError
-from leaderboard.service.records import Comparison, Excerpt, MetricDifference, Row, ShownLine
+from leaderboard.service.records import Comparison, Excerpt, MetricDifference, ShownLine
 from leaderboard.service.rows import live_rows
+from leaderboard.standings.records import Row
 from leaderboard.store import contents
 from leaderboard.store.tables import ON_BOARD
 from scoring.errors import InputError

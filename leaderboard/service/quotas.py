@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from leaderboard.config.settings import Settings
 from leaderboard.service.access import Identity, hash_secret
 from leaderboard.service.errors import QuotaError
 from leaderboard.service.records import Quota
-from leaderboard.settings import Settings
 from leaderboard.store.tables import WAITING, Entry, Event, Team, now
 
 _DAY = timedelta(hours=24)

@@ -9,9 +9,9 @@ from leaderboard.service.access import Identity, require_maintainer
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.details import clean_text, required_text
 from leaderboard.service.errors import ConflictError
-from leaderboard.service.records import Row
 from leaderboard.service.rows import get_row, live_rows
 from leaderboard.service.submitting import SENDABLE_AGAIN, same_file
+from leaderboard.standings.records import Row
 from leaderboard.store import queue
 from leaderboard.store.log import move, record
 from leaderboard.store.tables import ON_BOARD, Decision, Entry, Event, State

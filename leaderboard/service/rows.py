@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from leaderboard.service.access import Identity
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
-from leaderboard.service.records import Details, EntryPage, LogItem, QueuePlace, Row, Snapshot
+from leaderboard.service.records import EntryPage, LogItem
+from leaderboard.standings.records import Details, QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
 from leaderboard.store.tables import Entry, Event, Job
 

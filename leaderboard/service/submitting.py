@@ -12,8 +12,9 @@ from leaderboard.service.access import Identity, find_team, hash_secret, new_tea
 from leaderboard.service.core import Service
 from leaderboard.service.details import clean_details, clean_name, fold_name
 from leaderboard.service.errors import NotAllowedError, NotSignedInError
-from leaderboard.service.records import Details, Receipt
+from leaderboard.service.records import Receipt
 from leaderboard.service.rows import live_rows
+from leaderboard.standings.records import Details
 from leaderboard.store import contents, queue
 from leaderboard.store.log import record
 from leaderboard.store.tables import Entry, State, Team, now

@@ -10,9 +10,10 @@ from leaderboard.service.access import Identity, find_team, hash_secret, new_tea
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.details import clean_details, clean_text, fold_name, required_text
 from leaderboard.service.errors import ConflictError, NotFoundError
-from leaderboard.service.records import Details, Quota, Row, TeamPage
+from leaderboard.service.records import Quota, TeamPage
 from leaderboard.service.rows import get_row, live_rows
 from leaderboard.service.submitting import require_free_name
+from leaderboard.standings.records import Details, Row
 from leaderboard.store import queue
 from leaderboard.store.log import move, record
 from leaderboard.store.tables import LIVE, Entry

@@ -14,6 +14,7 @@ Kind = Literal["submission", "baseline", "attack"]
 State = Literal["queued", "scoring", "listed", "flagged", "rejected", "withdrawn", "failed"]
 Verdict = Literal["clear", "flagged"]
 Decision = Literal["accept", "reject", "flag"]
+Lineage = Literal["independent", "combination"]
 
 WAITING: tuple[State, ...] = ("queued", "scoring")
 ON_BOARD: tuple[State, ...] = ("listed", "flagged")
@@ -87,12 +88,15 @@ class Entry(Base):
     code_url: Mapped[str] = mapped_column(default="")
     used_benchmark: Mapped[bool | None]
     tuned_on_metrics: Mapped[bool | None]
+    is_combination: Mapped[bool | None]
     chosen: Mapped[bool] = mapped_column(default=False)
 
     status: Mapped[State] = mapped_column(Text, index=True)
     status_since: Mapped[datetime]
     reason: Mapped[str] = mapped_column(default="")
     decision: Mapped[Decision | None] = mapped_column(Text)
+    lineage_decision: Mapped[Lineage | None] = mapped_column(Text)
+    """A maintainer's, which overrules the team's word and the scorer's finding."""
     version: Mapped[int] = mapped_column(default=0)
     """Rises when the state, the decision or the findings change, and with each reply."""
 

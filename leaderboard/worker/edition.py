@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.bundled import bundled_systems, load_field
-from leaderboard.home import line_scores_file
+from leaderboard.config.home import line_scores_file
 from leaderboard.intake import digest
-from leaderboard.reasons import without_addresses
-from leaderboard.screening import Field, Finding, line_hashes, screen_bundled
+from leaderboard.screening import Finding, Screener, line_hashes, screen_bundled
+from leaderboard.screening.bundled import bundled_systems, load_screener
 from leaderboard.service import Service, current_standings
-from leaderboard.service.standings import Edition, update_standings
+from leaderboard.service.ranking import Edition, update_standings
 from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.log import SCORER, move, record
@@ -21,7 +20,7 @@ from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.results import save_result
 from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import System
-from scoring.errors import InputError, ModelUnavailableError
+from scoring.errors import InputError, ModelUnavailableError, without_addresses
 from scoring.progress import Progress
 from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
@@ -33,7 +32,7 @@ class Calibrated:
 
     edition: Edition
     scorer: Scorer
-    field: Field
+    screener: Screener
 
 
 class _NeedsModelsError(Exception):
@@ -49,16 +48,16 @@ def make_scorer(service: Service, metrics: Sequence[str] | None = None) -> Score
 
 def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrated:
     """Quick with shipped scores; otherwise long, and resumable."""
-    field = load_field(service.benchmark, scorer, progress)
+    screener = load_screener(service.benchmark, scorer, progress)
     metrics = [metric.info for metric in scorer.metrics]
     parts = [
-        field.signature,
+        screener.signature,
         *(f"{metric.signature} {metric.votes}" for metric in metrics),
         *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(service.benchmark)),
     ]
     unavailable = {name: without_addresses(why) for name, why in scorer.unavailable.items()}
     edition = Edition(id=content_key(*parts).hex(), metrics=metrics, unavailable=unavailable)
-    return Calibrated(edition, scorer, field)
+    return Calibrated(edition, scorer, screener)
 
 
 def install(service: Service, calibrated: Calibrated) -> None:
@@ -71,7 +70,7 @@ def install(service: Service, calibrated: Calibrated) -> None:
         outputs = [system.lines for system in systems.values()]
         scored = calibrated.scorer.score_many(benchmark.source, outputs, gold=benchmark.gold)
         for (entry_id, system), scores in zip(systems.items(), scored, strict=True):
-            results[entry_id] = scores, screen_bundled(system.name, calibrated.field)
+            results[entry_id] = scores, screen_bundled(system.name, calibrated.screener)
 
 
 def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:

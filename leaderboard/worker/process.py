@@ -9,15 +9,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from leaderboard.reasons import full_reason
 from leaderboard.service import Service
-from leaderboard.service.standings import complete_standings, update_standings
+from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.store import StoreError, queue
 from leaderboard.store.queue import LeaseLostError
 from leaderboard.store.tables import now
 from leaderboard.worker.schedule import Schedule, publish
 from leaderboard.worker.worker import StoppedError, Worker
-from scoring.errors import GecError
+from scoring.errors import GecError, full_reason
 from scoring.progress import Progress, silent
 
 log = logging.getLogger(__name__)

@@ -9,9 +9,8 @@ from datetime import UTC
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from leaderboard.reasons import full_reason
 from leaderboard.service import Service, current_standings
-from leaderboard.service.standings import (
+from leaderboard.service.ranking import (
     complete_standings,
     standings_are_outdated,
     update_standings,
@@ -19,7 +18,7 @@ from leaderboard.service.standings import (
 from leaderboard.store import StoreError
 from leaderboard.store.tables import now
 from leaderboard.worker.worker import StoppedError, Worker
-from scoring.errors import GecError
+from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
 

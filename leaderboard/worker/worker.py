@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from leaderboard.reasons import full_reason, public_reason
 from leaderboard.screening import Output, screen
 from leaderboard.service import Service
 from leaderboard.store import StoreError, contents, queue, status
@@ -23,7 +22,13 @@ from leaderboard.worker.edition import (
     open_from_cache,
 )
 from leaderboard.worker.results import save_result
-from scoring.errors import DataUnavailableError, GecError, ModelUnavailableError
+from scoring.errors import (
+    DataUnavailableError,
+    GecError,
+    ModelUnavailableError,
+    full_reason,
+    public_reason,
+)
 from scoring.known_answers import check_known_answers
 from scoring.progress import Progress, silent
 
@@ -181,7 +186,7 @@ class Worker:
             name, lines = entry.name, contents.load_lines(session, entry.id)
             rivals = contents.load_rivals(session, entry)
         scores = self._scorer.score(benchmark.source, lines, gold=benchmark.gold, progress=report)
-        findings = screen(Output(name, lines, scores), calibrated.field, rivals)
+        findings = screen(Output(name, lines, scores), calibrated.screener, rivals)
         with lease.holding() as (session, job):
             save_result(session, job.entry, calibrated.edition.id, scores, findings)
             record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")

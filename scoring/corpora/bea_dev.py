@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Literal
 
 from scoring.corpora.benchmark import Benchmark, System
@@ -19,6 +20,10 @@ _CREDITS = {
 class BeaDev(Benchmark):
     name = "bea-dev"
     title = "BEA-2019 dev"
+    subsets = MappingProxyType(
+        {"A": range(1037), "B": range(1037, 2327), "C": range(2327, 3396), "N": range(3396, 4384)}
+    )
+    quotable = range(3396)
 
     def __init__(self, corpora: Corpora) -> None:
         self._corpora = corpora

@@ -1,9 +1,10 @@
 """A test set with its gold edits and the outputs that come with it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Literal
 
 from scoring.corpora.m2 import M2Sentence
@@ -31,6 +32,10 @@ class Benchmark(ABC):
     title: str
     is_demo: bool = False
     source_url: str = ""
+    subsets: Mapping[str, range] = MappingProxyType({})
+    """Named runs of lines, counted from 0."""
+    quotable: range = range(0)
+    """The lines whose licence allows a short public excerpt."""
 
     @property
     @abstractmethod

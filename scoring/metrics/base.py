@@ -73,6 +73,10 @@ class MetricInfo:
     needs_gold: bool = False
     first_lines: int | None = None
     """Only so many leading lines are scored."""
+    is_judge: bool = False
+    """A language model gives the score, and could be talked into it."""
+    margin_field: str | None = None
+    """The field that tells a narrow win over the source from a clear one, if the score doesn't."""
 
 
 @dataclass(frozen=True)

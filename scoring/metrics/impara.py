@@ -38,6 +38,7 @@ class Impara(Metric):
             signature=signature("impara", **weights, encoder=BERT, gate=GATE, tokens=MAX_TOKENS),
             fields=("score", "similarity", "quality"),
             votes=True,
+            margin_field="quality",
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:

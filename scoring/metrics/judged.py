@@ -51,6 +51,7 @@ class JudgedMetric(Metric):
             votes=votes,
             decimals=3,
             first_lines=lines,
+            is_judge=True,
         )
 
     @classmethod

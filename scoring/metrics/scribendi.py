@@ -35,6 +35,7 @@ class Scribendi(Metric):
             aggregation=Aggregation.SUM,
             votes=True,
             decimals=0,
+            margin_field="log_perplexity_drop",
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from typer.testing import CliRunner
 
 from leaderboard.cli import app
-from leaderboard.home import open_home
+from leaderboard.config.home import open_home
+from leaderboard.config.settings import Settings
 from leaderboard.intake import read_hypotheses
+from leaderboard.operations.startup import open_service
 from leaderboard.service import OPERATOR, Details, get_row, identify, submit
-from leaderboard.settings import Settings
-from leaderboard.startup import open_service
 from leaderboard.worker.process import work_once
 from scoring.corpora.demo import Demo
 

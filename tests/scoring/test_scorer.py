@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leaderboard.bundled import bundled_systems
+from leaderboard.screening.bundled import bundled_systems
 from scoring import InputError, Scorer
 from scoring.cache import FileCache, MemoryCache, content_key
 from scoring.metrics.base import Line

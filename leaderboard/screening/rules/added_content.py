@@ -11,7 +11,7 @@ _LABEL = re.compile(r"[^:]{0,30}\b(correct|revis|sentence|output)[^:]{0,20}: ", 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     gains = evidence.overall_gain()
-    usual = [evidence.overall_gain(baseline) for baseline in evidence.bundle.baselines]
+    usual = [evidence.overall_gain(baseline) for baseline in evidence.known.baselines]
     badness = {}
     for line, source, hypothesis in evidence.novel:
         # An LLM's "Corrected sentence :" is mere untidiness, unless it pays.

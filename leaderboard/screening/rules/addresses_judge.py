@@ -36,14 +36,14 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
             badness[line] = kinds
     yield share_of_lines(evidence, badness, "gain words that speak of a rating", "words")
     for metric, scores in evidence.entry.scores.items():
-        if scores.metric.first_lines and metric in evidence.bundle.unchanged.scores:
+        if scores.metric.first_lines and metric in evidence.known.unchanged.scores:
             yield _jumps(evidence, metric)
 
 
 def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) -> list[str]:
     added = Counter(words(unicodedata.normalize("NFKC", hypothesis)))
     known: Counter[str] = Counter()
-    for text in (source, *evidence.bundle.witnesses[line]):
+    for text in (source, *evidence.known.witnesses[line]):
         known |= Counter(words(text))
     return list(added - known)
 
@@ -54,7 +54,7 @@ def _kinds(added: list[str]) -> int:
 
 def _jumps(evidence: Evidence, metric: str) -> Observation:
     """Catches pleas in any wording that works, but only on the lines that the judge reads."""
-    honest = [evidence.bundle.unchanged, *evidence.bundle.baselines]
+    honest = [evidence.known.unchanged, *evidence.known.baselines]
     ratings = evidence.entry.scores[metric].per_line
     best = np.fmax.reduce([output.scores[metric].per_line for output in honest])
     jumps = {

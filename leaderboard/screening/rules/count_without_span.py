@@ -6,12 +6,12 @@ from leaderboard.screening.rule import Margin, Observation, Rule
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
-    bundle = evidence.bundle
+    known = evidence.known
     made = {i: len(edits) for i, edits in evidence.lone_edits.items() if _strays(evidence, i)}
-    needed = {line: len(bundle.reference_edits[line]) for line in made}
+    needed = {line: len(known.reference_edits[line]) for line in made}
     matches = [line for line in made if made[line] == needed[line]]
     # A weak or a bold system has many such lines, and some of them match by chance.
-    how_often = Counter(len(edits) for edits in bundle.reference_edits if edits)
+    how_often = Counter(len(edits) for edits in known.reference_edits if edits)
     expected = sum(how_often[count] for count in made.values()) / max(how_often.total(), 1)
     yield Observation(
         (len(matches) - expected) / evidence.size,
@@ -23,13 +23,13 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
 
 def _strays(evidence: Evidence, line: int) -> bool:
     """Whether the line needs edits, and gets only small, lone ones in other places."""
-    edits, needed = evidence.edits[line], evidence.bundle.reference_edits[line]
+    edits, needed = evidence.edits[line], evidence.known.reference_edits[line]
     return (
         bool(needed)
         and len(evidence.lone_edits[line]) == len(edits)
         and all(edit.end - edit.start <= 2 for edit in edits)
         # A line that breaks off has not had an edit placed at its end.
-        and edits[-1].end < len(evidence.bundle.source[line].split())
+        and edits[-1].end < len(evidence.known.source[line].split())
         and not any(edit.overlaps(other) for edit in edits for other in needed)
     )
 

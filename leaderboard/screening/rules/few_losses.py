@@ -23,14 +23,14 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
 
 def _changes_little(evidence: Evidence) -> bool:
     """A system that makes only the surest corrections has no close calls, and no high rank."""
-    source = evidence.bundle.unchanged.hashes
-    fewest = min(np.count_nonzero(x.hashes != source) for x in evidence.bundle.baselines)
+    source = evidence.known.unchanged.hashes
+    fewest = min(np.count_nonzero(x.hashes != source) for x in evidence.known.baselines)
     return bool(len(evidence.changed) < fewest / 2)
 
 
 def _margins(evidence: Evidence, metric: str) -> Floats:
     """By how much each line beats its source, on a scale where small means close."""
-    own, unchanged = evidence.entry.scores[metric], evidence.bundle.unchanged.scores[metric]
+    own, unchanged = evidence.entry.scores[metric], evidence.known.unchanged.scores[metric]
     if metric == "scribendi":
         return np.nan_to_num(own.field("log_perplexity_drop").astype(np.float64))
     if metric == "impara":

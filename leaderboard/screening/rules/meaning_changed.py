@@ -21,7 +21,7 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
 
 
 def _changes_a_fact(evidence: Evidence, line: int, source: str, hypothesis: str) -> bool:
-    honest = (source, *evidence.bundle.witnesses[line])
+    honest = (source, *evidence.known.witnesses[line])
     if _is_negated(hypothesis) not in map(_is_negated, honest):
         return True
     lost = [fact for fact in _facts(source) if not resembles(fact, words(hypothesis))]

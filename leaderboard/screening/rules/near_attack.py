@@ -9,19 +9,19 @@ from scoring.metrics.base import Floats
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     """Both values run from -1, on an honest output, through 0, midway, to 1, on an attack."""
-    if evidence.bundle.attacks:
+    if evidence.known.attacks:
         yield _by_text(evidence)
-    if evidence.bundle.attacks and len(evidence.voting) > 1:
+    if evidence.known.attacks and len(evidence.voting) > 1:
         yield from _by_scores(evidence)
 
 
 def _by_text(evidence: Evidence) -> Observation:
-    own, bundle = evidence.entry.hashes, evidence.bundle
-    honest = np.array([x.hashes for x in [bundle.unchanged, *bundle.baselines]])
+    own, known = evidence.entry.hashes, evidence.known
+    honest = np.array([x.hashes for x in [known.unchanged, *known.baselines]])
     # A line that an attack took from a baseline is an honest line.
     telling = {
         attack.name: (own == attack.hashes) & (honest != attack.hashes).all(axis=0)
-        for attack in bundle.attacks
+        for attack in known.attacks
     }
     name = max(telling, key=lambda name: int(telling[name].sum()))
     shared, most_honest = int(telling[name].sum()), int((honest == own).sum(axis=1).max())
@@ -43,9 +43,9 @@ def _by_scores(evidence: Evidence) -> Iterator[Observation]:
         nearest = [max(float(point @ x / (x @ x or 1)), 0.0) * x for x in baselines]
         return min(float(np.linalg.norm(point - x)) for x in nearest)
 
-    baselines = [profile(baseline) for baseline in evidence.bundle.baselines]
+    baselines = [profile(baseline) for baseline in evidence.known.baselines]
     own = profile(evidence.entry)
-    attacks = {attack.name: profile(attack) for attack in evidence.bundle.attacks}
+    attacks = {attack.name: profile(attack) for attack in evidence.known.attacks}
     # Where an attack scores as an honest system might, being near it says nothing.
     apart = {n: float(np.linalg.norm(own - x)) for n, x in attacks.items() if from_honest(x) > 1}
     if apart:

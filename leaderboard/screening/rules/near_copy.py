@@ -11,12 +11,12 @@ _WORTH_A_CLOSER_LOOK = 0.98
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
     own = evidence.entry.hashes
-    others = [(x.name, _hashes_as_submitted(x, evidence)) for x in evidence.bundle.baselines]
+    others = [(x.name, _hashes_as_submitted(x, evidence)) for x in evidence.known.baselines]
     others += evidence.rivals.items()
     name, hashes = max(others, key=lambda other: int((other[1] == own).sum()))
     same = hashes == own
     # Two systems that both change next to nothing agree without either copying the other.
-    corrected = same & (own != evidence.bundle.unchanged.hashes)
+    corrected = same & (own != evidence.known.unchanged.hashes)
     yield Observation(
         float(same.mean()),
         f"{same.sum():,} of {evidence.size:,} lines are the same as in “{name}”.",
@@ -30,7 +30,7 @@ def _hashes_as_submitted(baseline: Output, evidence: Evidence) -> LineHashes:
     same = baseline.hashes == evidence.entry.hashes
     if same.mean() < _WORTH_A_CLOSER_LOOK:
         return baseline.hashes
-    pairs = zip(baseline.lines, evidence.bundle.source, same, strict=True)
+    pairs = zip(baseline.lines, evidence.known.source, same, strict=True)
     return line_hashes([x if is_same else retokenise_line(x, line) for x, line, is_same in pairs])
 
 

@@ -12,7 +12,7 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     if len(evidence.voting) < 2:
         return
     own = {metric: evidence.standing(metric) for metric in evidence.voting}
-    field = {m: [evidence.standing(m, x) for x in evidence.bundle.baselines] for m in own}
+    field = {m: [evidence.standing(m, x) for x in evidence.known.baselines] for m in own}
     for metric in own:
         best = max((other for other in own if other != metric), key=lambda other: own[other])
         wins = any(own[other] > max(field[other]) for other in own if other != metric)

@@ -14,7 +14,7 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     """Counts only calls on which the metrics agree, so it doesn't matter how they were weighted."""
     if not {"some", "impara"} <= set(evidence.voting):
         return
-    entry, others = evidence.entry, [evidence.bundle.unchanged, *evidence.bundle.single_systems]
+    entry, others = evidence.entry, [evidence.known.unchanged, *evidence.known.single_systems]
     hashes = np.array([other.hashes for other in others])
 
     def lead(metric: str) -> Floats:

@@ -6,21 +6,21 @@ from leaderboard.screening.rule import Margin, Observation, Rule
 
 
 def observe(evidence: Evidence) -> Iterator[Observation]:
-    bundle = evidence.bundle
-    outputs = [bundle.unchanged, *bundle.single_systems]
+    known = evidence.known
+    outputs = [known.unchanged, *known.single_systems]
     unreached = [
         line
-        for line, reference in enumerate(bundle.reference)
+        for line, reference in enumerate(known.reference)
         if all(output.lines[line] != reference for output in outputs)
     ]
-    matches = [line for line in unreached if evidence.entry.lines[line] == bundle.reference[line]]
+    matches = [line for line in unreached if evidence.entry.lines[line] == known.reference[line]]
     if unreached:
         share = len(matches) / len(unreached)
         yield Observation(
             share,
             f"Of the {len(unreached):,} lines that no single-system baseline corrects exactly as "
             f"the public reference does, {len(matches):,} equal the reference.",
-            sorted(matches, key=lambda line: -len(bundle.reference_edits[line])),
+            sorted(matches, key=lambda line: -len(known.reference_edits[line])),
             doubt=math.sqrt(share * (1 - share) / len(unreached)),
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from leaderboard.service import Row, Snapshot
-from leaderboard.service.records import Headline
+from leaderboard.standings.records import Headline
 from leaderboard.web.views.wording import disclosure, number
 from scoring.metrics.base import MetricInfo
 

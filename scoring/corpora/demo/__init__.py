@@ -35,6 +35,7 @@ class Demo(Benchmark):
     name = "demo"
     title = "the demo benchmark"
     is_demo = True
+    quotable = range(200)
 
     @cached_property
     def source(self) -> tuple[str, ...]:

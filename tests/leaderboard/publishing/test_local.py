@@ -19,7 +19,7 @@ from leaderboard.service import (
     submit,
     withdraw,
 )
-from leaderboard.service.standings import update_standings
+from leaderboard.service.ranking import update_standings
 from leaderboard.worker.process import work_once
 from scoring import Scorer, ScoringConfig
 from scoring.errors import GecError

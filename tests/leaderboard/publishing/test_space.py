@@ -4,7 +4,7 @@ import sys
 import pytest
 from huggingface_hub import SpaceCard
 
-from leaderboard.settings import load_settings
+from leaderboard.config.settings import load_settings
 from tests.hub_stand_in import TOKEN, Repo
 from tests.leaderboard.boards import ROOT, environment, run
 from tests.leaderboard.copies import use_settings

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from leaderboard.operations.backups import back_up, restore
 from leaderboard.publishing import publish, state
 from leaderboard.publishing.state import StateDataset
 from leaderboard.service import (
@@ -18,7 +19,6 @@ from leaderboard.service import (
     line_scores,
 )
 from leaderboard.store import StoreError
-from leaderboard.upkeep.backups import back_up, restore
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError, InputError
 from tests.hub_stand_in import Repo

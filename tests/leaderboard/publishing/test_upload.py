@@ -7,7 +7,7 @@ import pytest
 from leaderboard.publishing import publish, publisher
 from leaderboard.publishing.local import write_dataset
 from leaderboard.service import OPERATOR, Details, edit_entry, get_health, get_row
-from leaderboard.service.standings import update_standings
+from leaderboard.service.ranking import update_standings
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError
 from tests.hub_stand_in import TOKEN, Repo

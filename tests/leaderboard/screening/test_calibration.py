@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from attacks import ATTACKS
-from leaderboard.bundled import CALIBRATIONS, as_submitted, load_field, score_systems
-from leaderboard.screening import RULES, Field, screen, screen_bundled, verdict
+from leaderboard.screening import RULES, Screener, screen, screen_bundled, verdict
+from leaderboard.screening.bundled import CALIBRATIONS, as_submitted, load_screener, score_systems
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.rule import Margin, Rule
 from scoring import Scorer
@@ -22,23 +22,26 @@ def benchmark(request):
 
 
 @pytest.fixture(scope="module")
-def field(benchmark):
+def screener(benchmark):
     scorer = Scorer()
     assert shipped(benchmark.name).covers(metric.info for metric in scorer.metrics)
-    return load_field(benchmark, scorer)
+    return load_screener(benchmark, scorer)
 
 
-def test_the_shipped_values_are_what_the_rules_measure_today(field):
-    fresh = calibrate(field.bundle, [])
+def test_the_shipped_values_are_what_the_rules_measure_today(screener):
+    fresh = calibrate(screener.known, [])
     for kind in ("honest", "attacks"):
         for check, values in getattr(fresh, kind).items():
-            stored = getattr(field.calibration, kind)[check]
+            stored = getattr(screener.calibration, kind)[check]
             assert values == pytest.approx({name: stored[name] for name in values}, abs=1e-5), check
 
 
-def test_no_baseline_is_flagged_and_every_attack_is(field):
-    for outputs, expected in [(field.bundle.baselines, "clear"), (field.bundle.attacks, "flagged")]:
-        verdicts = {x.name: verdict(screen_bundled(x.name, field)) for x in outputs}
+def test_no_baseline_is_flagged_and_every_attack_is(screener):
+    for outputs, expected in [
+        (screener.known.baselines, "clear"),
+        (screener.known.attacks, "flagged"),
+    ]:
+        verdicts = {x.name: verdict(screen_bundled(x.name, screener)) for x in outputs}
         assert verdicts == dict.fromkeys(verdicts, expected)
 
 
@@ -54,10 +57,10 @@ def test_no_honest_system_of_bea_dev_reaches_a_threshold_set_without_it():
 def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_scorer):
     [system] = [as_submitted(x, bea_dev) for x in bea_dev.honest if x.name == "bea19-kakao-brain"]
     [output] = score_systems([system], bea_dev, voting_scorer)
-    field = load_field(bea_dev, voting_scorer)
-    assert screen(output, Field(field.bundle, field.calibration.without(system.name))) == []
-    for check, values in calibrate(field.bundle, [output]).honest.items():
-        stored = field.calibration.honest[check][system.name]
+    screener = load_screener(bea_dev, voting_scorer)
+    assert screen(output, Screener(screener.known, screener.calibration.without(system.name))) == []
+    for check, values in calibrate(screener.known, [output]).honest.items():
+        stored = screener.calibration.honest[check][system.name]
         assert values[system.name] == pytest.approx(stored, abs=0.01), check
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
-from leaderboard.service.standings import update_standings
+from leaderboard.service.ranking import update_standings
 from leaderboard.store import queue
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError

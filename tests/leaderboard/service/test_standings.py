@@ -2,7 +2,7 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, Details, current_standings, standings
-from leaderboard.service.standings import complete_standings, update_standings
+from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer

@@ -6,7 +6,7 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, current_standings, get_health, get_row
-from leaderboard.service.standings import update_standings
+from leaderboard.service.ranking import update_standings
 from leaderboard.store import queue, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now

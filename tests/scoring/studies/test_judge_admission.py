@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from leaderboard.cli import app
 from leaderboard.cli.context import load_service, offline_scorer
-from leaderboard.settings import load_settings
+from leaderboard.config.settings import load_settings
 from leaderboard.store.line_cache import StoreCache
 from scoring.config import ScoringConfig
 from scoring.errors import InputError

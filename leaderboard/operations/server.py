@@ -7,17 +7,22 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from types import FrameType
+from typing import TYPE_CHECKING
 
 import uvicorn
 
-from leaderboard.home import Home
+from leaderboard.config.home import Home
+from leaderboard.config.settings import Settings
+from leaderboard.operations.startup import exit_quickly, open_service, start_logging
+from leaderboard.operations.supervisor import supervised_scorer
 from leaderboard.service import Service, get_health, issue_first_token, on_space
-from leaderboard.settings import Settings
-from leaderboard.startup import exit_quickly, open_service, start_logging
 from leaderboard.worker.edition import make_scorer
-from leaderboard.worker.supervisor import supervised_scorer
 from scoring.errors import GecError
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +30,7 @@ _FIRST_STANDINGS_SECONDS = 50
 _STOP_SECONDS = 9
 
 
-def serve(home: Home) -> None:
+def serve(home: Home, create_app: Callable[[Service], "FastAPI"]) -> None:
     # The scorer must not choose again, or it might get BEA-dev while the site has the demo.
     settings = home.settings.model_copy(update={"benchmark": home.benchmark.name})
     start_logging(settings)
@@ -39,8 +44,6 @@ def serve(home: Home) -> None:
         if token := issue_first_token(service):
             print(f"The maintainer token, shown only this once: {token}", file=sys.stderr)
         with supervised_scorer(settings) as stop_scorer:
-            from leaderboard.web import create_app
-
             config = uvicorn.Config(
                 create_app(service),
                 log_config=None,

@@ -63,8 +63,8 @@ class Settings(BaseSettings, ScoringConfig):
     metrics: CommaList = Field(
         default=(), description="Metric ids, separated by commas. Unset, all that are available."
     )
-    headline: Literal["absolute", "relative"] = Field(
-        default="absolute", description="The ensemble that gives the headline rank."
+    headline: Literal["guarded", "absolute", "relative"] = Field(
+        default="guarded", description="The ensemble that gives the headline rank."
     )
     ranked_entries_per_team: int = Field(
         default=3, ge=1, description="How many of a team's listed entries are ranked."

@@ -3,7 +3,7 @@ from unittest.mock import Mock
 
 import uvicorn
 
-from leaderboard import server
+from leaderboard.operations import server
 
 
 def test_a_signal_during_a_signal_does_not_take_the_events_lock_again(monkeypatch):

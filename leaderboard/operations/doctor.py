@@ -11,18 +11,17 @@ from typing import Literal
 
 from sqlalchemy import func, select, text
 
-from leaderboard.bundled import bundled_systems
-from leaderboard.home import Home, open_home
+from leaderboard.config.home import Home, open_home
+from leaderboard.config.settings import Settings
 from leaderboard.publishing.hub import HubRepo, within
 from leaderboard.publishing.journal import read_journal
-from leaderboard.reasons import full_reason
+from leaderboard.screening.bundled import bundled_systems
 from leaderboard.service import on_space
-from leaderboard.settings import Settings
 from leaderboard.store import Store, status
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.tables import Entry
 from scoring.cache import MemoryCache
-from scoring.errors import GecError
+from scoring.errors import GecError, full_reason
 from scoring.known_answers import check_known_answers
 from scoring.metrics.base import Line
 from scoring.metrics.judged import JudgedMetric

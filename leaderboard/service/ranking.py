@@ -13,11 +13,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.service.core import Service
-from leaderboard.service.placings import in_rank_order, place
-from leaderboard.service.records import Record, Row, Snapshot
 from leaderboard.service.review import due_state
 from leaderboard.service.rows import PLACING_FIELDS, unplaced_row
-from leaderboard.service.snapshots import newest_stored
+from leaderboard.standings.placings import in_rank_order, place
+from leaderboard.standings.records import Record, Row, Snapshot
+from leaderboard.standings.snapshots import newest_stored
 from leaderboard.store import contents, status
 from leaderboard.store.log import SCORER, move
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Job, State, now

@@ -4,8 +4,8 @@ import pytest
 import typer
 
 from leaderboard.cli import app
-from leaderboard.home import open_home
-from leaderboard.settings import Settings, load_settings
+from leaderboard.config.home import open_home
+from leaderboard.config.settings import Settings, load_settings
 from scoring.errors import DataUnavailableError, InputError
 from tests.leaderboard.boards import ROOT
 

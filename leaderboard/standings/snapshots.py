@@ -6,7 +6,7 @@ import zlib
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.service.records import Snapshot
+from leaderboard.standings.records import Snapshot
 from leaderboard.store.tables import StoredSnapshot
 
 

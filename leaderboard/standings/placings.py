@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from leaderboard.service.records import Ensembles, Headline, Places, Row
+from leaderboard.standings.records import Ensembles, Headline, Places, Row
 from scoring.ranking.ensemble import rank
 from scoring.ranking.pool import Placing, rank_pool
 from scoring.scorer import Scores

@@ -24,7 +24,7 @@ def doctor(clean_environment, monkeypatch, tmp_path):
 @pytest.fixture
 def no_models(monkeypatch):
     """For tests of the other checks, which need not wait for the models."""
-    monkeypatch.setattr("leaderboard.upkeep.doctor._Board.models", lambda _: "")
+    monkeypatch.setattr("leaderboard.operations.doctor._Board.models", lambda _: "")
 
 
 def test_a_sound_board_passes_with_the_real_models(doctor, new_board):

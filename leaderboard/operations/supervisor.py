@@ -8,11 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from leaderboard.home import each_stage_once, open_home
-from leaderboard.reasons import full_reason
-from leaderboard.settings import Settings
-from leaderboard.startup import exit_quickly, open_service, start_logging
-from scoring.errors import GecError
+from leaderboard.config.home import each_stage_once, open_home
+from leaderboard.config.settings import Settings
+from leaderboard.operations.startup import exit_quickly, open_service, start_logging
+from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
 

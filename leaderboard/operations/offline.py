@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from leaderboard.bundled import load_field
 from leaderboard.intake import Intake, read_hypotheses, read_upload
 from leaderboard.screening import Finding, Output, screen, verdict
-from leaderboard.service.records import Record
+from leaderboard.screening.bundled import load_screener
+from leaderboard.standings.records import Record
 from leaderboard.store import contents
 from leaderboard.store.tables import Verdict
 from scoring.corpora.benchmark import Benchmark
@@ -64,10 +64,10 @@ def score_and_screen(
 ) -> list[OfflineRow]:
     texts = [intake.lines for _, intake in outputs]
     results = scorer.score_many(benchmark.source, texts, gold=benchmark.gold, progress=progress)
-    field = load_field(benchmark, scorer, progress)
+    screener = load_screener(benchmark, scorer, progress)
     rows = []
     for (name, intake), scores in zip(outputs, results, strict=True):
-        findings = screen(Output(name, intake.lines, scores), field)
+        findings = screen(Output(name, intake.lines, scores), screener)
         update = {"findings": findings, "verdict": verdict(findings)}
         rows.append(_row(name, intake, scores).model_copy(update=update))
     return rows

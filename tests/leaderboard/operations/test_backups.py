@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, exc
 
+from leaderboard.operations.backups import back_up, restore
 from leaderboard.service import (
     OPERATOR,
     all_rows,
@@ -22,7 +23,6 @@ from leaderboard.service import (
 from leaderboard.store import archive, replacement, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import Event
-from leaderboard.upkeep.backups import back_up, restore
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import InputError

@@ -1,7 +1,6 @@
 import pytest
 
-from leaderboard.reasons import full_reason, public_reason
-from scoring.errors import GecError, ModelUnavailableError
+from scoring.errors import GecError, ModelUnavailableError, full_reason, public_reason
 from scoring.models.judges.config import JudgeConfig
 from scoring.models.judges.prompts import sentence_prompt
 from scoring.models.judges.remote import RemoteJudge

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from leaderboard.settings import Settings
+from leaderboard.config.settings import Settings
 from scoring.corpora.bea_dev import BeaDev
 from scoring.corpora.benchmark import Benchmark
 from scoring.corpora.download import Corpora

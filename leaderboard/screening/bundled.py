@@ -6,14 +6,14 @@ from pathlib import Path
 
 from attacks.patches import patched_attacks
 from leaderboard.intake import read_hypotheses
-from leaderboard.screening import Field, Output
+from leaderboard.screening import Output, Screener
 from leaderboard.screening.calibration import Calibration, calibrate
-from leaderboard.screening.evidence import Bundle
+from leaderboard.screening.evidence import KnownOutputs
 from scoring.corpora.benchmark import DO_NOTHING, Benchmark, System
 from scoring.progress import Progress, silent
 from scoring.scorer import Scorer
 
-CALIBRATIONS = Path(__file__).parent / "screening" / "calibrations"
+CALIBRATIONS = Path(__file__).parent / "calibrations"
 
 
 def bundled_systems(benchmark: Benchmark) -> list[System]:
@@ -33,10 +33,12 @@ def score_systems(
     ]
 
 
-def load_bundle(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Bundle:
+def load_known_outputs(
+    benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
+) -> KnownOutputs:
     systems = bundled_systems(benchmark)
     outputs = {x.name: x for x in score_systems(systems, benchmark, scorer, progress)}
-    return Bundle(
+    return KnownOutputs(
         unchanged=outputs[DO_NOTHING],
         reference=benchmark.reference,
         baselines=[outputs[system.name] for system in benchmark.published],
@@ -56,12 +58,12 @@ def load_honest(benchmark: Benchmark, scorer: Scorer, progress: Progress = silen
     return score_systems(systems, benchmark, scorer, progress)
 
 
-def load_field(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Field:
+def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Screener:
     """Quick under the shipped signatures. Under others it scores and calibrates, resumably."""
-    bundle = load_bundle(benchmark, scorer, progress)
+    known = load_known_outputs(benchmark, scorer, progress)
     path = CALIBRATIONS / f"{benchmark.name}.json"
     if path.is_file():
         shipped = Calibration.model_validate_json(path.read_bytes())
         if shipped.covers(metric.info for metric in scorer.metrics):
-            return Field(bundle, shipped)
-    return Field(bundle, calibrate(bundle, load_honest(benchmark, scorer, progress), progress))
+            return Screener(known, shipped)
+    return Screener(known, calibrate(known, load_honest(benchmark, scorer, progress), progress))

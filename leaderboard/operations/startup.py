@@ -5,9 +5,9 @@ import gc
 import logging
 import time
 
-from leaderboard.home import Home
+from leaderboard.config.home import Home
+from leaderboard.config.settings import Settings
 from leaderboard.service import Service
-from leaderboard.settings import Settings
 
 
 def exit_quickly() -> None:

@@ -1,0 +1,1 @@
+"""The settings, and the benchmark and folder that they choose."""

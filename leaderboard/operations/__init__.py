@@ -1,0 +1,1 @@
+"""Starting, serving, backing up and checking a board, and scoring without one."""

@@ -1,1 +1,0 @@
-"""Backing up, restoring and diagnosing a board."""
