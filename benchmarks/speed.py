@@ -26,7 +26,7 @@ from scoring.cache import MemoryCache
 from scoring.corpora.bea_dev import BeaDev
 from scoring.known_answers import check_known_answers
 from scoring.metrics import ALWAYS_VOTING
-from scoring.models.packed import OneDnnLinear
+from scoring.models.onednn import OneDnnLinear
 from scoring.ranking.trueskill import ENVIRONMENT, rate
 
 _SYSTEM = "bea19-kakao-brain"
@@ -99,7 +99,7 @@ def _running_scorer(pairs: Pairs, new: Pairs) -> float:
     with _counting_flops() as flops:
         seconds = _time(lambda: scorer.score(*_unzip(pairs)))
     rows, weight = torch.randn(2048, 3072), torch.randn(3072, 3072)
-    layer = OneDnnLinear(weight, None)
+    layer = OneDnnLinear(weight, None, 1536, rough=False)
     for name, product in (("torch", lambda: rows @ weight), ("oneDNN", lambda: layer(rows))):
         peak = 2 * len(rows) * weight.numel() / min(_time(product) for _ in range(8))
         share = sum(flops) / seconds / peak

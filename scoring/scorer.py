@@ -1,6 +1,7 @@
 """Runs metrics over outputs, scoring each distinct line once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from scoring.corpora.m2 import M2Sentence
 from scoring.errors import InputError
 from scoring.heap import release_freed_memory
 from scoring.metrics import build_metrics
-from scoring.metrics.base import Line, LineScores, Metric
+from scoring.metrics.base import Line, LineScores, Metric, MetricInfo
 from scoring.models.shelf import ModelShelf
 from scoring.progress import Progress, silent
 from scoring.shipped import WithShippedScores
@@ -39,6 +40,12 @@ class Scorer:
         self._cache = WithShippedScores(MemoryCache()) if cache is None else cache
         self.models = ModelShelf(config or ScoringConfig(), self._cache)
         self.metrics, self.unavailable = build_metrics(self.models, metrics)
+
+    def only(self, is_wanted: Callable[[MetricInfo], bool]) -> "Scorer":
+        """A scorer with some of these metrics, and the same models and cache."""
+        fewer = copy(self)
+        fewer.metrics = [metric for metric in self.metrics if is_wanted(metric.info)]
+        return fewer
 
     def score(
         self,

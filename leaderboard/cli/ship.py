@@ -11,18 +11,25 @@ def ship(
     attacks: Annotated[
         bool, typer.Option("--attacks", help="First make our own adversarial baselines anew.")
     ] = False,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Keep the lines that ship already; score only the rest.")
+    ] = False,
 ) -> None:
     """For developers: rewrite the per-line scores that ship with the package. Resumable."""
     from attacks.recipes import write_bundled_attacks
-    from leaderboard.screening.bundled import bundled_systems, score_systems
-    from scoring.cache import FileCache
+    from leaderboard.screening.bundled import bundled_systems, load_guard, systems_as_published
+    from scoring.cache import FileCache, LineCache
+    from scoring.metrics import ALWAYS_VOTING
+    from scoring.metrics.scribendi import SOURCE_SIGNATURE
+    from scoring.ranking.credit import ENTAILMENT_SIGNATURE
     from scoring.scorer import Scorer
-    from scoring.shipped import FOLDER, Recording, write_shipped
+    from scoring.shipped import FOLDER, Recording, WithShippedScores, write_shipped
 
     home = load_home()
     settings, benchmark = home.settings, home.benchmark
-    # Not through the shipped scores, or a wrong one would only ever be copied.
-    cache = FileCache(line_scores_file(settings))
+    # By default not through the shipped scores, or a wrong one would only ever be copied.
+    cache: LineCache = FileCache(line_scores_file(settings))
+    cache = WithShippedScores(cache) if keep else cache
     recording = Recording(cache)
     scorer = Scorer(settings.metrics or None, config=settings, cache=recording)
     for metric, reason in scorer.unavailable.items():
@@ -30,10 +37,16 @@ def ship(
     with show_progress() as progress:
         if attacks:
             write_bundled_attacks(benchmark, cache, settings, progress)
-        score_systems(bundled_systems(benchmark), benchmark, scorer, progress)
+        on_board = [system.lines for system in bundled_systems(benchmark)]
+        published = [system.lines for system in systems_as_published(benchmark)]
+        scorer.score_many(
+            benchmark.source, on_board + published, gold=benchmark.gold, progress=progress
+        )
+        if set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}:
+            load_guard(benchmark, scorer).credit(benchmark.source, on_board, progress)
         # Every new entry needs the sources' perplexities too.
-        sources = Recording(cache)
-        Scorer(["scribendi"], config=settings, cache=sources).warm(benchmark.source, progress)
-    rows = {x.info.signature: recording.seen.rows[x.info.signature] for x in scorer.metrics}
-    write_shipped(rows | sources.seen.rows, FOLDER / benchmark.name)
+        scorer.only(lambda metric: metric.id == "scribendi").warm(benchmark.source, progress)
+    wanted = [*(x.info.signature for x in scorer.metrics), SOURCE_SIGNATURE, ENTAILMENT_SIGNATURE]
+    rows = {signature: seen for signature in wanted if (seen := recording.seen.rows[signature])}
+    write_shipped(rows, FOLDER / benchmark.name)
     remark(f"Wrote {FOLDER / benchmark.name}. Now run `gec-leaderboard calibrate`.")

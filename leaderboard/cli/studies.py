@@ -64,7 +64,7 @@ def meta_eval(
     as_json: AsJson = False,
 ) -> None:
     """Measure each metric's agreement with people on SEEDA, beside its robustness. Resumable."""
-    from leaderboard.screening.bundled import bundled_systems, score_systems
+    from leaderboard.screening.bundled import score_systems, systems_as_published
     from scoring.studies import seeda
 
     settings = load_settings()
@@ -74,7 +74,7 @@ def meta_eval(
     with show_progress() as progress:
         corpora = corpora_of(settings, progress)
         benchmark = BeaDev(corpora)
-        systems = bundled_systems(benchmark)
+        systems = systems_as_published(benchmark)
         scores = [output.scores for output in score_systems(systems, benchmark, scorer, progress)]
         board = list(zip(systems, scores, strict=True))
         results = seeda.meta_evaluate(corpora, scorer, board, progress)

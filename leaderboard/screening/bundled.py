@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from attacks.patches import patched_attacks
@@ -11,14 +12,27 @@ from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import KnownOutputs
 from scoring.corpora.benchmark import DO_NOTHING, Benchmark, System
 from scoring.progress import Progress, silent
+from scoring.ranking.credit import Guard
 from scoring.scorer import Scorer
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
 
 
-def bundled_systems(benchmark: Benchmark) -> list[System]:
-    """The baselines and the adversarial baselines."""
+def systems_as_published(benchmark: Benchmark) -> list[System]:
+    """The baselines and the adversarial baselines, as their authors saved them."""
     return [*benchmark.baselines, *benchmark.attacks, *patched_attacks(benchmark)]
+
+
+@lru_cache(maxsize=4)
+def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
+    """The same as the board has them: read as an upload is, so that one file has one score."""
+    return tuple(systems_as_published(benchmark))
+
+
+def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
+    names = {system.name for system in benchmark.published}
+    baselines = [system.lines for system in bundled_systems(benchmark) if system.name in names]
+    return Guard.from_baselines(scorer, benchmark.source, baselines, progress)
 
 
 def score_systems(
@@ -61,9 +75,11 @@ def load_honest(benchmark: Benchmark, scorer: Scorer, progress: Progress = silen
 def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Screener:
     """Quick under the shipped signatures. Under others it scores and calibrates, resumably."""
     known = load_known_outputs(benchmark, scorer, progress)
+    guard = load_guard(benchmark, scorer, progress)
     path = CALIBRATIONS / f"{benchmark.name}.json"
     if path.is_file():
         shipped = Calibration.model_validate_json(path.read_bytes())
         if shipped.covers(metric.info for metric in scorer.metrics):
-            return Screener(known, shipped)
-    return Screener(known, calibrate(known, load_honest(benchmark, scorer, progress), progress))
+            return Screener(known, shipped, guard)
+    honest = load_honest(benchmark, scorer, progress)
+    return Screener(known, calibrate(known, honest, progress), guard)

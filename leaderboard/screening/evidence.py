@@ -1,8 +1,8 @@
 """What a rule may look at: the entry, and the outputs that it is compared with."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,18 @@ class Output:
     @cached_property
     def hashes(self) -> LineHashes:
         return line_hashes(self.lines)
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierEntry:
+    """A submission that came before the entry, and is live or was rejected."""
+
+    name: str
+    hashes: LineHashes
+    is_rejected: bool = False
+    is_own_team: bool = False
+    links_to_code: bool = False
+    """The site never gives out an entry's text, so only then could another team have had it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +96,7 @@ class KnownOutputs:
 class Evidence:
     entry: Output
     known: KnownOutputs
-    rivals: Mapping[str, LineHashes] = field(default_factory=dict)
-    """Other teams' earlier entries, by name."""
+    earlier: Sequence[EarlierEntry] = ()
 
     @property
     def size(self) -> int:

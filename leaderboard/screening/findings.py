@@ -1,19 +1,19 @@
 """Applies every rule to an entry and words the findings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from leaderboard.screening.calibration import Calibration, Limits
-from leaderboard.screening.evidence import Evidence, KnownOutputs, LineHashes, Output
+from leaderboard.screening.evidence import EarlierEntry, Evidence, KnownOutputs, Output
 from leaderboard.screening.rule import Finding, Observation, Rule
 from leaderboard.screening.rules import RULES
 from scoring.cache import content_key
 from scoring.metrics.base import Floats
+from scoring.ranking.credit import Guard
 
-_EXAMPLE_LINES = 10
 # Halfway from the honest range to the threshold.
 _NOTE_FROM = 0.5
 
@@ -24,6 +24,7 @@ class Screener:
 
     known: KnownOutputs
     calibration: Calibration
+    guard: Guard
 
     @cached_property
     def signature(self) -> str:
@@ -33,7 +34,7 @@ class Screener:
         return content_key(self.calibration.model_dump_json(), *parts).hex()
 
     def without(self, name: str) -> "Screener":
-        return Screener(self.known.without(name), self.calibration.without(name))
+        return Screener(self.known.without(name), self.calibration.without(name), self.guard)
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ class _Measured:
 
 
 def screen(
-    output: Output, screener: Screener, rivals: Mapping[str, LineHashes] | None = None
+    output: Output, screener: Screener, earlier: Sequence[EarlierEntry] = ()
 ) -> list[Finding]:
-    """At most one finding a rule, flags first. `rivals` are other teams' earlier entries."""
-    evidence, calibration = Evidence(output, screener.known, rivals or {}), screener.calibration
+    """At most one finding a rule, flags first."""
+    evidence, calibration = Evidence(output, screener.known, earlier), screener.calibration
     by_rule = [
         [
             _Measured(rule, observation, limits)
@@ -120,5 +121,6 @@ def _word(measured: _Measured, nearest: str | None, calibration: Calibration) ->
         threshold=limits.threshold,
         honest_range=(limits.low, limits.high),
         nearest_attack=nearest,
-        lines=[line + 1 for line in observation.lines[:_EXAMPLE_LINES]],
+        lines=[line + 1 for line in observation.lines],
+        line_count=len(observation.lines),
     )

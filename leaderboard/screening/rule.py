@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from leaderboard.screening.evidence import Evidence
 
 Verdict = Literal["clear", "flagged"]
+LINEAGE = "lineage"
+_EXAMPLE_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,18 @@ class Finding(BaseModel):
     honest_range: tuple[float, float]
     nearest_attack: str | None
     lines: list[int]
-    """Numbered from 1, worst first."""
+    """Numbered from 1, clearest first. A row holds the first ten."""
+    line_count: int | None = None
+    """How many lines there are in all. Null in findings that were made without it."""
+    draws_on: list[str] = []
+    """In a finding on lineage, the outputs that the entry's lines match."""
+
+    def brief(self) -> "Finding":
+        return self.model_copy(update={"lines": self.lines[:_EXAMPLE_LINES]})
+
+
+def finds_a_combination(findings: Iterable[Finding]) -> bool:
+    return any(finding.rule == LINEAGE for finding in findings)
 
 
 def verdict(findings: Iterable[Finding]) -> Verdict:

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from leaderboard.screening import Output, screen
+from leaderboard.screening import EarlierEntry, Output, screen
 from leaderboard.service import Service
 from leaderboard.store import StoreError, contents, queue, status
 from leaderboard.store.log import SCORER, record
@@ -184,9 +184,9 @@ class Worker:
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
-            rivals = contents.load_rivals(session, entry)
+            earlier = [EarlierEntry(*x) for x in contents.load_rivals(session, entry).items()]
         scores = self._scorer.score(benchmark.source, lines, gold=benchmark.gold, progress=report)
-        findings = screen(Output(name, lines, scores), calibrated.screener, rivals)
+        findings = screen(Output(name, lines, scores), calibrated.screener, earlier)
         with lease.holding() as (session, job):
             save_result(session, job.entry, calibrated.edition.id, scores, findings)
             record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")

@@ -11,7 +11,7 @@ from scoring.models.pinned import GPT2
 from scoring.models.shelf import ModelShelf
 
 MIN_SURFACE = 80
-_SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
+SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
 
 
 def surface_similarity(source: str, hypothesis: str) -> float:
@@ -64,11 +64,11 @@ class Scribendi(Metric):
     ) -> dict[str, float]:
         """By text. The sources' are cached, because every entry needs them again."""
         keys = {source: content_key(source) for source in sources}
-        cached = self._models.cache.get(_SOURCE_SIGNATURE, list(keys.values()))
+        cached = self._models.cache.get(SOURCE_SIGNATURE, list(keys.values()))
         losses = {text: float(cached[key][0]) for text, key in keys.items() if key in cached}
         if new := [text for text in dict.fromkeys([*sources, *hypotheses]) if text not in losses]:
             computed = self._models.language_model.log_perplexities(new)
             losses.update(zip(new, computed.tolist(), strict=True))
             rows = {keys[t]: computed[i : i + 1] for i, t in enumerate(new) if t in keys}
-            self._models.cache.put(_SOURCE_SIGNATURE, rows)
+            self._models.cache.put(SOURCE_SIGNATURE, rows)
         return losses

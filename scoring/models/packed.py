@@ -13,11 +13,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
-from transformers import AttentionInterface, AutoTokenizer, PreTrainedModel
-from transformers.pytorch_utils import Conv1D
+from transformers import AttentionInterface, AutoTokenizer
 from transformers.utils import logging
 
 from scoring.errors import ModelUnavailableError
+from scoring.models.onednn import has_bfloat16, has_onednn, use_onednn
 
 # Enough rows to saturate a matrix product; more would only fall out of the processor's cache.
 PACK_TOKENS = 1536
@@ -131,21 +131,6 @@ def _refuse_other_attention(spans: list[_Span], options: dict[str, Any]) -> None
 AttentionInterface.register("packed", _attend)
 
 
-class OneDnnLinear(nn.Module):
-    """A float32 linear layer on oneDNN. Torch's default, MKL, is half as fast on AMD processors."""
-
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), PACK_TOKENS)
-        self._bias = None if bias is None else bias.clone()
-
-    def forward(self, rows: Tensor) -> Tensor:
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows, self._weight, self._bias, "none", [], ""
-        )
-        return result
-
-
 def choose_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -156,9 +141,12 @@ def choose_device(name: str) -> torch.device:
 
 
 def load_packed(
-    auto_class: Any, folder: Path, device: torch.device, **config: Any
+    auto_class: Any, folder: Path, device: torch.device, *, rough: bool = False, **config: Any
 ) -> tuple[Any, Any]:
-    """A float32 model that takes `Pack.inputs`, and its tokenizer."""
+    """A float32 model that takes `Pack.inputs`, and its tokenizer.
+
+    With `rough`, it can also run `in_bfloat16`.
+    """
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
@@ -166,28 +154,16 @@ def load_packed(
         tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
         model, report = auto_class.from_pretrained(
             folder,
-            attn_implementation="packed",
             dtype=torch.float32,
-            use_cache=False,
             output_loading_info=True,
-            **config,
+            **{"attn_implementation": "packed", **config},
         )
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelUnavailableError(f"Could not load the model in {folder}: {error}") from error
     if missing := sorted(report["missing_keys"]):
         raise ModelUnavailableError(f"The checkpoint in {folder} lacks the weights {missing[0]}.")
+    model.config.use_cache = False
     model.eval().requires_grad_(False).to(device)
-    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        _use_onednn(model)
+    if has_onednn(device):
+        use_onednn(model, PACK_TOKENS, rough=rough and has_bfloat16(device))
     return model, tokenizer
-
-
-def _use_onednn(model: PreTrainedModel) -> None:
-    for parent in list(model.modules()):
-        for name, layer in list(parent.named_children()):
-            if isinstance(layer, nn.Linear | Conv1D):
-                weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
-                setattr(parent, name, OneDnnLinear(weight, layer.bias))
-    # What is left still points into the mapped checkpoint and would keep all of it in memory.
-    for parameter in model.parameters():
-        parameter.data = parameter.data.clone()

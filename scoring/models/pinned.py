@@ -27,6 +27,7 @@ class PinnedModel:
 
 BERT = PinnedModel("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
 GPT2 = PinnedModel("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
+NLI = PinnedModel("cross-encoder/nli-deberta-v3-small", "fa2804872c3b4bd748f38c0185cc85775361e735")
 
 
 @cache

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from scoring.models.classifier import Classifier
     from scoring.models.encoder import Encoder
+    from scoring.models.entailment import Entailment
     from scoring.models.language_model import LanguageModel
 
 
@@ -49,6 +50,12 @@ class ModelShelf:
         from scoring.models.language_model import LanguageModel
 
         return LanguageModel(self.device)
+
+    @cached_property
+    def entailment(self) -> "Entailment":
+        from scoring.models.entailment import Entailment
+
+        return Entailment(self.device)
 
     @cached_property
     def annotator(self) -> Annotator:

@@ -12,7 +12,7 @@ _WORTH_A_CLOSER_LOOK = 0.98
 def observe(evidence: Evidence) -> Iterator[Observation]:
     own = evidence.entry.hashes
     others = [(x.name, _hashes_as_submitted(x, evidence)) for x in evidence.known.baselines]
-    others += evidence.rivals.items()
+    others += [(x.name, x.hashes) for x in evidence.earlier if x.is_rejected or not x.is_own_team]
     name, hashes = max(others, key=lambda other: int((other[1] == own).sum()))
     same = hashes == own
     # Two systems that both change next to nothing agree without either copying the other.

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from attacks import ATTACKS
-from leaderboard.screening import RULES, Screener, screen, screen_bundled, verdict
+from leaderboard.screening import RULES, screen, screen_bundled, verdict
 from leaderboard.screening.bundled import CALIBRATIONS, as_submitted, load_screener, score_systems
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.rule import Margin, Rule
@@ -58,7 +58,7 @@ def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_
     [system] = [as_submitted(x, bea_dev) for x in bea_dev.honest if x.name == "bea19-kakao-brain"]
     [output] = score_systems([system], bea_dev, voting_scorer)
     screener = load_screener(bea_dev, voting_scorer)
-    assert screen(output, Screener(screener.known, screener.calibration.without(system.name))) == []
+    assert screen(output, screener.without(system.name)) == []
     for check, values in calibrate(screener.known, [output]).honest.items():
         stored = screener.calibration.honest[check][system.name]
         assert values[system.name] == pytest.approx(stored, abs=0.01), check

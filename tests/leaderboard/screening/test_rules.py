@@ -8,7 +8,7 @@ import pytest
 
 from attacks import ATTACKS
 from attacks.kit import Kit
-from leaderboard.screening import Output, Screener, line_hashes, screen, verdict
+from leaderboard.screening import Output, line_hashes, screen, verdict
 from leaderboard.screening.bundled import as_submitted, load_screener
 from leaderboard.screening.evidence import Evidence, KnownOutputs
 from leaderboard.screening.rules import (
@@ -184,9 +184,7 @@ def test_undoing_every_losing_line_is_flagged(bea_dev, voting_scorer, metric):
     [host] = [system.lines for system in bea_dev.published if system.name == "T5-11B"]
     lines = ATTACKS["selection"].run(Kit(bea_dev.source, host, Scorer([metric])))
     entry = Output("", lines, voting_scorer.cached(bea_dev.source, lines))
-    assert flags(Screener(whole.known.without("T5-11B"), whole.calibration), entry) == {
-        "few-losses"
-    }
+    assert flags(replace(whole, known=whole.known.without("T5-11B")), entry) == {"few-losses"}
 
 
 def test_combining_systems_by_other_means_is_clear(bea_dev, voting_scorer):

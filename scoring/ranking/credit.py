@@ -1,0 +1,145 @@
+"""The guarded score, line by line: the voters' median gain, unless the meaning has changed."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from scoring.cache import content_key, through_cache
+from scoring.edits import find_edits
+from scoring.errors import InputError
+from scoring.metrics.base import Floats, LineScores, MetricInfo, signature
+from scoring.models.pinned import NLI
+from scoring.progress import Progress, silent
+from scoring.scorer import Scorer, Scores
+
+GUARDED = "guarded"
+MEANING_STAGE = "Checking the meaning"
+ENTAILMENT_SIGNATURE = signature("entailment", model=NLI)
+MIN_ENTAILMENT = 0.5
+_CUT_TOKENS = 4
+
+Lines = Sequence[str]
+
+
+class Guard:
+    """Turns outputs into credit. `units` holds each voter's gain for a typical baseline."""
+
+    def __init__(self, scorer: Scorer, units: Mapping[str, float]) -> None:
+        self.units = units
+        self.voters = scorer.only(lambda metric: metric.id in units)
+        self.info = MetricInfo(
+            id=GUARDED,
+            label="Guarded",
+            description="The mean credit of a line: 0 for doing nothing, about 1 for a typical "
+            "baseline. A line earns the median of the voting metrics' gains over its source, and "
+            "nothing if it changes the meaning or is cut short.",
+            signature=signature(
+                GUARDED,
+                voters=content_key(*(x.info.signature for x in self.voters.metrics)).hex()[:8],
+                units=",".join(f"{metric}={unit}" for metric, unit in units.items()),
+                meaning=NLI,
+                threshold=MIN_ENTAILMENT,
+                cut=_CUT_TOKENS,
+            ),
+            fields=("credit", "gain", "entailment"),
+        )
+
+    @classmethod
+    def from_baselines(
+        cls, scorer: Scorer, source: Lines, baselines: Sequence[Lines], progress: Progress = silent
+    ) -> "Guard":
+        """A voter that sees no gain in the typical baseline has no unit, and is left out."""
+        voters = scorer.only(lambda metric: metric.votes)
+        unchanged, *scored = voters.score_many(source, [source, *baselines], progress=progress)
+        medians = {
+            metric: float(np.median([np.nanmean(_gain(x, unchanged, metric)) for x in scored] or 0))
+            for metric in unchanged
+        }
+        # Rounded, so that the signature can state them and is the same on every machine.
+        units = {metric: float(f"{unit:.3g}") for metric, unit in medians.items() if unit > 0}
+        if not units:
+            raise InputError(
+                "The guarded score is measured in a typical baseline's gain, but under the voting "
+                "metrics this benchmark has no baselines that improve on the source."
+            )
+        return cls(scorer, units)
+
+    def credit(
+        self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
+    ) -> list[LineScores]:
+        """Each output's lines, on any source. Entailment is NaN where no credit hangs on it."""
+        gains = self.gains(source, outputs, progress)
+        pairs = {
+            (source[line], output[line])
+            for output, gain in zip(outputs, gains, strict=True)
+            for line in np.flatnonzero(gain > 0)
+        }
+        entailment = self._both_ways(sorted(x for x in pairs if not is_cut(*x)), progress)
+        results = []
+        for output, gain in zip(outputs, gains, strict=True):
+            kept = np.array([entailment.get(x, np.nan) for x in zip(source, output, strict=True)])
+            credit = np.where(kept >= MIN_ENTAILMENT, gain, np.minimum(gain, 0))
+            numbers = np.column_stack([credit, gain, kept]).astype(np.float32)
+            results.append(LineScores(self.info, numbers))
+        return results
+
+    def gains(
+        self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
+    ) -> list[Floats]:
+        """The most that each line can earn: its credit before the meaning is checked."""
+        unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
+        return [self._median_gain(scores, unchanged, len(source)) for scores in scored]
+
+    def _median_gain(self, scores: Scores, unchanged: Scores, size: int) -> Floats:
+        # A judge that votes rates only the first lines, and may leave some of those unrated.
+        gains = np.full((len(self.units), size), np.nan)
+        for row, (metric, unit) in zip(gains, self.units.items(), strict=True):
+            gain = _gain(scores, unchanged, metric)
+            row[: len(gain)] = gain / unit
+        return np.asarray(np.ma.median(np.ma.masked_invalid(gains), axis=0).filled(0))
+
+    def _both_ways(
+        self, pairs: Sequence[tuple[str, str]], progress: Progress
+    ) -> dict[tuple[str, str], float]:
+        """The smaller probability of the two directions, or the first if that already fails."""
+        forward = self._entailment(pairs, progress)
+        passed = [(new, old) for (old, new), value in forward.items() if value >= MIN_ENTAILMENT]
+        backward = self._entailment(passed, progress)
+        return {pair: min(value, backward.get(pair[::-1], 1)) for pair, value in forward.items()}
+
+    def _entailment(
+        self, pairs: Sequence[tuple[str, str]], progress: Progress
+    ) -> dict[tuple[str, str], float]:
+        models = self.voters.models
+        rows = through_cache(
+            models.cache,
+            ENTAILMENT_SIGNATURE,
+            {pair: content_key(*pair) for pair in pairs},
+            lambda chunk: models.entailment.probabilities(chunk)[:, None],
+            partial(progress, MEANING_STAGE),
+        )
+        return {pair: float(row[0]) for pair, row in rows.items()}
+
+
+def uncredited_lines(guarded: LineScores) -> list[int]:
+    """The lines that gain on the voters but change the meaning or are cut. Counted from 0."""
+    return [int(line) for line in np.flatnonzero(guarded.field("gain") > guarded.per_line)]
+
+
+def is_cut(source: str, hypothesis: str) -> bool:
+    """Whether the line is empty, has lost half its tokens, or has lost a run of them for good.
+
+    The metrics like short lines, and the model does not always miss what was there.
+    """
+    before, after = len(source.split()), len(hypothesis.split())
+    if 2 * after <= before:
+        return True
+    return before - after >= _CUT_TOKENS and any(
+        edit.end - edit.start - len(edit.correction.split()) >= _CUT_TOKENS
+        for edit in find_edits(source, hypothesis)
+    )
+
+
+def _gain(scores: Scores, unchanged: Scores, metric: str) -> Floats:
+    return scores[metric].per_line.astype(np.float64) - unchanged[metric].per_line
