@@ -15,10 +15,19 @@ from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_line_length, check
 from leaderboard.intake.lines import clean_all
 from leaderboard.intake.remarks import remark_on
 from leaderboard.intake.retokenise import retokenise_line
+from leaderboard.intake.table import ColumnError
 from leaderboard.intake.wording import excerpt, name_lines
 from scoring.errors import InputError
 
-__all__ = ["MAX_UPLOAD_BYTES", "Intake", "digest", "read_hypotheses", "read_source", "read_upload"]
+__all__ = [
+    "MAX_UPLOAD_BYTES",
+    "ColumnError",
+    "Intake",
+    "digest",
+    "read_hypotheses",
+    "read_source",
+    "read_upload",
+]
 
 
 @dataclass(frozen=True)
@@ -28,21 +37,32 @@ class Intake:
     digest: str
     notes: tuple[str, ...]
     """Plain sentences for the sender: what was changed, and what looks like a mistake."""
+    column: str | None = None
+    """The column that the hypotheses were taken from, if the file has several."""
+    other_columns: tuple[str, ...] = ()
+    """Its other columns of sentences, any of which `column=` can choose instead."""
+    first_lines: tuple[str, ...] = ()
+    """The first few hypotheses in the sender's own spelling, to show what was taken."""
 
 
 def read_hypotheses(
-    content: bytes, source: Sequence[str], *, filename: str = "", retokenise: bool = True
+    content: bytes,
+    source: Sequence[str],
+    *,
+    filename: str = "",
+    retokenise: bool = True,
+    column: str | None = None,
 ) -> Intake:
     """Read a file of hypotheses for `source`, or raise InputError.
 
     The format is found from the content alone. `filename` only names the file in a refusal.
     """
     try:
-        return _read_hypotheses(content, source, retokenise)
+        return _read_hypotheses(content, source, retokenise, column)
     except InputError as error:
-        if not filename:
-            raise
-        raise InputError(f"{excerpt(filename[-100:])}: {error}") from None
+        if filename:
+            error.args = (f"{excerpt(filename[-100:])}: {error}",)
+        raise
 
 
 def read_upload(path: Path) -> bytes:
@@ -60,7 +80,7 @@ def read_upload(path: Path) -> bytes:
     return content
 
 
-def read_source(content: bytes) -> tuple[str, ...]:
+def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:
     """A user's own test set, from plain text or M2. Its tokenisation is left as it is."""
     return tuple(clean_all(read_source_lines(content)))
 
@@ -69,10 +89,12 @@ def digest(lines: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _read_hypotheses(content: bytes, source: Sequence[str], retokenise: bool) -> Intake:
+def _read_hypotheses(
+    content: bytes, source: Sequence[str], retokenise: bool, column: str | None
+) -> Intake:
     if not source:
         raise InputError("The source has no lines. Give a test set with at least one.")
-    reading, is_windows_1252 = read_lines(content, source)
+    reading, is_windows_1252 = read_lines(content, source, column)
     lines = clean_all(reading.lines)
     notes = [*reading.notes, *check_alignment(lines, source)]
     if is_windows_1252:
@@ -84,7 +106,14 @@ def _read_hypotheses(content: bytes, source: Sequence[str], retokenise: bool) ->
     notes += remark_on(lines, final, source)
     if changed := _changed(lines, final):
         notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
-    return Intake(final, digest(final), tuple(notes))
+    return Intake(
+        final,
+        digest(final),
+        tuple(notes),
+        reading.column,
+        reading.other_columns,
+        tuple(map(excerpt, lines[:3])),
+    )
 
 
 def _retokenise(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:

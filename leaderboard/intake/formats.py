@@ -18,16 +18,18 @@ from scoring.errors import InputError
 _FENCE = re.compile(r"\s*```\w{0,20} *\n")
 
 
-def read_lines(content: bytes, source: Sequence[str]) -> tuple[Reading, bool]:
+def read_lines(content: bytes, source: Sequence[str], column: str | None) -> tuple[Reading, bool]:
     """The reading, and whether the file was in Windows-1252."""
     check_upload_size(len(content))
     unpacked = unpack(content)
     if isinstance(unpacked, Zip):
-        return read_table(columns_of(read_sheet(unpacked, len(source)), source), source), False
+        return read_table(
+            columns_of(read_sheet(unpacked, len(source)), source), source, column
+        ), False
     text, is_windows_1252 = decode(unpacked)
     del unpacked  # up to 20 MB that the rest has no use for
     text = unify_line_ends(text, len(source))
-    return _read_text(text, source), is_windows_1252
+    return _read_text(text, source, column), is_windows_1252
 
 
 def read_source_lines(content: bytes) -> Sequence[str]:
@@ -41,10 +43,10 @@ def read_source_lines(content: bytes) -> Sequence[str]:
     return split_lines(text, expected=None)[0]
 
 
-def _read_text(text: str, source: Sequence[str]) -> Reading:
+def _read_text(text: str, source: Sequence[str], column: str | None) -> Reading:
     text = _unfenced(text)
     if looks_like_m2(text, source):
-        return read_table(m2_columns(text, len(source)), source)
+        return read_table(m2_columns(text, len(source)), source, column)
     try:
         columns = json_columns(text, source) if looks_like_json(text) else find_table(text, source)
     except InputError:
@@ -53,7 +55,7 @@ def _read_text(text: str, source: Sequence[str]) -> Reading:
         columns = None
     if columns is None:
         return Reading(*split_lines(text, len(source)))
-    return read_table(columns, source)
+    return read_table(columns, source, column)
 
 
 def _unfenced(text: str) -> str:

@@ -23,6 +23,16 @@ class Reading:
 
     lines: Sequence[str]
     notes: Sequence[str] = ()
+    column: str | None = None
+    other_columns: tuple[str, ...] = ()
+
+
+class ColumnError(InputError):
+    """The sender has to say which of `columns` holds the hypotheses."""
+
+    def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.columns = tuple(columns)
 
 
 @dataclass(frozen=True)
@@ -115,11 +125,14 @@ def _without_blank_rows(rows: Sequence[Sequence[str]], expected: int) -> Sequenc
     return [rows[at] for at in filled]
 
 
-def read_table(columns: Sequence[Column], source: Sequence[str]) -> Reading:
+def read_table(columns: Sequence[Column], source: Sequence[str], wanted: str | None) -> Reading:
     if not any(column.sample for column in columns):
         raise InputError("The table is empty. Give it one row for each source line.")
     source_column = find_source_column(columns, source)
-    chosen = _choose_hypotheses(columns, source_column)
+    offered = {_label(c, columns): c for c in columns if c.holds_sentences}
+    if wanted and wanted not in offered:
+        raise ColumnError(f"The table has no column {name_candidates([wanted])}.", list(offered))
+    chosen = offered[wanted] if wanted else _choose_hypotheses(columns, source_column)
     others = [column for column in columns if column is not chosen]
     indexes = [numbers for column in others if (numbers := parse_indexes(column.cells))]
     sources = source_column.cells if source_column and source_column is not chosen else None
@@ -129,7 +142,9 @@ def read_table(columns: Sequence[Column], source: Sequence[str]) -> Reading:
         notes.append(f"Took the hypotheses from {name_candidates([_label(chosen, columns)])}.")
     if order != sorted(order):
         notes.append("Put the rows in the source's order.")
-    return Reading([chosen.cells[row] for row in order], notes)
+    name = _label(chosen, columns) if len(columns) > 1 else None
+    rest = tuple(label for label, c in offered.items() if c not in (chosen, source_column))
+    return Reading([chosen.cells[row] for row in order], notes, name, rest)
 
 
 def _was_a_guess(chosen: Column, passed_over: Sequence[Column], source: Column | None) -> bool:
@@ -177,9 +192,10 @@ def _choose_hypotheses(columns: Sequence[Column], source_column: Column | None) 
         return candidates[0]
     problem = "more than one column that could be" if candidates else "no column that looks like"
     labels = name_candidates([_label(column, columns) for column in candidates or columns])
-    raise InputError(
+    raise ColumnError(
         f"The table is ambiguous: it has {problem} the hypotheses, among {labels}. "
-        "Name exactly one column 'hypothesis', and remove other systems' output."
+        "Name exactly one column 'hypothesis', and remove other systems' output.",
+        [_label(column, columns) for column in candidates or columns],
     )
 
 
