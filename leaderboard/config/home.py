@@ -6,8 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from leaderboard.config.settings import Settings
-from scoring.corpora.bea_dev import BeaDev
-from scoring.corpora.benchmark import Benchmark
+from scoring.corpora.benchmark import Benchmark, load_benchmark
 from scoring.corpora.download import Corpora
 from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
@@ -22,6 +21,7 @@ _DEMO_NOTICE = (
 @dataclass(frozen=True)
 class Home:
     settings: Settings
+    """Its `benchmark` is never `auto`, so a process started with them chooses the same."""
     benchmark: Benchmark
     notice: str = ""
     """Set when the demo stands in for BEA-dev. It is shown on every page."""
@@ -30,8 +30,9 @@ class Home:
 
     @property
     def folder(self) -> Path:
-        """The demo has a folder of its own, so that its entries never mix with real ones."""
-        return self.settings.home / "demo" if self.benchmark.is_demo else self.settings.home
+        """Each benchmark has a folder of its own, so that their entries never mix."""
+        name = self.benchmark.name
+        return self.settings.home / {"bea-dev": "", "demo": "demo"}.get(name, f"benchmarks/{name}")
 
     @property
     def dataset(self) -> Path:
@@ -68,24 +69,19 @@ def line_scores_file(settings: Settings) -> Path:
 
 
 def open_home(settings: Settings, progress: Progress = silent) -> Home:
-    if settings.benchmark == "demo":
-        return Home(settings, _demo())
-    bea_dev = BeaDev(corpora_of(settings, progress))
-    if settings.benchmark == "auto" and not _may_hold_real_entries(settings):
+    corpora, is_auto = corpora_of(settings, progress), settings.benchmark == "auto"
+    benchmark = load_benchmark("bea-dev" if is_auto else settings.benchmark, corpora)
+    notice = cause = ""
+    if is_auto and not _may_hold_real_entries(settings):
         try:
-            _ = bea_dev.source
+            _ = benchmark.source
         except DataUnavailableError as error:
-            return Home(settings, _demo(), _DEMO_NOTICE, str(error))
-    return Home(settings, bea_dev)
+            benchmark, notice, cause = load_benchmark("demo", corpora), _DEMO_NOTICE, str(error)
+    chosen = benchmark.name if benchmark.is_builtin else str(benchmark.folder)
+    return Home(settings.model_copy(update={"benchmark": chosen}), benchmark, notice, cause)
 
 
 def _may_hold_real_entries(settings: Settings) -> bool:
     """A board that exists must fail loudly rather than be replaced by the demo."""
     elsewhere = settings.database_url or settings.state_repo or settings.dataset_repo
     return bool(elsewhere) or (settings.home / _STORE_FILE).exists()
-
-
-def _demo() -> Benchmark:
-    from scoring.corpora.demo import Demo
-
-    return Demo()

@@ -1,15 +1,31 @@
-"""A test set with its gold edits and the outputs that come with it."""
+"""A test set with its references and the outputs that come with it, read from a folder."""
 
-from abc import ABC, abstractmethod
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import MappingProxyType
+from pathlib import Path
 from typing import Literal
 
-from scoring.corpora.m2 import M2Sentence
+from scoring.corpora.description import (
+    DO_NOTHING,
+    FILE_NAME,
+    Group,
+    OutputFile,
+    read_description,
+)
+from scoring.corpora.download import ORIGIN, Corpora, split_lines
+from scoring.corpora.m2 import M2Sentence, parse_m2
+from scoring.corpora.manifest import PinnedFile, manifest
+from scoring.edits import find_edits
+from scoring.errors import InputError
 
-DO_NOTHING = "Do nothing"
+__all__ = ["BUILTIN", "DO_NOTHING", "Benchmark", "System", "load_benchmark"]
+
+BUILTIN = Path(__file__).parent / "builtin"
+_PINNED = "pinned:"
+
+Kind = Literal["baseline", "attack", "honest"]
 
 
 @dataclass(frozen=True)
@@ -17,54 +33,194 @@ class System:
     """A named output. `honest` systems calibrate the screening and are not on the board."""
 
     name: str
-    kind: Literal["baseline", "attack", "honest"]
+    kind: Kind
     lines: tuple[str, ...]
     description: str = ""
     url: str = ""
     is_ensemble: bool = False
     """Whether it combines other baselines, and so is no independent witness to an edit."""
+    family: str = ""
+    """Outputs that come from one model share a family. Empty: it has no siblings."""
 
 
-class Benchmark(ABC):
+class Benchmark:
     """Every part is loaded on first use, so that a command pays only for what it reads."""
 
-    name: str
-    title: str
-    is_demo: bool = False
-    source_url: str = ""
-    subsets: Mapping[str, range] = MappingProxyType({})
-    """Named runs of lines, counted from 0."""
-    quotable: range = range(0)
-    """The lines whose licence allows a short public excerpt."""
-
-    @property
-    @abstractmethod
-    def source(self) -> tuple[str, ...]: ...
-
-    @property
-    @abstractmethod
-    def gold(self) -> Sequence[M2Sentence]: ...
-
-    @property
-    @abstractmethod
-    def published(self) -> Sequence[System]:
-        """The honest systems on the board."""
-
-    @property
-    @abstractmethod
-    def attacks(self) -> Sequence[System]:
-        """The four attacks of Goto et al. (2025)."""
-
-    @property
-    @abstractmethod
-    def honest(self) -> Sequence[System]:
-        """Further honest systems, for calibration only."""
+    def __init__(self, folder: Path, corpora: Corpora) -> None:
+        self.folder = folder
+        self._corpora = corpora
+        self._described = described = read_description(folder)
+        self.name = described.name
+        self.title = described.title or self.name
+        self.terms = described.terms
+        """A sentence or two on its licence, for the site."""
+        self.shown_metric: str = described.shown_metric
+        """The id of the reference-based metric that papers report on it."""
+        self.subsets: Mapping[str, range] = {
+            name: range(first - 1, last) for name, (first, last) in described.subsets.items()
+        }
+        """Named runs of lines, counted from 0."""
+        first, last = described.quotable or (1, 0)
+        self.quotable = range(first - 1, last)
+        """The lines whose licence allows a short public excerpt."""
+        self.is_builtin = folder.parent == BUILTIN
+        self.is_demo = self.is_builtin and self.name == "demo"
+        pinned = self._pinned(described.source)
+        self.source_url = f"{ORIGIN}/{pinned.origin_path}" if pinned else described.source_url
 
     @cached_property
+    def source(self) -> tuple[str, ...]:
+        if not self._described.source:
+            return tuple(sentence.source for sentence in self._m2)
+        return split_lines(self._text(self._described.source))
+
+    @cached_property
+    def gold(self) -> Sequence[M2Sentence]:
+        if not self._described.gold:
+            references = zip(*map(self._aligned, self._described.references), strict=True)
+            return [
+                M2Sentence(line, {i: find_edits(line, x) for i, x in enumerate(corrections)})
+                for line, corrections in zip(self.source, references, strict=True)
+            ]
+        self._check_count(self._described.gold, len(self._m2))
+        for number, (line, sentence) in enumerate(zip(self.source, self._m2, strict=True), 1):
+            if line != sentence.source:
+                raise self._fault(
+                    f"sentence {number:,} of {self._described.gold} is not line {number:,} of "
+                    f"{self._described.source}. Leave `source` out to take it from the M2"
+                )
+        return self._m2
+
+    @cached_property
+    def references(self) -> Sequence[tuple[str, ...]]:
+        """Each annotator's corrected text."""
+        annotators = sorted({annotator for x in self.gold for annotator in x.annotations}) or [0]
+        return [tuple(x.corrected(annotator) for x in self.gold) for annotator in annotators]
+
+    @property
     def reference(self) -> tuple[str, ...]:
-        return tuple(sentence.corrected() for sentence in self.gold)
+        return self.references[0]
+
+    @cached_property
+    def published(self) -> Sequence[System]:
+        """The honest systems on the board."""
+        return self._systems("baselines", "baseline")
 
     @cached_property
     def baselines(self) -> Sequence[System]:
         unchanged = System(DO_NOTHING, "baseline", self.source, "The source, unchanged.")
         return [*self.published, unchanged]
+
+    @cached_property
+    def attacks(self) -> Sequence[System]:
+        return self._systems("attacks", "attack")
+
+    @cached_property
+    def honest(self) -> Sequence[System]:
+        """Further honest systems, for calibration only."""
+        return self._systems("honest", "honest")
+
+    @cached_property
+    def source_digest(self) -> str:
+        """Tells a store that its user's folder now has another source. Empty if built in."""
+        return "" if self.is_builtin else _digest(self.source)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when a user edits anything that scores or findings rest on. Empty if built in."""
+        parts = self.gold, self.subsets, self.published, self.attacks, self.honest
+        return "" if self.is_builtin else _digest(parts)
+
+    def check(self) -> None:
+        """Read every file now, so that a fault is reported at the start and not mid-way."""
+        if not any(self.source):
+            raise self._fault("the source has no lines")
+        for name, lines in [*self.subsets.items(), ("quotable", self.quotable)]:
+            if lines.stop > len(self.source):
+                raise self._fault(
+                    f"`{name}` ends at line {lines.stop:,}, but the source has {len(self.source):,}"
+                )
+        _ = self.gold, self.published, self.attacks, self.honest
+
+    @cached_property
+    def _m2(self) -> Sequence[M2Sentence]:
+        text = self._text(self._described.gold)
+        try:
+            return parse_m2(text)
+        except InputError as error:
+            raise InputError(f"{self.folder / self._described.gold}: {error}") from None
+
+    def _systems(self, group: Group, kind: Kind) -> list[System]:
+        outputs: dict[str, OutputFile] = getattr(self._described, group)
+        return [
+            System(
+                name,
+                kind,
+                self._aligned(output.file),
+                output.description or self._described.credits.get(group, ""),
+                output.url or self._repository(output.file),
+                output.combination,
+                output.family,
+            )
+            for name, output in outputs.items()
+        ]
+
+    def _aligned(self, file: str) -> tuple[str, ...]:
+        lines = split_lines(self._text(file))
+        self._check_count(file, len(lines))
+        return lines
+
+    def _check_count(self, file: str, count: int) -> None:
+        if count != len(self.source):
+            raise self._fault(
+                f"{file} has {count:,} sentences, but the source has {len(self.source):,}"
+            )
+
+    def _text(self, file: str) -> str:
+        if pinned := self._pinned(file):
+            return self._corpora.text(pinned.name)
+        try:
+            return (self.folder / file).read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise self._fault(f"{file} can't be read: {error.strerror}") from None
+        except UnicodeError:
+            raise self._fault(f"{file} is not UTF-8 text. Save it as UTF-8") from None
+
+    def _repository(self, file: str) -> str:
+        return f"https://github.com/{pinned.repo}" if (pinned := self._pinned(file)) else ""
+
+    def _pinned(self, file: str) -> PinnedFile | None:
+        name = file.removeprefix(_PINNED)
+        if name != file and name not in manifest():
+            raise self._fault(f"the project's manifest of downloads has no {name!r}")
+        return manifest()[name] if name != file else None
+
+    def _fault(self, problem: str) -> InputError:
+        return InputError(f"{self.folder / FILE_NAME}: {problem}.")
+
+
+def load_benchmark(name_or_folder: str, corpora: Corpora) -> Benchmark:
+    """A built-in benchmark by its name, or a user's by its folder."""
+    builtin = sorted(path.parent.name for path in BUILTIN.glob(f"*/{FILE_NAME}"))
+    if name_or_folder in builtin:
+        return Benchmark(BUILTIN / name_or_folder, corpora)
+    path = Path(name_or_folder).expanduser().resolve()
+    folder = path.parent if path.name == FILE_NAME else path
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(
+            f"There is no benchmark {name_or_folder!r}. Set GEC_BENCHMARK to {', '.join(builtin)} "
+            f"or a folder that holds a {FILE_NAME}."
+        )
+    benchmark = Benchmark(folder, corpora)
+    # Stores, calibrations and bundled attacks are found by name.
+    if benchmark.name.lower() in builtin and not benchmark.is_builtin:
+        raise InputError(
+            f"{folder / FILE_NAME}: {benchmark.name!r} is the name of a built-in benchmark. "
+            'Give yours another, with a line such as name = "my-test-set".'
+        )
+    benchmark.check()
+    return benchmark
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

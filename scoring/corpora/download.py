@@ -32,9 +32,7 @@ class Corpora:
         return self.path(name).read_bytes().decode("utf-8")
 
     def lines(self, name: str) -> tuple[str, ...]:
-        """The lines as published, but for white space."""
-        lines = self.text(name).removesuffix("\n").split("\n")
-        return tuple(" ".join(line.split()) for line in lines)
+        return split_lines(self.text(name))
 
     def fetch(self, file: PinnedFile) -> Path:
         target = self.folder / file.mirror_path
@@ -73,6 +71,11 @@ class Corpora:
 
         report = partial(self.progress, f"Downloading {name}")
         return download(address, report, self.timeout_seconds, self.attempts)
+
+
+def split_lines(text: str) -> tuple[str, ...]:
+    """The lines as published, but for white space."""
+    return tuple(" ".join(line.split()) for line in text.removesuffix("\n").split("\n"))
 
 
 def _sha256(content: bytes) -> str:
