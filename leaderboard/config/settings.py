@@ -51,8 +51,10 @@ class Settings(BaseSettings, ScoringConfig):
         default=None,
         description="A folder or URL with the corpus files, tried before their origin.",
     )
-    benchmark: Literal["auto", "bea-dev", "demo"] = Field(
-        default="auto", description="`auto` serves BEA-dev, or the demo where BEA-dev can't be had."
+    benchmark: str = Field(
+        default="auto",
+        description="`bea-dev`, `conll14`, `demo`, or a folder with a benchmark.toml. "
+        "`auto` serves BEA-dev, or the demo where BEA-dev can't be had.",
     )
     database_url: SecretStr | None = Field(
         default=None,
@@ -79,6 +81,12 @@ class Settings(BaseSettings, ScoringConfig):
     )
     max_queued_entries: int = Field(
         default=200, ge=1, description="Uploads are refused while so many entries wait."
+    )
+    checks_per_address_per_minute: int = Field(
+        default=30, ge=1, description="Files that one network address may have read in a minute."
+    )
+    max_waiting_checks: int = Field(
+        default=20, ge=2, description="Files that may wait to be read; half as many for an address."
     )
 
     # The site

@@ -25,17 +25,26 @@ class Service:
         self._claim_store()
 
     def _claim_store(self) -> None:
-        owner = self.store.get_status("benchmark")
-        if owner is None:
-            with self.store.write() as session:
-                owner = status.get(session, "benchmark") or self.benchmark.name
-                status.put(session, "benchmark", owner)
-        if owner != self.benchmark.name:
-            self.store.close()
-            raise InputError(
-                f"This store holds a board for {owner}, not {self.benchmark.name}. "
-                f"Set GEC_BENCHMARK={owner}, or use another database."
+        name, digest = self.benchmark.name, self.benchmark.source_digest
+        if (owner := self._claim("benchmark", name)) != name:
+            refusal = f"a board for {owner}, not {name}. Set GEC_BENCHMARK={owner}"
+        elif digest and self._claim("source_digest", digest) != digest:
+            refusal = (
+                f"entries for another source of {name}. Restore the source, give the benchmark "
+                "a new name in benchmark.toml"
             )
+        else:
+            return
+        self.store.close()
+        raise InputError(f"This store holds {refusal}, or use another database.")
+
+    def _claim(self, key: str, value: str) -> str:
+        """The status under `key`, which is `value` unless another was there first."""
+        if (held := self.store.get_status(key)) is None:
+            with self.store.write() as session:
+                held = status.get(session, key) or value
+                status.put(session, key, held)
+        return str(held)
 
 
 def is_id(text: str) -> bool:

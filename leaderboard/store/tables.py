@@ -60,9 +60,13 @@ class Team(Base):
     hub_id: Mapped[str | None] = mapped_column("hub_user", unique=True)
     address_hash: Mapped[str | None]
     founded_at: Mapped[datetime]
+    blocked_reason: Mapped[str | None]
+    """Set while a maintainer has blocked the team."""
 
 
 class Credential(Base):
+    """A maintainer's token, under the name by which the log calls its holder."""
+
     __tablename__ = "credentials"
 
     name: Mapped[str] = mapped_column(primary_key=True)
@@ -98,7 +102,9 @@ class Entry(Base):
     lineage_decision: Mapped[Lineage | None] = mapped_column(Text)
     """A maintainer's, which overrules the team's word and the scorer's finding."""
     version: Mapped[int] = mapped_column(default=0)
-    """Rises when the state, the decision or the findings change, and with each reply."""
+    """Rises when the state, the decision or the findings change, and with each edit or reply."""
+    edited_version: Mapped[int] = mapped_column(server_default="0")
+    """The version that the last edit made. An edit that is based on an earlier one is stale."""
 
     edition: Mapped[str | None]
     """The metrics and the calibration under which the fields below were last filled."""
@@ -145,6 +151,23 @@ class Event(Base):
     reason: Mapped[str]
 
 
+class Removal(Base):
+    """A field that a maintainer has overwritten, of an entry or of a team.
+
+    The log and the snapshots are never rewritten, so `new` is laid over them when they are read.
+    """
+
+    __tablename__ = "removals"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    entry_id: Mapped[str | None] = mapped_column(ForeignKey("entries.id"))
+    team_id: Mapped[str | None] = mapped_column(ForeignKey("teams.id"))
+    field: Mapped[str]
+    old: Mapped[str]
+    """Kept for names alone, since other entries' findings and the log quote those."""
+    new: Mapped[str]
+
+
 class StoredSnapshot(Base):
     __tablename__ = "snapshots"
 
@@ -167,6 +190,8 @@ class Job(Base):
     is_rescore: Mapped[bool]
     queued_at: Mapped[datetime]
     not_before: Mapped[datetime]
+    turn: Mapped[int] = mapped_column(server_default="0")
+    """Jobs are served in rounds, and a team has one job in each round."""
     attempts: Mapped[int] = mapped_column(default=0)
     """Attempts in a row that made no progress, counting the one under way."""
     lease: Mapped[str | None]
@@ -195,5 +220,5 @@ class Status(Base):
     value: Mapped[Any]
 
 
-DURABLE = (Team, Credential, Entry, EntryText, EntryScores, Event, StoredSnapshot)
+DURABLE = (Team, Credential, Entry, EntryText, EntryScores, Event, Removal, StoredSnapshot)
 """What a copy of the store must hold, parents first."""

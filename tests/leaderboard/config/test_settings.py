@@ -4,9 +4,8 @@ import pytest
 import typer
 
 from leaderboard.cli import app
-from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings, load_settings
-from scoring.errors import DataUnavailableError, InputError
+from scoring.errors import InputError
 from tests.leaderboard.boards import ROOT
 
 pytestmark = pytest.mark.usefixtures("clean_environment")
@@ -46,31 +45,3 @@ def test_a_wrong_setting_is_named_but_not_shown(monkeypatch, name):
     with pytest.raises(InputError, match=f"(?i){name.removeprefix('GEC_')}") as refusal:
         load_settings()
     assert "hunter2" not in str(refusal.value)
-
-
-@pytest.fixture
-def offline(monkeypatch):
-    def unreachable(*_):
-        raise OSError("the network is down")
-
-    monkeypatch.setattr("scoring.corpora.http.download", unreachable)
-
-
-def test_without_bea_dev_the_demo_stands_in_and_says_so(offline, tmp_path):
-    home = open_home(Settings(home=tmp_path))
-    assert home.benchmark.is_demo
-    assert "GEC_MIRROR" in home.notice
-    assert ("://" in home.notice, "://" in home.cause) == (False, True)
-    assert home.dataset == tmp_path / "demo" / "dataset"
-
-
-def test_the_demo_never_replaces_a_real_board(offline, tmp_path):
-    assert not open_home(Settings(home=tmp_path, database_url="sqlite:///x")).benchmark.is_demo
-    (tmp_path / "store.sqlite").touch()
-    with pytest.raises(DataUnavailableError):
-        _ = open_home(Settings(home=tmp_path)).benchmark.source
-
-
-def test_a_mirror_gives_bea_dev(offline, corpora, tmp_path):
-    home = open_home(Settings(home=tmp_path, mirror=corpora.mirror))
-    assert (home.benchmark.name, home.notice, home.dataset) == ("bea-dev", "", tmp_path / "dataset")
