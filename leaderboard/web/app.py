@@ -47,7 +47,7 @@ def create_app(service: Service) -> FastAPI:
         "/",
         app_kwargs={"dependencies": [Depends(refuse_remote_files)]},
         theme=site_theme(),
-        head=render("head.html"),
+        head=render("tabs_head.html"),
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
         max_file_size=MAX_UPLOAD_BYTES,

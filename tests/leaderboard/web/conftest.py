@@ -1,12 +1,19 @@
 import os
+import shutil
 
 import pytest
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect, sync_playwright
 
 from leaderboard.web import create_app
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import open_board
-from tests.leaderboard.web.sites import Site
+from tests.leaderboard.web.sites import PATIENCE_MS, Server, Site, watched_page
+
+QUIET_CHROMIUM = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -35,3 +42,34 @@ def new_site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session, because Playwright holds the thread's event loop while it lives."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH: apt install chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("served"))
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture(scope="module")
+def url(browser, server):
+    return server.url
+
+
+@pytest.fixture
+def page(browser, url):
+    with watched_page(browser, url) as page:
+        yield page

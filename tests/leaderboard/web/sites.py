@@ -2,15 +2,21 @@
 
 import itertools
 import json
+import re
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+import httpx
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect
 
 from leaderboard.service import OPERATOR, Service, decide, reissue_team_key, reissue_token
 from leaderboard.worker.process import work_once
-from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines
+from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, start, wait_for
 
 HOSTILE_NAME = "=1+1 <img src=x onerror=alert(1)> ${7*7} {{7*7}} 50% \\b_#&"
+TOKEN = "the-maintainers-token"
+PATIENCE_MS = 90_000
 _seeds = itertools.count(1000)
 
 
@@ -27,10 +33,10 @@ class Site:
         files = {"file": ("output.txt", as_file(lines))}
         return self.api("POST", "/submissions", key, files=files, data=fields)
 
-    def post_event(self, name, *values, **request):
+    def post_event(self, name, *values, event_data=None, **request):
         handlers = self.client.get("/config").json()["dependencies"]
         [index] = [handler["id"] for handler in handlers if handler["api_name"] == name]
-        body = {"fn_index": index, "data": values, "session_hash": "test"}
+        body = {"fn_index": index, "data": values, "event_data": event_data, "session_hash": "test"}
         return self.client.post("/gradio_api/run/predict", json=body, **request)
 
     def event(self, name, *values, **request):
@@ -62,3 +68,58 @@ class Site:
 
 def fresh_seed():
     return next(_seeds)
+
+
+class Server:
+    """`serve` with its real scorer, on the demo with ERRANT and the judges. It keeps its port."""
+
+    def __init__(self, home):
+        self.home, self.port = home, "0"
+
+    def start(self):
+        log = self.home / "log"
+        log.write_text("")
+        self._process = start(
+            ["serve", "--port", self.port],
+            self.home,
+            metrics="some,scribendi,impara,llm_s,llm_e,errant,count_f1",
+            maintainer_token=TOKEN,
+            new_teams_per_address_per_day=100,
+            submissions_per_team_per_day=100,
+        )
+        found = wait_for(lambda: re.search(r"Serving .* at (\S+:(\d+))", log.read_text()))
+        self.url, self.port = found.groups()
+        wait_for(lambda: httpx.get(f"{self.url}/healthz", timeout=60).is_success)
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait(60)
+
+
+@contextmanager
+def watched_page(browser, url, **options):
+    """Fails the test if a script breaks or runs where it shouldn't, or another host is asked."""
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+    context.set_default_timeout(PATIENCE_MS)
+    page, troubles = context.new_page(), []
+    page.on(
+        "request", lambda r: r.url.startswith((url, "blob:", "data:")) or troubles.append(r.url)
+    )
+    page.on("console", lambda m: "Content Security Policy" in m.text and troubles.append(m.text))
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+    with context:
+        page.goto(url)
+        await_tabs(page)
+        yield page
+    assert troubles == []
+
+
+def await_tabs(page):
+    expect(page.get_by_role("tab", name="About")).to_be_visible()
+    expect(page.locator("#first-paint")).to_have_count(0)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    return page.locator("[role=tabpanel]:visible")

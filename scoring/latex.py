@@ -1,0 +1,75 @@
+"""Tables for a paper, in LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from pylatexenc.latexencode import unicode_to_latex
+
+# The library's macros for other characters need packages, and one of them would break the table.
+_IN_T1_FONTS = {*map(chr, range(0x17F)), *"–—‘’“”…"} - set("ĸĿŀŉŦŧ")
+_BREAK = r"\gecbreak{}"
+
+
+def latex_text(text: str) -> str:
+    escaped = "".join(map(_character, unicodedata.normalize("NFC", text)))
+    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # No ligatures unasked.
+
+
+def booktabs(
+    alignment: str,
+    headings: Sequence[str],
+    groups: Sequence[tuple[str, Sequence[Sequence[str]]]],
+    caption: str,
+    small_print: Sequence[str] = (),
+    *,
+    wide: bool = False,
+) -> str:
+    """A table that shrinks to fit one column, or with `wide` both.
+
+    A group is a title, which may be empty, and its rows. All of these are LaTeX already, but
+    `small_print` is plain text: links and signatures, which end the caption and may break anywhere
+    that they have punctuation.
+    """
+    body = []
+    for title, rows in groups:
+        body.append(r"\midrule")
+        if title:
+            body.append(rf"\multicolumn{{{len(headings)}}}{{l}}{{\emph{{{title}}}}} \\")
+        body += map(_row, rows)
+    notes = [rf"  {{\scriptsize\ttfamily {_breakable(note)}}}{_BREAK}" for note in small_print]
+    environment = "table*" if wide else "table"
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}",
+        rf"\begin{{{environment}}}",
+        r"\centering",
+        r"\providecommand{\gecbreak}{\nobreak\hfil\penalty0\hfilneg}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        _row(headings),
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        "\n".join([rf"\caption[]{{{caption}{_BREAK}", *notes]) + "}",
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _row(cells: Sequence[str]) -> str:
+    # The rule or line break before it would take these for its own arguments.
+    guard = "{}" if cells[0].startswith(("[", "*")) else ""
+    return guard + " & ".join(cells) + r" \\"
+
+
+def _breakable(text: str) -> str:
+    return _BREAK.join(map(latex_text, re.findall(r"[^|/&,@ ]{1,32}[|/&,@ ]?|.", text)))
+
+
+def _character(character: str) -> str:
+    if character in _IN_T1_FONTS:
+        return str(unicode_to_latex(character, unknown_char_warning=False))
+    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    # Only XeLaTeX and LuaLaTeX define \Umathchar, and they can set any character.
+    return rf"\ifdefined\Umathchar {character}\else {latex_text(bare) or '?'}\fi{{}}"

@@ -1,0 +1,24 @@
+"""CSV in which text stays text, whichever spreadsheet opens it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+# A spreadsheet that separates by semicolons or tabs starts a new cell there, even inside quotes.
+_FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@＝＋－＠])""")
+
+
+def csv_text(
+    headings: Sequence[object], rows: Iterable[Sequence[object]], *, for_excel: bool = False
+) -> str:
+    """Excel needs a byte order mark to read UTF-8. A program would read it into a heading."""
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC if for_excel else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_inert, row) for row in [headings, *rows])
+    return ("\N{BYTE ORDER MARK}" if for_excel else "") + text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet runs text that looks like a formula, unless an apostrophe comes first."""
+    return _FORMULA_START.sub("'", value) if isinstance(value, str) else value
