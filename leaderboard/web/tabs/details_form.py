@@ -20,6 +20,7 @@ class DetailsForm:
         self.tuned_on_metrics = _question(
             "Were outputs chosen or tuned with any of the board's metrics?"
         )
+        self.is_combination = _question("Does it combine other systems' published outputs?")
         self.fields = [getattr(self, field) for field in Details.model_fields]
 
     def filled_with(self, details: Details) -> Updates:

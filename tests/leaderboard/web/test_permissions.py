@@ -16,7 +16,7 @@ from tests.leaderboard.web.sites import fresh_seed
 
 CALLERS = ("stranger", "wrong key", "other team", "owner", "maintainer")
 OWNER, MAINTAINER, BOTH = {"owner"}, {"maintainer"}, {"owner", "maintainer"}
-FORM = ("Renamed", "", "", "", "no", "no")
+FORM = ("Renamed", "", "", "", "no", "no", "no")
 ID, VERSION = object(), object()
 
 

@@ -1,0 +1,68 @@
+// What the screens of teams and maintainers do in the browser.
+
+const KEY = "gec-key";
+const DOUBLE_CLICK_MS = 1000;
+
+// The key lasts as long as the browser's tab, so a reload or a visit to an entry's page keeps it.
+export const recallKey = () => sessionStorage.getItem(KEY) ?? "";
+export const rememberKey = (key) => sessionStorage.setItem(KEY, key);
+
+// Gradio would serve a returned file to anyone with its address, so the browser makes the file.
+export function save({ name, text }) {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+// Sends the data attributes of a pressed button to the server, as an event of its gr.HTML.
+export function relay(host, trigger) {
+  host.addEventListener("click", ({ target }) => {
+    const pressed = target.closest("button:is([data-entry], [data-lines])");
+    if (!pressed) return;
+    trigger("download" in pressed.dataset ? "download" : "click", { ...pressed.dataset });
+    if (!("lines" in pressed.dataset) || "download" in pressed.dataset) return;
+    host.closest("[role=tabpanel]").querySelector(".pager")?.scrollIntoView();
+  });
+  host.addEventListener("change", ({ target }) => {
+    if ("lines" in target.dataset) trigger("click", { ...target.dataset, page: target.value || 1 });
+  });
+}
+
+// Brings what a gr.HTML has to say onto the screen. A new key goes first, as it is shown once.
+export function reveal(host) {
+  const said = host.closest("[role=tabpanel]")?.querySelector(".new-key:not([data-seen])");
+  if (said) said.dataset.seen = "";
+  (said ?? host.firstElementChild)?.scrollIntoView({ block: said ? "center" : "nearest" });
+}
+
+// `navigator.clipboard` is missing on plain HTTP, which a board inside a lab may well use.
+function copy(text, button) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  if (document.execCommand("copy")) button.textContent = "Copied";
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches(".new-key .copy")) copy(target.closest(".new-key").querySelector(".secret").textContent, target);
+  if (target.matches(".signed-in .copy")) copy(recallKey(), target);
+  if (target.matches(".sign-out")) {
+    sessionStorage.removeItem(KEY);
+    location.reload();
+  }
+});
+
+// Two quick presses of a button that changes something, with nothing typed between, are one.
+let lastPress = {};
+document.addEventListener("input", () => (lastPress = {}), true);
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest("button.action");
+    const isRepeat = button && button === lastPress.button && event.timeStamp - lastPress.at < DOUBLE_CLICK_MS;
+    if (isRepeat) event.stopImmediatePropagation();
+    else lastPress = { button, at: event.timeStamp };
+  },
+  true,
+);
