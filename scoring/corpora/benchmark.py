@@ -17,6 +17,7 @@ from scoring.corpora.description import (
 from scoring.corpora.download import ORIGIN, Corpora, split_lines
 from scoring.corpora.m2 import M2Sentence, parse_m2
 from scoring.corpora.manifest import PinnedFile, manifest
+from scoring.corpora.text import decode
 from scoring.edits import find_edits
 from scoring.errors import InputError
 
@@ -180,11 +181,12 @@ class Benchmark:
         if pinned := self._pinned(file):
             return self._corpora.text(pinned.name)
         try:
-            return (self.folder / file).read_text(encoding="utf-8-sig")
+            text = decode((self.folder / file).read_bytes())
         except OSError as error:
             raise self._fault(f"{file} can't be read: {error.strerror}") from None
-        except UnicodeError:
-            raise self._fault(f"{file} is not UTF-8 text. Save it as UTF-8") from None
+        if text is None:
+            raise self._fault(f"{file} is not plain text")
+        return str(text)
 
     def _repository(self, file: str) -> str:
         return f"https://github.com/{pinned.repo}" if (pinned := self._pinned(file)) else ""

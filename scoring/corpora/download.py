@@ -1,12 +1,10 @@
 """Fetching pinned corpus files: from a mirror if there is one, else from their origin."""
 
-import hashlib
+import shutil
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from scoring.atomic import write_atomically
 from scoring.corpora.manifest import PinnedFile, manifest
 from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
@@ -35,20 +33,12 @@ class Corpora:
         return split_lines(self.text(name))
 
     def fetch(self, file: PinnedFile) -> Path:
-        target = self.folder / file.mirror_path
-        if target.is_file() and _sha256(target.read_bytes()) == file.sha256:
-            return target
         failures = []
         for address in self._addresses(file):
             try:
-                content = self._read(address, file.name)
-            except OSError as error:
-                failures.append(f"{address}: {error.strerror or error}")
-                continue
-            if (checksum := _sha256(content)) == file.sha256:
-                write_atomically(target, content)
-                return target
-            failures.append(f"{address}: wrong checksum ({checksum}, expected {file.sha256})")
+                return self._fetch_from(address, file)
+            except (OSError, ValueError) as error:  # pooch's error for a wrong checksum
+                failures.append(f"{address}: {error}")
         raise DataUnavailableError(
             f"Could not get {file.name}.\n"
             + "".join(f"  {failure}\n" for failure in failures)
@@ -63,20 +53,31 @@ class Corpora:
             return [f"{self.mirror.rstrip('/')}/{quote(file.mirror_path)}", origin]
         return [Path(self.mirror).expanduser() / file.mirror_path, origin]
 
-    def _read(self, address: str | Path, name: str) -> bytes:
-        if isinstance(address, Path):
-            return address.read_bytes()
-        # Late, so that a command whose files are all here doesn't pay for an HTTP client.
-        from scoring.corpora.http import download
+    def _fetch_from(self, address: str | Path, file: PinnedFile) -> Path:
+        import pooch  # Late, so that a command that reads no corpus doesn't pay for it.
 
-        report = partial(self.progress, f"Downloading {name}")
-        return download(address, report, self.timeout_seconds, self.attempts)
+        def download(url: str, target: str, cache: pooch.Pooch) -> None:
+            if isinstance(address, Path):
+                shutil.copyfile(address, target)
+                return
+            self.progress(f"Downloading {file.name}", 0, 1)
+            pooch.HTTPDownloader(timeout=self.timeout_seconds)(url, target, cache)
+            self.progress(f"Downloading {file.name}", 1, 1)
+
+        pooch.get_logger().setLevel("WARNING")
+        target = self.folder / file.mirror_path
+        # pooch would make it too, but fails if the site and the scorer do so at once.
+        target.parent.mkdir(parents=True, exist_ok=True)
+        cache = pooch.create(
+            target.parent,
+            base_url="",
+            registry={target.name: file.sha256},
+            urls={target.name: str(address)},
+            retry_if_failed=0 if isinstance(address, Path) else self.attempts - 1,
+        )
+        return Path(cache.fetch(target.name, downloader=download))
 
 
 def split_lines(text: str) -> tuple[str, ...]:
     """The lines as published, but for white space."""
     return tuple(" ".join(line.split()) for line in text.removesuffix("\n").split("\n"))
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

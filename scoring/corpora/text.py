@@ -1,0 +1,10 @@
+"""Bytes to text, in the encodings that editors, shells and spreadsheets write."""
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def decode(content: bytes) -> CharsetMatch | None:
+    """`str()` of the result is the text, and `.encoding` how it was saved. None: not text."""
+    return from_bytes(content, cp_isolation=_ENCODINGS).best()
