@@ -1,11 +1,12 @@
 """The command line. Commands import what is heavy only when they run."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from leaderboard import __version__
 from leaderboard.cli import (
     admit,
     attack,
@@ -75,8 +76,19 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"gec-leaderboard {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _before_any_command() -> None:
+def _before_any_command(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version and exit."),
+    ] = False,
+) -> None:
     """A leaderboard for grammatical error correction that screens entries for metric gaming.
 
     Settings come from GEC_* variables or .env.

@@ -8,7 +8,7 @@ from scoring.errors import DataUnavailableError
 
 
 @pytest.fixture(autouse=True)
-def offline(monkeypatch):
+def offline(clean_environment, monkeypatch):
     def unreachable(*_, **__):
         raise OSError("the network is down")
 

@@ -9,7 +9,7 @@ FILES = {
     "ref0.txt": "She goes home .\nIt rains .\n",
     "ref1.txt": "She went home .\nIt rain .\n",
     "short.txt": "She goes home .\n",
-    "gold.m2": "S She go home .\nA 1 2|||R:VERB:SVA|||goes|||REQUIRED|||-NONE-|||0\n\nS It rain .\n",
+    "gold.m2": "S She go home .\nA 1 2|||R:VERB|||goes|||REQUIRED|||-NONE-|||0\n\nS It rain .\n",
     "other.m2": "S She go home .\n\nS It snow .\n",
 }
 PLAIN = 'source = "source.txt"\nreferences = ["ref0.txt", "ref1.txt"]\n'
