@@ -7,10 +7,12 @@ from email.utils import formatdate
 import pytest
 from pydantic import SecretStr, ValidationError
 
+from scoring.cache import MemoryCache
 from scoring.config import ScoringConfig
 from scoring.errors import ModelUnavailableError
 from scoring.models.judges.base import Prompt
 from scoring.models.judges.config import JudgeConfig
+from scoring.models.judges.ratings import rate_once
 from scoring.models.judges.remote import RemoteJudge
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 
@@ -32,12 +34,14 @@ def in_turn(*replies):
 
 
 def test_asks_for_a_strict_schema_and_sends_no_key_unless_it_has_one(monkeypatch):
-    monkeypatch.setenv("HF_TOKEN", KEY)
+    for name in ("HF_TOKEN", "OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
     with ChatStandIn(lambda request: scores(4)) as server:
         assert rate(make_judge(server)) == [4]
         rate(make_judge(server, f"{KEY}\n"))
     keyless, keyed = server.requests
     assert "Authorization" not in keyless.headers
+    assert KEY not in str(keyless.headers)
     assert keyed.headers["Authorization"] == f"Bearer {KEY}"
     assert keyless.body["temperature"] == 0
     wanted = keyless.body["response_format"]["json_schema"]
@@ -58,7 +62,8 @@ def test_parameters_change_the_request_and_the_signature():
 
 
 @pytest.mark.parametrize(
-    "content", ['{"score": 3}', '```json\n{"score": 3.0}\n```', " 3\n", "<think>5?</think>3"]
+    "content",
+    ['{"score": 3}', '```json\n{"score": 3.0}\n```', " 3\n", "<think>5?</think>3", "5?</think>3"],
 )
 def test_reads_a_score(content):
     with ChatStandIn(lambda request: says(content)) as server:
@@ -81,6 +86,24 @@ def test_a_refusal_or_an_unreadable_answer_is_missing(reply):
     with ChatStandIn(lambda request: reply) as server:
         assert math.isnan(rate(make_judge(server))[0])
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        says("", "length"),
+        says("<think>The verb agrees, so", "length"),
+        says(None, "length", reasoning_content="The verb agrees, so"),
+        says(None, reasoning="The verb agrees."),
+    ],
+)
+def test_a_model_that_only_thinks_fails_with_the_cause_and_nothing_is_kept(reply):
+    cache, prompts = MemoryCache(), [Prompt("Rate.", "A line.")]
+    with ChatStandIn(in_turn(reply, says("4", reasoning_content="It is fine."))) as server:
+        judge = make_judge(server)
+        with pytest.raises(ModelUnavailableError, match=r"thinking model.*max_tokens"):
+            rate_once(judge, prompts, cache)
+        assert rate_once(judge, prompts, cache)[0].tolist() == [4]
 
 
 def test_concurrency_is_used_and_bounded_and_scores_keep_their_places():
@@ -122,8 +145,9 @@ def test_tries_again_after_a_server_error():
 @pytest.mark.parametrize(
     ("reply", "reason", "calls"),
     [
-        (Reply("", 500, {"Retry-After": "0"}), "HTTP 500", 2),
-        (Reply("<html>Welcome</html>"), "not a chat completion", 2),
+        (Reply("", 500, {"Retry-After": "0.01"}), "HTTP 500", 2),
+        (Reply("x" * 3_000_000), "connection failed", 2),
+        (Reply("<html>Welcome</html>"), "not a chat completion", 1),
         (Reply({"error": {"code": "insufficient_quota"}}, 429), "out of quota", 1),
         (Reply({"error": "no model of that name"}, 404), "no model of that name", 1),
         (Reply("x" * 500, seconds_a_byte=0.02), "no answer in 0.3 s", 2),
