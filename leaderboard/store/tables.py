@@ -110,6 +110,8 @@ class Entry(Base):
     """The metrics and the calibration under which the fields below were last filled."""
     signatures: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
     scores: Mapped[dict[str, float | None]] = mapped_column(JSON, default=dict)
+    figures: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    """The guarded score, the parts of the reference-based scores, and the subsets."""
     verdict: Mapped[Verdict | None] = mapped_column(Text)
     findings: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
 
@@ -168,6 +170,16 @@ class Removal(Base):
     new: Mapped[str]
 
 
+class SnapshotPart(Base):
+    """A row or another piece of a snapshot, kept once for all the snapshots that hold it."""
+
+    __tablename__ = "snapshot_parts"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    checksum: Mapped[bytes] = mapped_column(unique=True)
+    body: Mapped[bytes]
+
+
 class StoredSnapshot(Base):
     __tablename__ = "snapshots"
 
@@ -176,7 +188,7 @@ class StoredSnapshot(Base):
     created_at: Mapped[datetime]
     edition: Mapped[str]
     pool_key: Mapped[str]
-    """Snapshots with the same key hold the same ranks."""
+    """Names the ranking method and the pool. Snapshots with the same key share their ratings."""
     body: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -220,5 +232,15 @@ class Status(Base):
     value: Mapped[Any]
 
 
-DURABLE = (Team, Credential, Entry, EntryText, EntryScores, Event, Removal, StoredSnapshot)
+DURABLE = (
+    Team,
+    Credential,
+    Entry,
+    EntryText,
+    EntryScores,
+    Event,
+    Removal,
+    SnapshotPart,
+    StoredSnapshot,
+)
 """What a copy of the store must hold, parents first."""

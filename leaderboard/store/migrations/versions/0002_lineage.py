@@ -1,4 +1,4 @@
-"""Lineage, stale edits, turns in the queue, blocked teams and removed text."""
+"""Lineage, stale edits, turns in the queue, blocked teams, removed text and snapshot parts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column(
         "entries", sa.Column("edited_version", sa.Integer(), nullable=False, server_default="0")
     )
+    op.add_column("entries", sa.Column("figures", sa.JSON()))
     op.add_column("jobs", sa.Column("turn", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("teams", sa.Column("blocked_reason", sa.Text()))
     op.create_table(
@@ -26,4 +27,12 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["entry_id"], ["entries.id"], name="fk_removals_entry_id"),
         sa.ForeignKeyConstraint(["team_id"], ["teams.id"], name="fk_removals_team_id"),
         sa.PrimaryKeyConstraint("number", name="pk_removals"),
+    )
+    op.create_table(
+        "snapshot_parts",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("checksum", sa.LargeBinary(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name="pk_snapshot_parts"),
+        sa.UniqueConstraint("checksum", name="uq_snapshot_parts_checksum"),
     )
