@@ -15,6 +15,8 @@ class Edit:
     end: int
     correction: str
     error_type: str = field(default="", compare=False)
+    alternatives: tuple[str, ...] = ()
+    """Other corrections that a gold edit allows. Only M2 reads them."""
 
     def overlaps(self, other: "Edit") -> bool:
         """Whether they share a source token, or insert at the same place."""

@@ -1,34 +1,37 @@
 """Runs metrics over outputs, scoring each distinct line once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
 
 import numpy as np
 
-from scoring.cache import LineCache, MemoryCache, Numbers
+from scoring.cache import LineCache, MemoryCache
 from scoring.config import ScoringConfig
-from scoring.corpora.m2 import M2Sentence
-from scoring.errors import InputError
+from scoring.corpora.m2 import M2Sentence, with_references
+from scoring.errors import GecError, InputError
 from scoring.heap import release_freed_memory
 from scoring.metrics import build_metrics
 from scoring.metrics.base import Line, LineScores, Metric, MetricInfo
+from scoring.metrics.errant import Errant, LineEdits
 from scoring.models.shelf import ModelShelf
 from scoring.progress import Progress, silent
 from scoring.shipped import WithShippedScores
 
 Scores = dict[str, LineScores]
 """An output's per-line numbers, by metric id."""
-
-# Small enough that a crash loses seconds and that the encoder still remembers a chunk's lines when
-# the next metric asks for them.
-_CHUNK_LINES = 96
+Gold = Sequence[M2Sentence]
 
 
 class Scorer:
-    """Scores hypotheses with the metrics named by id, or with all that are available.
+    """Scores hypotheses with the metrics named by id, or with the default ones and `also` these.
 
     `cache` defaults to the shipped scores and memory.
     """
+
+    # Small enough that a crash loses seconds and that the encoder still remembers a chunk's lines
+    # when the next metric asks for them.
+    chunk_lines = 96
 
     def __init__(
         self,
@@ -36,10 +39,12 @@ class Scorer:
         *,
         config: ScoringConfig | None = None,
         cache: LineCache | None = None,
+        also: Sequence[str] = (),
     ) -> None:
         self._cache = WithShippedScores(MemoryCache()) if cache is None else cache
+        self._were_named = metrics is not None
         self.models = ModelShelf(config or ScoringConfig(), self._cache)
-        self.metrics, self.unavailable = build_metrics(self.models, metrics)
+        self.metrics, self.unavailable = build_metrics(self.models, metrics, also)
 
     def only(self, is_wanted: Callable[[MetricInfo], bool]) -> "Scorer":
         """A scorer with some of these metrics, and the same models and cache."""
@@ -52,74 +57,109 @@ class Scorer:
         source: Sequence[str],
         hypotheses: Sequence[str],
         *,
-        gold: Sequence[M2Sentence] | None = None,
+        gold: Gold | None = None,
+        references: Sequence[Sequence[str]] = (),
         progress: Progress = silent,
     ) -> Scores:
-        """Score tokenised lines. Without `gold`, the metrics that need it are left out."""
-        return self.score_many(source, [hypotheses], gold=gold, progress=progress)[0]
+        """Score tokenised lines. `references` holds a list of lines for each annotator.
+
+        With no `gold` and no `references`, a default metric that needs them is left out, and one
+        that was named is an error.
+        """
+        return self.score_many(
+            source, [hypotheses], gold=gold, references=references, progress=progress
+        )[0]
 
     def score_many(
         self,
         source: Sequence[str],
         outputs: Sequence[Sequence[str]],
         *,
-        gold: Sequence[M2Sentence] | None = None,
+        gold: Gold | None = None,
+        references: Sequence[Sequence[str]] = (),
         progress: Progress = silent,
     ) -> list[Scores]:
         """Score several outputs together, which is quicker than one after another."""
-        tables = self._look_up(source, outputs, gold)
+        tables = self._look_up(*_checked(source, outputs, gold, references))
         for table in tables:
-            table.metric.begin(len(table.missing), len(outputs))
+            table.metric.begin(sum(map(len, table.missing.values())), len(outputs))
         # In source order, so that hypotheses with a common prefix meet in a chunk.
-        waiting = sorted({line for table in tables for line in table.missing})
-        for start in range(0, len(waiting), _CHUNK_LINES):
+        waiting = sorted({pair for table in tables for pair in table.missing})
+        for start in range(0, len(waiting), self.chunk_lines):
             progress("Scoring", start, len(waiting))
             for table in tables:
-                table.compute(waiting[start : start + _CHUNK_LINES])
+                table.compute(waiting[start : start + self.chunk_lines])
         progress("Scoring", len(waiting), len(waiting))
         return [{t.metric.info.id: t.scores(i) for t in tables} for i in range(len(outputs))]
 
     def cached(
+        self, source: Sequence[str], hypotheses: Sequence[str], *, gold: Gold | None = None
+    ) -> Scores:
+        """The metrics for which every line is cached. Runs no model."""
+        tables = self._look_up(*_checked(source, [hypotheses], gold, ()))
+        return {table.metric.info.id: table.scores(0) for table in tables if not table.missing}
+
+    def edits(
         self,
         source: Sequence[str],
         hypotheses: Sequence[str],
         *,
-        gold: Sequence[M2Sentence] | None = None,
-    ) -> Scores:
-        """The metrics for which every line is cached. Runs no model."""
-        tables = self._look_up(source, [hypotheses], gold)
-        return {table.metric.info.id: table.scores(0) for table in tables if not table.missing}
+        gold: Gold | None = None,
+        references: Sequence[Sequence[str]] = (),
+    ) -> list[LineEdits]:
+        """Each line's edits as ERRANT finds them, beside those of the annotator that it chose."""
+        source, [hypotheses], gold = _checked(source, [hypotheses], gold, references)
+        return Errant(self.models).edits(gold or with_references(source, []), hypotheses)
 
     def warm(self, source: Sequence[str], progress: Progress = silent) -> None:
         """Spend idle time on the source, so that the next output is scored sooner. Resumable."""
-        for start in range(0, len(source), _CHUNK_LINES):
+        for start in range(0, len(source), self.chunk_lines):
             progress("Preparing", start, len(source))
             for metric in self.metrics:
-                metric.warm(source[start : start + _CHUNK_LINES])
+                metric.warm(source[start : start + self.chunk_lines])
             release_freed_memory()
 
-    def _look_up(
-        self,
-        source: Sequence[str],
-        outputs: Sequence[Sequence[str]],
-        gold: Sequence[M2Sentence] | None,
-    ) -> list["_Table"]:
-        source = _as_lines("source", source)
-        outputs = [_as_lines("output", output) for output in outputs]
-        if not source:
-            raise InputError("There is nothing to score: the source has no lines.")
-        for name, given in [("gold M2", gold), *(("output", output) for output in outputs)]:
-            if given is not None and len(given) != len(source):
+    def _look_up(self, source: list[str], outputs: list[list[str]], gold: Gold) -> list["_Table"]:
+        tables = []
+        for metric in self.metrics:
+            if not metric.info.needs_gold:
+                tables.append(_Table(metric, [[Line(x, "")] for x in source], outputs, self._cache))
+            elif gold:
+                tables.append(_Table(metric, metric.read_gold(gold), outputs, self._cache))
+            elif self._were_named:
                 raise InputError(
-                    f"The {name} has {len(given):,} lines, but the source has {len(source):,}."
+                    f"The metric {metric.info.id} needs gold edits or references; none were given."
                 )
-        edits = [sentence.edits() for sentence in gold] if gold else [()] * len(source)
-        lines = [list(map(Line, source, output, edits)) for output in outputs]
-        return [
-            _Table(metric, lines, self._cache)
-            for metric in self.metrics
-            if gold or not metric.info.needs_gold
-        ]
+        return tables
+
+
+def _checked(
+    source: Sequence[str],
+    outputs: Sequence[Sequence[str]],
+    gold: Gold | None,
+    references: Sequence[Sequence[str]],
+) -> tuple[list[str], list[list[str]], Gold]:
+    """The source, the outputs and the gold (empty if there is none), all for the same sentences."""
+    source = _as_lines("source", source)
+    lines = [_as_lines("output", output) for output in outputs]
+    if not source:
+        raise InputError("There is nothing to score: the source has no lines.")
+    if gold is not None and not all(isinstance(sentence, M2Sentence) for sentence in gold):
+        raise InputError("`gold` takes what parse_m2 returns. Give plain text as `references`.")
+    for name, given in [("gold M2", gold), *(("output", output) for output in lines)]:
+        if given is not None and len(given) != len(source):
+            raise InputError(
+                f"The {name} has {len(given):,} lines, but the source has {len(source):,}."
+            )
+    others = [i for i, x in enumerate(gold or ()) if x.source.split() != source[i].split()]
+    if others:
+        raise InputError(
+            f"The gold M2 is for other sentences, or tokenised in another way: {len(others):,} of "
+            f"its {len(source):,} differ from the source, starting at line {others[0] + 1:,}."
+        )
+    if texts := [_as_lines("reference of each annotator", text) for text in references]:
+        gold = with_references(source, texts, gold)
+    return source, lines, gold or ()
 
 
 def _as_lines(name: str, lines: Sequence[str]) -> list[str]:
@@ -133,25 +173,47 @@ def _as_lines(name: str, lines: Sequence[str]) -> list[str]:
 
 
 class _Table:
-    """One metric's rows for some outputs, filled from the cache and then by the metric."""
+    """One metric's rows for some outputs, filled from the cache and then by the metric.
 
-    def __init__(self, metric: Metric, outputs: list[list[Line]], cache: LineCache) -> None:
+    `blanks` holds, for each source line, a `Line` for each annotator with no hypothesis in it.
+    """
+
+    def __init__(
+        self, metric: Metric, blanks: list[list[Line]], outputs: list[list[str]], cache: LineCache
+    ) -> None:
         self.metric = metric
         self._cache = cache
-        self._outputs = [lines[: metric.info.first_lines] for lines in outputs]
-        distinct = {line for lines in self._outputs for line in lines}
-        self._keys = {line: metric.cache_key(line) for line in distinct}
-        self._rows = cache.get(metric.info.signature, list(self._keys.values()))
-        self.missing = {line for line, key in self._keys.items() if key not in self._rows}
+        self._outputs = [list(enumerate(lines[: metric.info.first_lines])) for lines in outputs]
+        self._keys: dict[tuple[int, str], list[bytes]] = {}
+        lines: dict[bytes, Line] = {}
+        for number, text in dict.fromkeys(place for output in self._outputs for place in output):
+            filled = [Line(x.source, text, x.gold, x.reference) for x in blanks[number]]
+            self._keys[number, text] = [metric.cache_key(line) for line in filled]
+            lines.update(zip(self._keys[number, text], filled, strict=True))
+        self._rows = cache.get(metric.info.signature, list(lines))
+        self.missing: defaultdict[tuple[str, str], dict[bytes, Line]] = defaultdict(dict)
+        for key, line in lines.items():
+            if key not in self._rows:
+                self.missing[line.source, line.hypothesis][key] = line
 
-    def compute(self, chunk: Sequence[Line]) -> None:
-        if lines := [line for line in chunk if line in self.missing]:
-            numbers = self.metric.score_lines(lines)
-            rows = {self._keys[line]: row for line, row in zip(lines, numbers, strict=True)}
-            self._cache.put(self.metric.info.signature, rows)
-            self._rows.update(rows)
-            release_freed_memory()
+    def compute(self, pairs: Sequence[tuple[str, str]]) -> None:
+        lines = {key: line for pair in pairs for key, line in self.missing.get(pair, {}).items()}
+        if not lines:
+            return
+        info = self.metric.info
+        numbers = np.asarray(self.metric.score_lines(list(lines.values())), np.float32)
+        if numbers.shape[:1] != (len(lines),) or numbers.size != len(lines) * len(info.fields):
+            raise GecError(
+                f"The metric {info.id} must give a row of {len(info.fields)} for each of "
+                f"{len(lines)} lines, but gave an array of shape {numbers.shape}."
+            )
+        rows = dict(zip(lines, numbers.reshape(len(lines), -1), strict=True))
+        self._cache.put(info.signature, rows)
+        self._rows.update(rows)
+        release_freed_memory()
 
     def scores(self, output: int) -> LineScores:
-        rows: list[Numbers] = [self._rows[self._keys[line]] for line in self._outputs[output]]
-        return LineScores(self.metric.info, np.array(rows, np.float32))
+        keys = [self._keys[place] for place in self._outputs[output]]
+        if max(map(len, keys)) > 1:
+            return self.metric.combine([[self._rows[key] for key in line] for line in keys])
+        return LineScores(self.metric.info, np.array([self._rows[x] for [x] in keys], np.float32))

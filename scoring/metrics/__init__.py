@@ -6,8 +6,12 @@ from scoring.errors import InputError, ModelUnavailableError
 from scoring.metrics.base import Metric
 from scoring.metrics.count_f1 import CountF1
 from scoring.metrics.errant import Errant
+from scoring.metrics.gleu import Gleu
+from scoring.metrics.green import Green
 from scoring.metrics.impara import Impara
 from scoring.metrics.judged import LlmE, LlmS
+from scoring.metrics.m2 import M2
+from scoring.metrics.plugins import installed_plugins, load_plugin
 from scoring.metrics.scribendi import Scribendi
 from scoring.metrics.some import Some
 from scoring.models.shelf import ModelShelf
@@ -21,30 +25,40 @@ METRICS: dict[str, Callable[[ModelShelf], Sequence[Metric]]] = {
     "llm_e": LlmE.for_each_judge,
     "errant": lambda models: [Errant(models)],
     "count_f1": lambda models: [CountF1(models)],
+    "m2": lambda models: [M2(models)],
+    "gleu": lambda models: [Gleu()],
+    "green": lambda models: [Green()],
 }
 ALWAYS_VOTING = ("some", "scribendi", "impara")
+DEFAULT_METRICS = (*ALWAYS_VOTING, "llm_s", "llm_e", "errant", "count_f1")
+REFERENCE_METRICS = ("errant", "m2", "gleu", "green")
 
 
 def build_metrics(
-    models: ModelShelf, ids: Sequence[str] | None = None
+    models: ModelShelf, ids: Sequence[str] | None = None, also: Sequence[str] = ()
 ) -> tuple[list[Metric], dict[str, str]]:
-    """The metrics with these ids, or all; and, by id, why any of them can't be had.
+    """The metrics with these ids, or the default ones and `also` these; and why any can't be had.
 
     One that was asked for by id must be available, and so must one that always votes: without it
     the ranking would silently be another.
     """
     if isinstance(ids, str):
         raise InputError(f"Name the metrics in a list: [{ids!r}].")
-    if unknown := [name for name in ids or () if name not in METRICS]:
-        raise InputError(f"Unknown metric {unknown[0]!r}. Choose from {', '.join(METRICS)}.")
+    wanted = [*DEFAULT_METRICS, *also] if ids is None else ids
     metrics: list[Metric] = []
     unavailable = {}
     for name, make in METRICS.items():
-        if ids is None or name in ids:
+        if name in wanted:
             try:
                 metrics += make(models)
             except ModelUnavailableError as error:
                 if ids is not None or name in ALWAYS_VOTING:
                     raise
                 unavailable[name] = str(error)
+    for name in dict.fromkeys(x for x in wanted if x not in METRICS):
+        plugins = installed_plugins()
+        if name not in plugins:
+            choices = ", ".join([*METRICS, *plugins])
+            raise InputError(f"Unknown metric {name!r}. Choose from {choices}.")
+        metrics.append(load_plugin(plugins[name]))
     return metrics, unavailable

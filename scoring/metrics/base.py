@@ -2,56 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring.cache import Numbers, content_key
+from scoring.corpora.m2 import M2Sentence
+from scoring.counts import ERROR_TYPES, OUTCOMES, Counts
+from scoring.counts import Floats as Floats
 from scoring.edits import Edit
-
-Floats = NDArray[np.float64]
+from scoring.metrics.aggregation import Aggregation as Aggregation
 
 
 class Line(NamedTuple):
+    """A metric that needs gold gets a line once for each annotator, as edits or as text."""
+
     source: str
     hypothesis: str
     gold: tuple[Edit, ...] = ()
-
-
-class Aggregation(StrEnum):
-    """How per-line numbers add up. The F scores read three fields: TP, FP and FN."""
-
-    MEAN = "mean"
-    SUM = "sum"
-    F05 = "f0.5"
-    F1 = "f1"
-
-    @property
-    def width(self) -> int:
-        """How many leading fields it reads."""
-        return 3 if self in (Aggregation.F05, Aggregation.F1) else 1
-
-    def add_up(self, numbers: Numbers, weights: Floats | None = None) -> Floats:
-        """The score of `numbers` (lines, ..., fields); with `weights` (draws, lines), one a draw.
-
-        NaN marks a missing value, which counts for nothing.
-        """
-        read = numbers[..., : self.width].astype(np.float64)
-        weights = np.ones(len(read)) if weights is None else weights
-        totals = np.tensordot(weights, np.nan_to_num(read), axes=1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            if self is Aggregation.SUM:
-                return np.asarray(totals[..., 0])
-            if self is Aggregation.MEAN:
-                present = np.tensordot(weights, 1.0 - np.isnan(read[..., 0]), axes=1)
-                return np.asarray(totals[..., 0] / present)
-            beta2 = 0.25 if self is Aggregation.F05 else 1.0
-            hits = (1 + beta2) * totals[..., 0]
-            whole = hits + totals[..., 1] + beta2 * totals[..., 2]
-            return np.where(whole > 0, hits / whole, 1.0)
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +33,7 @@ class MetricInfo:
     description: str
     signature: str
     """Names all that can move a score. Scores with different signatures are not comparable."""
-    fields: tuple[str, ...]
+    fields: tuple[str, ...] = ("score",)
     """The per-line numbers. For a mean or a sum, the first is the line's score."""
     aggregation: Aggregation = Aggregation.MEAN
     votes: bool = False
@@ -77,6 +47,16 @@ class MetricInfo:
     """A language model gives the score, and could be talked into it."""
     margin_field: str | None = None
     """The field that tells a narrow win over the source from a clear one, if the score doesn't."""
+
+    @property
+    def scale(self) -> int:
+        """What a score is multiplied by for people: papers give F scores and GLEU times 100."""
+        return 1 if self.aggregation in (Aggregation.MEAN, Aggregation.SUM) else 100
+
+    def format(self, value: float, *, signed: bool = False) -> str:
+        """A score, or a part or difference of one, as people read it."""
+        decimals = self.decimals if self.scale == 1 else max(self.decimals - 2, 0)
+        return f"{value * self.scale:{'+' if signed else ''}z.{decimals}f}"
 
 
 @dataclass(frozen=True)
@@ -92,10 +72,30 @@ class LineScores:
 
     @property
     def per_line(self) -> Numbers:
-        return self.numbers[:, 0]
+        """Each line's own score."""
+        return self.metric.aggregation.by_line(self.numbers).astype(np.float32)
+
+    @property
+    def details(self) -> dict[str, float]:
+        """An F score's `precision`, `recall`, `tp`, `fp` and `fn`. Empty for any other metric."""
+        return self.metric.aggregation.details(self.numbers)
 
     def field(self, name: str) -> Numbers:
         return self.numbers[:, self.metric.fields.index(name)]
+
+    def by_type(self, groups: Sequence[str] = ERROR_TYPES) -> dict[str, Counts]:
+        """ERRANT's counts for each error type that occurs, or for each of the `OPERATIONS`."""
+        counts = {
+            group: Counts(*(int(self.field(f"{group} {outcome}").sum()) for outcome in OUTCOMES))
+            for group in groups
+            if f"{group} tp" in self.metric.fields
+        }
+        return {group: found for group, found in counts.items() if any(found)}
+
+    def subset(self, lines: Sequence[int]) -> "LineScores":
+        """These lines, counted from 0, but for those past the last that was scored."""
+        wanted = np.asarray(lines, int)
+        return replace(self, numbers=self.numbers[wanted[wanted < len(self.numbers)]])
 
 
 class Metric(ABC):
@@ -114,9 +114,18 @@ class Metric(ABC):
         """Do now whatever work on these sources any hypothesis would need."""
 
     def cache_key(self, line: Line) -> bytes:
-        gold = line.gold if self.info.needs_gold else ()
-        edits = (f"{e.start} {e.end} {e.error_type} {e.correction}" for e in gold)
-        return content_key(line.source, line.hypothesis, *edits)
+        reference = () if line.reference is None else (line.reference,)
+        return content_key(line.source, line.hypothesis, *reference)
+
+    def read_gold(self, gold: Sequence[M2Sentence]) -> list[list[Line]]:
+        """For each sentence, a `Line` for each annotator, with the hypothesis yet to be put in."""
+        annotators = sorted({id for sentence in gold for id in sentence.annotators})
+        return [[Line(x.source, "", reference=x.corrected(id)) for id in annotators] for x in gold]
+
+    def combine(self, rows: Sequence[Sequence[Numbers]]) -> LineScores:
+        """From each line's rows, one for each annotator, keep the best."""
+        best = [x[self.info.aggregation.by_line(np.array(x)).argmax()] for x in rows]
+        return LineScores(self.info, np.array(best, np.float32))
 
 
 def signature(name: str, **parts: object) -> str:

@@ -6,21 +6,22 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.counts import OUTCOMES, match_counts
-from scoring.metrics.base import Aggregation, Line, Metric, MetricInfo, signature
+from scoring.metrics.base import Aggregation, Line, MetricInfo, signature
+from scoring.metrics.edit_metric import EditMetric
 from scoring.models.shelf import ModelShelf
 
 
-class CountF1(Metric):
+class CountF1(EditMetric):
     """Counts the same edits as ERRANT, so the gap between the two is edits that are wrong."""
 
     def __init__(self, models: ModelShelf) -> None:
-        self._annotator = models.annotator
+        super().__init__(models)
         self.info = MetricInfo(
             id="count_f1",
             label="Count-F1",
             description="F1 of the number of edits on each line against the reference's number. "
             "Wrong edits count as much as right ones, so read it beside ERRANT. Never ranked on.",
-            signature=signature("count_f1", edits=self._annotator.signature),
+            signature=signature("count_f1", edits=models.annotator.signature),
             fields=OUTCOMES,
             aggregation=Aggregation.F1,
             ranked=False,
@@ -28,9 +29,8 @@ class CountF1(Metric):
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        proposed = self._annotator.annotate([(line.source, line.hypothesis) for line in lines])
         counts = [
-            match_counts(len(edits), sum(edit.error_type != "UNK" for edit in line.gold))
-            for line, edits in zip(lines, proposed, strict=True)
+            match_counts(len(proposed), sum(edit.error_type != "UNK" for edit in gold))
+            for proposed, gold in zip(self.proposed(lines), self.gold(lines), strict=True)
         ]
         return np.array(counts, np.float32)

@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib import metadata
 from typing import Any
 
-from scoring.edits import Edit, find_edits
+from scoring.edits import Edit, apply_edits, find_edits
 from scoring.errors import ModelUnavailableError
 from scoring.models import spacy_model
 
@@ -43,6 +43,21 @@ class Annotator:
         for pair in set(new).difference(to_align):
             self._recent[pair] = tuple(replace(e, error_type="OTHER") for e in find_edits(*pair))
         return [self._recent[pair] for pair in pairs]
+
+    def classify(self, source: str, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+        """The same edits, with ERRANT's types in place of a corpus's own."""
+        ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
+        corrected = apply_edits(source, ordered)
+        parsed = self._parse([source, corrected])
+        types = {}
+        for count, edit in enumerate(ordered):
+            before = " ".join(source.split()[: edit.start])
+            start = len(apply_edits(before, ordered[:count]).split())
+            span = [edit.start, edit.end, start, start + len(edit.correction.split())]
+            found = self._errant.import_edit(parsed[source], parsed[corrected], span, min=False)
+            # An edit that changes nothing is UNK to ERRANT, and would then count for nothing.
+            types[edit] = "R:OTHER" if found.type == "UNK" else found.type
+        return tuple(replace(edit, error_type=types[edit]) for edit in edits)
 
     def _parse(self, texts: list[str]) -> dict[str, Any]:
         if not texts:

@@ -1,0 +1,65 @@
+"""What the metrics that count edits share: reading the gold, and choosing among its annotators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.cache import Numbers, content_key
+from scoring.corpora.m2 import M2Sentence
+from scoring.counts import Counts
+from scoring.edits import Edit
+from scoring.metrics.base import Line, LineScores, Metric
+from scoring.models.shelf import ModelShelf
+
+Edits = tuple[Edit, ...]
+
+
+class EditMetric(Metric):
+    """A row starts with TP, FP and FN. A plain reference's edits are those that ERRANT finds."""
+
+    def __init__(self, models: ModelShelf) -> None:
+        self._models = models
+
+    def read_gold(self, gold: Sequence[M2Sentence]) -> list[list[Line]]:
+        """As in the official scorers, a sentence's annotators are those whom its block names."""
+        return [
+            [Line(x.source, "", edits) for edits in x.annotations.values()]
+            or [Line(x.source, "", reference=text) for text in x.references]
+            or [Line(x.source, "")]
+            for x in gold
+        ]
+
+    def cache_key(self, line: Line) -> bytes:
+        if line.reference is not None:
+            gold = [self._models.annotator.signature, line.reference]
+        else:
+            gold = [
+                "||".join([f"{e.start} {e.end} {e.error_type} {e.correction}", *e.alternatives])
+                for e in line.gold
+            ]
+        return content_key(line.source, line.hypothesis, *gold)
+
+    def proposed(self, lines: Sequence[Line]) -> list[Edits]:
+        return self._models.annotator.annotate([(x.source, x.hypothesis) for x in lines])
+
+    def gold(self, lines: Sequence[Line]) -> list[Edits]:
+        plain = [(x.source, x.reference) for x in lines if x.reference is not None]
+        found = iter(self._models.annotator.annotate(plain) if plain else ())
+        return [x.gold if x.reference is None else next(found) for x in lines]
+
+    def combine(self, rows: Sequence[Sequence[Numbers]]) -> LineScores:
+        chosen = [line[annotator] for line, annotator in zip(rows, self.choose(rows), strict=True)]
+        return LineScores(self.info, np.array(chosen, np.float32))
+
+    def choose(self, rows: Sequence[Sequence[Numbers]]) -> list[int]:
+        """For each line in turn, the annotator who does most for the score so far."""
+        so_far, chosen = Counts(0, 0, 0), []
+        for line in rows:
+            totals = [so_far.plus(Counts(*row[:3].astype(int).tolist())) for row in line]
+            so_far = max(totals, key=self.merit)
+            chosen.append(totals.index(so_far))
+        return chosen
+
+    def merit(self, totals: Counts) -> tuple[float, ...]:
+        """The order of `errant_compare`, which rounds the F score before it compares."""
+        return round(totals.f(self.info.aggregation.beta), 4), totals.tp, -totals.fp, -totals.fn
