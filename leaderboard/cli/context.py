@@ -33,7 +33,9 @@ def metric_ids(option: str | None) -> list[str]:
     return [part.strip() for part in (option or "").split(",") if part.strip()]
 
 
-def offline_scorer(settings: Settings, metrics: Sequence[str] | None = None) -> Scorer:
+def offline_scorer(
+    settings: Settings, metrics: Sequence[str] | None = None, also: Sequence[str] = ()
+) -> Scorer:
     """A scorer for commands that enter nothing. Its cache makes long runs resumable."""
     cache = WithShippedScores(FileCache(line_scores_file(settings)))
-    return Scorer(metrics or settings.metrics or None, config=settings, cache=cache)
+    return Scorer(metrics or settings.metrics or None, config=settings, cache=cache, also=also)

@@ -15,10 +15,9 @@ from scoring.corpora.description import (
     read_description,
 )
 from scoring.corpora.download import ORIGIN, Corpora, split_lines
-from scoring.corpora.m2 import M2Sentence, parse_m2
+from scoring.corpora.m2 import M2Sentence, parse_m2, with_references
 from scoring.corpora.manifest import PinnedFile, manifest
 from scoring.corpora.text import decode
-from scoring.edits import find_edits
 from scoring.errors import InputError
 
 __all__ = ["BUILTIN", "DO_NOTHING", "Benchmark", "System", "load_benchmark"]
@@ -78,11 +77,8 @@ class Benchmark:
     @cached_property
     def gold(self) -> Sequence[M2Sentence]:
         if not self._described.gold:
-            references = zip(*map(self._aligned, self._described.references), strict=True)
-            return [
-                M2Sentence(line, {i: find_edits(line, x) for i, x in enumerate(corrections)})
-                for line, corrections in zip(self.source, references, strict=True)
-            ]
+            references = [self._aligned(file) for file in self._described.references]
+            return with_references(self.source, references)
         self._check_count(self._described.gold, len(self._m2))
         for number, (line, sentence) in enumerate(zip(self.source, self._m2, strict=True), 1):
             if line != sentence.source:
@@ -95,7 +91,7 @@ class Benchmark:
     @cached_property
     def references(self) -> Sequence[tuple[str, ...]]:
         """Each annotator's corrected text."""
-        annotators = sorted({annotator for x in self.gold for annotator in x.annotations}) or [0]
+        annotators = sorted({annotator for x in self.gold for annotator in x.annotators})
         return [tuple(x.corrected(annotator) for x in self.gold) for annotator in annotators]
 
     @property
