@@ -6,11 +6,13 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 from gradio_client.utils import is_file_obj, is_http_url_like, traverse
+from humanize import naturalsize
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from leaderboard.intake import MAX_UPLOAD_BYTES
+from leaderboard.web.uploads import Uploads
 
 _FORM_OVERHEAD_BYTES = 100_000
 _MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FORM_OVERHEAD_BYTES
@@ -32,6 +34,8 @@ _HEADERS = {
 
 
 def add_guards(app: FastAPI) -> None:
+    """To be called before Gradio is mounted, so that our upload route hides its own."""
+    app.add_route(f"{_GRADIO_PREFIX}upload", Uploads(app.state.service).receive, ["POST"])
     # For a body that doesn't state its length.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
     app.add_middleware(_Guard)
@@ -72,7 +76,7 @@ def _refusal(scope: Scope) -> Response | None:
         return JSONResponse({"detail": "Not Found"}, 404)
     length = Headers(scope=scope).get("content-length", "")
     if length.isdecimal() and int(length) > _MAX_BODY_BYTES:
-        limit = f"{MAX_UPLOAD_BYTES // 10**6} MB"
+        limit = naturalsize(MAX_UPLOAD_BYTES, format="%.0f")
         reason = f"The upload is over the limit of {limit}. Send only the corrected lines."
         return JSONResponse({"detail": reason}, 413)
     return None

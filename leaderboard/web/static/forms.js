@@ -2,15 +2,19 @@
 
 const KEY = "gec-key";
 const DOUBLE_CLICK_MS = 1000;
+const LAYOUT_MS = 150;
 
 // The key lasts as long as the browser's tab, so a reload or a visit to an entry's page keeps it.
 export const recallKey = () => sessionStorage.getItem(KEY) ?? "";
-export const rememberKey = (key) => sessionStorage.setItem(KEY, key);
+export const rememberKey = (key) => void sessionStorage.setItem(KEY, key);
 
 // Gradio would serve a returned file to anyone with its address, so the browser makes the file.
-export function save({ name, text }) {
+export function save(file) {
+  if (!file) return "";
+  const { name, text } = JSON.parse(file);
   const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
+  return "";
 }
 
 // Sends the data attributes of a pressed button to the server, as an event of its gr.HTML.
@@ -27,11 +31,38 @@ export function relay(host, trigger) {
   });
 }
 
-// Brings what a gr.HTML has to say onto the screen. A new key goes first, as it is shown once.
-export function reveal(host) {
-  const said = host.closest("[role=tabpanel]")?.querySelector(".new-key:not([data-seen])");
-  if (said) said.dataset.seen = "";
-  (said ?? host.firstElementChild)?.scrollIntoView({ block: said ? "center" : "nearest" });
+// Keeps what a gr.HTML says on the screen. A new key goes first, as it is shown only once.
+const seenKeys = new Set([undefined]);
+export function reveal(host, watch) {
+  const look = () => {
+    const key = host.closest("[role=tabpanel]").querySelector(".secret");
+    if (seenKeys.has(key?.textContent)) return host.firstElementChild?.scrollIntoView({ block: "nearest" });
+    seenKeys.add(key.textContent);
+    key.scrollIntoView({ block: "center" });
+  };
+  watch("value", () => setTimeout(look, LAYOUT_MS));
+}
+
+// The server keeps an upload for an hour, and not through a restart. The form may be open longer.
+let chosenFile;
+for (const type of ["change", "drop"]) {
+  const hold = ({ target, dataTransfer }) => {
+    if (target.closest?.("#upload")) chosenFile = (dataTransfer ?? target).files[0]?.arrayBuffer();
+  };
+  document.addEventListener(type, hold, true);
+}
+
+export async function uploadAgain(key, upload, ...rest) {
+  if (upload && chosenFile) {
+    const body = new FormData();
+    body.append("files", new Blob([await chosenFile]));
+    // Not `fetch`, which would wait for a server that is down and then submit unasked.
+    const request = new XMLHttpRequest();
+    request.open("POST", "/gradio_api/upload");
+    request.send(body);
+    await new Promise((resolve) => (request.onloadend = resolve));
+  }
+  return [key, upload, ...rest];
 }
 
 // `navigator.clipboard` is missing on plain HTTP, which a board inside a lab may well use.

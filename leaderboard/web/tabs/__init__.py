@@ -6,7 +6,7 @@ from leaderboard.service import Service, on_space
 from leaderboard.web.tabs.about import AboutTab
 from leaderboard.web.tabs.compare import CompareTab
 from leaderboard.web.tabs.my_entries import MyEntriesTab
-from leaderboard.web.tabs.panel import html, key_box
+from leaderboard.web.tabs.panel import html, visit_key
 from leaderboard.web.tabs.review import ReviewTab
 from leaderboard.web.tabs.standings import standings_tab
 from leaderboard.web.tabs.submit import SubmitTab
@@ -28,19 +28,19 @@ def build_tabs(service: Service) -> gr.Blocks:
         # Off a Space this button would sign anyone in as the owner of the server.
         if on_space():
             gr.LoginButton(size="sm", icon=None, elem_id="sign-in")
-        team_key = key_box("Team key", render=False)
+        key = visit_key(blocks)
         with gr.Tabs(overflow_behavior="wrap"):
-            with gr.Tab("Leaderboard"):
+            with gr.Tab("Leaderboard", id="leaderboard"):
                 standings_tab()
-            with gr.Tab("Compare") as tab:
+            with gr.Tab("Compare", id="compare") as tab:
                 CompareTab(service, tab)
-            with gr.Tab("Submit") as tab:
-                SubmitTab(service, tab, team_key)
-            with gr.Tab("My entries") as tab:
-                MyEntriesTab(service, tab, team_key)
-            with gr.Tab("Review") as tab:
-                ReviewTab(service, tab)
-            with gr.Tab("About") as tab:
+            with gr.Tab("Submit", id="submit") as tab:
+                SubmitTab(service, tab, key)
+            with gr.Tab("My entries", id="entries") as tab:
+                MyEntriesTab(service, tab, key)
+            with gr.Tab("Review", id="review") as tab:
+                ReviewTab(service, tab, key)
+            with gr.Tab("About", id="about") as tab:
                 AboutTab(service, tab)
     # Gradio keeps a copy of what it sent to each page. No handler reads it, so few are kept.
     blocks.state_session_capacity = _KEPT_SESSIONS

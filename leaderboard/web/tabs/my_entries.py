@@ -8,7 +8,7 @@ from leaderboard.service import Identity, Service
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.tabs.details_form import DetailsForm, read_details
 from leaderboard.web.tabs.entry_viewer import EntryViewer
-from leaderboard.web.tabs.panel import Handler, Updates, entry_choices, html, message
+from leaderboard.web.tabs.panel import Handler, Updates, entry_choices, html, key_box, message
 from leaderboard.web.views.exports import line_scores_csv
 from leaderboard.web.views.render import render
 from scoring.errors import InputError
@@ -28,9 +28,8 @@ class MyEntriesTab(EntryViewer):
 
     def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
         self.service = service
-        self.key = key
         with gr.Row(elem_classes="key-row"):
-            key.render()  # type: ignore[no-untyped-call]
+            self.key = key = key_box("Team key")
             open_ = gr.Button("Show my entries", variant="primary")
         self.notice = html()
         self.csv = gr.Textbox("", visible=False)

@@ -24,7 +24,7 @@ class ReviewTab(EntryViewer):
     name = "review"
     key: gr.Textbox
 
-    def __init__(self, service: Service, tab: gr.Tab) -> None:
+    def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
         self.service = service
         with gr.Row(elem_classes="key-row"):
             self.key = key_box("Maintainer token")
