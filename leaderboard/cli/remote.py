@@ -18,6 +18,7 @@ def submit(
     *,
     team: str | None,
     filename: str,
+    column: str | None = None,
 ) -> dict[str, Any]:
     """The row as the board sent it, so that a board of another version still works."""
     if not url.lower().startswith(("http://", "https://")):
@@ -25,11 +26,12 @@ def submit(
     key = (key or "").strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError("That is not a team key. Copy it again.")
+    given = {name: value for name, value in {"team": team, "column": column}.items() if value}
     try:
         # Redirects are not followed: the file and the key go only where they were sent.
         reply = httpx.post(
             f"{url.rstrip('/')}/api/v1/submissions",
-            data=details.model_dump(exclude_defaults=True) | ({"team": team} if team else {}),
+            data=details.model_dump(exclude_defaults=True) | given,
             files={"file": (filename, content)},
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=_TIMEOUT_SECONDS,

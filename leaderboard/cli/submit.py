@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from leaderboard.cli.check import Column
 from leaderboard.cli.context import load_service
 from leaderboard.cli.output import AsJson, print_json, remark
 from leaderboard.config.settings import load_settings
@@ -21,6 +22,10 @@ def submit(
     tuned_on_metrics: Annotated[
         bool | None, typer.Option(help="Whether the board's metrics chose or tuned the output.")
     ] = None,
+    is_combination: Annotated[
+        bool | None, typer.Option(help="Whether it is built from other systems' published outputs.")
+    ] = None,
+    column: Column = None,
     url: Annotated[str | None, typer.Option(help="Enter the board at this address.")] = None,
     key: Annotated[
         str | None, typer.Option(help="With --url: the team key, instead of GEC_TEAM_KEY.")
@@ -40,14 +45,23 @@ def submit(
         code_url=code_url,
         used_benchmark=used_benchmark,
         tuned_on_metrics=tuned_on_metrics,
+        is_combination=is_combination,
     )
     if url:
         saved_key = load_settings().team_key
         key = key or (saved_key.get_secret_value() if saved_key else None)
-        row = remote.submit(url, key, content, details, team=team, filename=file.name)
+        row = remote.submit(
+            url, key, content, details, team=team, filename=file.name, column=column
+        )
     else:
         receipt = service.submit(
-            load_service(), service.OPERATOR, content, details, team=team, filename=file.name
+            load_service(),
+            service.OPERATOR,
+            content,
+            details,
+            team=team,
+            filename=file.name,
+            column=column,
         )
         row = receipt.flat()
     for note in row.get("notes") or ():

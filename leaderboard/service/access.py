@@ -11,12 +11,10 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service.core import Service
 from leaderboard.service.details import fold_name
-from leaderboard.service.errors import NotAllowedError, NotSignedInError
-from leaderboard.store.log import record
+from leaderboard.service.errors import NotAllowedError, NotFoundError, NotSignedInError
 from leaderboard.store.tables import Credential, Entry, Team
-from scoring.errors import InputError
 
-_MAINTAINER = "maintainer"
+MAINTAINER = "maintainer"
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,8 @@ class Identity:
     hub_id: str | None = None
     """Owns the team, since a user's name can change and then be taken by another."""
     is_maintainer: bool = False
+    maintainer: str | None = None
+    """The name of a maintainer who has a token of their own."""
     is_operator: bool = False
     """Runs commands on the store's own machine, and so could do anything to it anyway."""
     address: str = ""
@@ -39,7 +39,7 @@ class Identity:
         if self.is_operator:
             return "operator"
         if self.is_maintainer:
-            return f"maintainer {self.hub_user or ''}".strip()
+            return f"{MAINTAINER} {self.maintainer or self.hub_user or ''}".strip()
         return f"team {self.team}"
 
     def acts_for(self, team_id: str | None) -> bool:
@@ -65,7 +65,7 @@ def identify(
     hub_id: str | None = None,
     address: str = "",
 ) -> Identity:
-    """`key` is a team key or the maintainer token; a wrong one is refused.
+    """`key` is a team key or a maintainer's token; a wrong one is refused.
 
     `hub_user` counts only on a Space: elsewhere Gradio signs anyone in as the server's owner.
     """
@@ -80,8 +80,8 @@ def identify(
     if not key and not hub_user:
         return who
     with service.store.read() as session:
-        if key and hmac.compare_digest(hash_secret(key), _token_hash(service, session)):
-            return replace(who, is_maintainer=True)
+        if key and (name := _maintainer_with(service, session, key)) is not None:
+            return replace(who, is_maintainer=True, maintainer=name or None)
         matches = Team.key_hash == hash_secret(key) if key else Team.hub_id == hub_id
         if team := session.scalar(select(Team).where(matches)):
             return replace(who, team_id=team.id, team=team.name)
@@ -102,22 +102,17 @@ def require_maintainer(who: Identity) -> None:
     require(who, who.is_maintainer, "a maintainer")
 
 
-def issue_first_token(service: Service) -> str | None:
-    """The maintainer token, if this call made it. It can't be read back later."""
-    if service.settings.maintainer_token or on_space():
-        return None
-    with service.store.change() as session:
-        if session.get(Credential, _MAINTAINER):
-            return None
-        return _replace_token(session, OPERATOR)
+def require_unblocked(session: Session, who: Identity) -> None:
+    if who.team_id and not who.is_maintainer:
+        reason = session.get_one(Team, who.team_id).blocked_reason
+        if reason is not None:
+            raise NotAllowedError(f"A maintainer has blocked your team: {reason}")
 
 
-def reissue_token(service: Service, who: Identity) -> str:
-    require_maintainer(who)
-    if service.settings.maintainer_token:
-        raise InputError("The token is set by GEC_MAINTAINER_TOKEN. Change it there and restart.")
-    with service.store.change() as session:
-        return _replace_token(session, who)
+def named_team(session: Session, name: str) -> Team:
+    if team := find_team(session, name):
+        return team
+    raise NotFoundError(f"No team is called {name[:100]!r}.")
 
 
 def find_team(session: Session, name: str) -> Team | None:
@@ -132,15 +127,10 @@ def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _replace_token(session: Session, who: Identity) -> str:
-    token = f"gec_maintainer_{secrets.token_hex(20)}"
-    session.merge(Credential(name=_MAINTAINER, secret_hash=hash_secret(token)))
-    record(session, None, who.label, "issue token")
-    return token
-
-
-def _token_hash(service: Service, session: Session) -> str:
+def _maintainer_with(service: Service, session: Session, key: str) -> str | None:
+    """The name of this token's holder, which is empty for the shared token."""
+    hashes = {each.holder: each.secret_hash for each in session.scalars(select(Credential))}
     if token := service.settings.maintainer_token:
-        return hash_secret(token.get_secret_value().strip())
-    credential = session.get(Credential, _MAINTAINER)
-    return credential.secret_hash if credential else ""
+        hashes[""] = hash_secret(token.get_secret_value().strip())
+    matches = (name for name in hashes if hmac.compare_digest(hashes[name], hash_secret(key)))
+    return next(matches, None)

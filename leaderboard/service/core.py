@@ -2,13 +2,16 @@
 
 import re
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.config.home import Home
+from leaderboard.service.censor import Censor, Removed, quotation_mask
+from leaderboard.service.checks import CheckLimiter
 from leaderboard.service.errors import NotFoundError
 from leaderboard.standings.snapshots import Snapshots
 from leaderboard.store import Store, status
-from leaderboard.store.tables import Entry, now
+from leaderboard.store.tables import Entry, Removal, now
 from scoring.errors import InputError
 
 
@@ -22,7 +25,17 @@ class Service:
         self.opened_at = now()
         self.store = Store(home.database_url)
         self.snapshots = Snapshots()
+        self.checks = CheckLimiter(home.settings)
+        self._censor = Censor(quotation_mask(home.benchmark), [])
         self._claim_store()
+
+    def censor(self, session: Session) -> Censor:
+        """All that people have typed goes through this before it is shown."""
+        query = select(*(getattr(Removal, field) for field in Removed._fields))
+        removals = [Removed(*row) for row in session.execute(query.order_by(Removal.number))]
+        if (censor := self._censor).removals != removals:
+            censor = self._censor = Censor(censor.text, removals)
+        return censor
 
     def _claim_store(self) -> None:
         name, digest = self.benchmark.name, self.benchmark.source_digest

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
 from leaderboard.intake.typography import is_invisible
 from leaderboard.standings.records import Details
 from scoring.errors import InputError
 
+TEXT_FIELDS = ("name", "description", "paper_url", "code_url")
 MAX_NAME_CHARACTERS = 80
 MAX_TEXT_CHARACTERS = 2000
 MAX_URL_CHARACTERS = 500
@@ -17,15 +21,24 @@ KEY_PATTERN = re.compile(r"gec_(?:team|maintainer)_[0-9a-f]{40}|hf_[A-Za-z0-9]{3
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
+def some_details(**fields: Any) -> Details:
+    """Details that give only these fields, and perhaps no name: what an edit needs."""
+    return Details.model_construct(set(fields), **{"name": ""} | fields)
+
+
 def clean_details(details: Details) -> Details:
-    return Details(
-        name=clean_name(details.name, "name"),
-        description=clean_text(details.description, "description"),
-        paper_url=_clean_url(details.paper_url, "paper link"),
-        code_url=_clean_url(details.code_url, "code link"),
-        used_benchmark=details.used_benchmark,
-        tuned_on_metrics=details.tuned_on_metrics,
-    )
+    return Details(**clean_fields(details.model_dump()))
+
+
+def clean_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Any of the fields of `Details`."""
+    cleaners: dict[str, Callable[[str], str]] = {
+        "name": partial(clean_name, what="name"),
+        "description": partial(clean_text, what="description"),
+        "paper_url": partial(_clean_url, what="paper link"),
+        "code_url": partial(_clean_url, what="code link"),
+    }
+    return fields | {key: clean(fields[key]) for key, clean in cleaners.items() if key in fields}
 
 
 def clean_name(text: str, what: str) -> str:

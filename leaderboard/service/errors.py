@@ -34,3 +34,11 @@ class QuotaError(RefusalError):
         when = f" Try again after {retry_at:%Y-%m-%d %H:%M} UTC." if retry_at else ""
         super().__init__(message + when)
         self.retry_at = retry_at
+
+
+class BusyError(QuotaError):
+    """A limit that lifts within a minute."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(f"{message} Try again in {seconds} s.")
+        self.seconds = seconds

@@ -1,8 +1,10 @@
 """Whether the board is doing its work."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from leaderboard.service import lifecycle
 from leaderboard.service.core import Service
+from leaderboard.service.housekeeping import stranded_entries
 from leaderboard.service.records import Health
 from leaderboard.standings.snapshots import newest_stored
 from leaderboard.store import StoreError, queue, status
@@ -17,6 +19,7 @@ def get_health(service: Service) -> Health:
             scorer = status.get(session, status.SCORER) or {}
             jobs = queue.jobs_in_order(session)
             waiting = [job for job in jobs if not job.is_rescore]
+            stranded = tuple(entry.id for entry in stranded_entries(service, session))
             snapshot = newest_stored(session)
             delayed = [j for j in jobs if j.is_rescore and (j.delay_reason or j.last_error)]
             seen_at = datetime.fromisoformat(scorer["seen_at"]) if scorer else None
@@ -26,6 +29,7 @@ def get_health(service: Service) -> Health:
                 oldest_queued_age_seconds=_age(min((j.queued_at for j in waiting), default=None)),
                 queued=len(waiting),
                 rescoring=len(jobs) - len(waiting),
+                stranded=stranded,
                 snapshot=snapshot.id if snapshot else None,
                 scorer_activity=scorer.get("activity"),
                 publishing=status.get(session, status.PUBLISHING),
@@ -44,9 +48,15 @@ def _trouble(service: Service, health: Health, delayed_rescore: Job | None) -> s
     # A site that has just started gives its scorer time to do so too.
     ages = (health.scorer_age_seconds, _age(service.opened_at))
     silence = min(age for age in ages if age is not None)
-    if silence > _MISSED_RUNS * max(settings.scorer_interval_seconds, settings.lease_seconds):
+    lease_seconds = lifecycle.deadline("requeue", settings).total_seconds()
+    if silence > _MISSED_RUNS * max(settings.scorer_interval_seconds, lease_seconds):
         return f"No scorer has run for {silence:.0f} seconds. Start one: gec-leaderboard work"
-    hours = settings.queue_deadline_hours
+    if health.stranded:
+        return (
+            f"Entry {health.stranded[0]} is waiting, but has dropped out of the queue. "
+            "A scorer puts it back on its next run."
+        )
+    hours = lifecycle.deadline("fail", settings) / timedelta(hours=1)
     if (health.oldest_queued_age_seconds or 0) > hours * 3600:
         return f"An entry has been queued for over {hours:g} hours."
     # Its entry keeps its place, but new standings wait for it.

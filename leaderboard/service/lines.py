@@ -1,167 +1,163 @@
-"""Access to an entry's lines and per-line numbers.
+"""An entry's lines and per-line numbers, with as much text as licence.py lets the caller see.
 
-The corpus's licence allows the public only short excerpts. So the public's lines depend on the
-entries alone, and no argument of a request can turn a page.
+The public's lines depend on the entries alone, so that no argument of a request can turn a page.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from leaderboard.service.access import Identity, require
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import ConflictError
-from leaderboard.service.records import Comparison, Excerpt, MetricDifference, ShownLine
+from leaderboard.service.licence import Hypotheses, public_sample
+from leaderboard.service.records import Excerpt, ShownLine
 from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Row
 from leaderboard.store import contents
 from leaderboard.store.tables import ON_BOARD
 from scoring.errors import InputError
-from scoring.metrics.base import LineScores
+from scoring.ranking.credit import GUARDED, uncredited_lines
 from scoring.scorer import Scores
 
-EXCERPT_WORDS = 100
-"""The public sees fewer words than this, sources and hypotheses together."""
+UNCREDITED = "uncredited"
+"""In place of a rule's id: the lines that earned no credit because they change the meaning."""
 MAX_PAGE_LINES = 500
+PUBLIC_LINES = 20
 
 
 @dataclass(frozen=True)
-class _Loaded:
+class LoadedEntry:
     row: Row
-    lines: tuple[str, ...]
+    text: Hypotheses
     scores: Scores
+    cited: dict[str, list[int]]
+    """By rule, all the lines of its finding, counted from 0."""
     is_overseen: bool
+    """Whether the caller is of its team or a maintainer."""
+
+    @property
+    def is_visible(self) -> bool:
+        return self.is_overseen or self.row.status in (*ON_BOARD, "rejected")
+
+    def require_scores(self) -> Scores:
+        if not self.scores:
+            raise ConflictError(f"{self.row.name!r} is {self.row.status} and has no scores.")
+        return self.scores
+
+    def scores_of_line(self, index: int) -> dict[str, float | None]:
+        values = {metric: x[index] for metric, x in self._per_line.items() if index < len(x)}
+        return {metric: None if math.isnan(value) else value for metric, value in values.items()}
+
+    @cached_property
+    def _per_line(self) -> dict[str, list[float]]:
+        return {metric: scores.per_line.tolist() for metric, scores in self.scores.items()}
 
 
 def line_scores(service: Service, who: Identity, entry_id: str) -> Scores:
     """Every field of every metric, for each line. Numbers are public while the entry is."""
-    entry = _load(service, who, entry_id)
-    require(who, _is_visible(entry), "the entry's team or a maintainer")
-    return _scored(entry).scores
+    entry = load_entry(service, who, entry_id)
+    require(who, entry.is_visible, "the entry's team or a maintainer")
+    return entry.require_scores()
+
+
+def finding_line_numbers(service: Service, who: Identity, entry_id: str, finding: str) -> list[int]:
+    """All the lines of one rule's finding, or the `UNCREDITED` ones, counted from 1."""
+    entry = load_entry(service, who, entry_id)
+    return [index + 1 for index in entry.cited.get(finding, ()) if entry.is_visible]
 
 
 def entry_lines(
-    service: Service, who: Identity, entry_id: str, *, offset: int = 0, limit: int = 20
-) -> Excerpt:
-    """The lines that the findings cite, then the other changed lines, then the rest."""
-    entry = _load(service, who, entry_id)
-    if not _is_visible(entry):
-        return Excerpt(lines=[], total=0, is_limited=True)
-    source = service.benchmark.source
-    findings = sorted(entry.row.findings, key=lambda finding: finding.severity != "flag")
-    cited = [number - 1 for finding in findings for number in finding.lines]
-    rest = sorted(range(len(source)), key=lambda i: entry.lines[i] == source[i])
-    order = list(dict.fromkeys(cited + rest))
-    return _excerpt(source, [entry], order, _page(offset, limit) if entry.is_overseen else None)
-
-
-def compare(
     service: Service,
     who: Identity,
-    first_id: str,
-    second_id: str,
+    entry_id: str,
     *,
     offset: int = 0,
-    limit: int = 20,
-) -> Comparison:
-    """A team pages through its own entry beside a baseline or another of its own."""
-    from scoring.ranking.bootstrap import paired_test
+    limit: int | None = 20,
+    finding: str | None = None,
+) -> Excerpt:
+    """The lines that the findings cite first, then the other changed lines, then the rest.
 
-    first, second = pair = [_load(service, who, entry_id) for entry_id in (first_id, second_id)]
-    require(who, all(map(_is_visible, pair)), "the entries' teams or a maintainer")
-    theirs = {scores.metric.signature: scores for scores in _scored(second).scores.values()}
-    shared = [
-        (scores, theirs[scores.metric.signature])
-        for scores in _scored(first).scores.values()
-        if scores.metric.signature in theirs
-    ]
-    source = service.benchmark.source
-    gaps = _gaps(shared, len(source))
-    order = [
-        i for i in np.argsort(-gaps, kind="stable").tolist() if first.lines[i] != second.lines[i]
-    ]
-    may_page = any(entry.is_overseen for entry in pair) and all(
-        entry.is_overseen or entry.row.kind != "submission" for entry in pair
-    )
-    return Comparison(
-        first=first.row,
-        second=second.row,
-        differences=[
-            MetricDifference(metric=a.metric, **vars(paired_test(a, b)))
-            for a, b in shared
-            if a.metric.ranked and not math.isnan(a.score - b.score)
-        ],
-        excerpt=_excerpt(source, pair, order, _page(offset, limit) if may_page else None),
-    )
+    `finding` keeps only the lines of one rule's finding, or the `UNCREDITED` ones.
+    With no `limit`, all the lines come at once.
+    """
+    entry = load_entry(service, who, entry_id)
+    if not entry.is_visible:
+        return Excerpt(lines=[], total=0, is_limited=True)
+    if finding:
+        order = entry.cited.get(finding, [])
+    else:
+        source, lines = entry.text.source, entry.text.lines
+        findings = sorted(entry.row.findings, key=lambda finding: finding.severity != "flag")
+        cited = [number - 1 for finding in findings for number in finding.lines]
+        rest = sorted(range(len(source)), key=lambda i: lines[i] == source[i])
+        order = list(dict.fromkeys(cited + rest))
+    return excerpt(service, who, [entry], order, offset, limit)
 
 
-def _load(service: Service, who: Identity, entry_id: str) -> _Loaded:
+def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
     with service.store.read() as session:
         entry = find_entry(session, entry_id)
         [row] = live_rows(service, session, [entry])
-        scores = contents.load_scores(session, entry.id, (row.signatures or {}).values())
-        return _Loaded(row, contents.load_lines(session, entry.id), scores, who.oversees(entry))
+        signatures = list((row.signatures or {}).values())
+        if (standings := service.snapshots.newest(session)) and standings.guarded and signatures:
+            signatures.append(standings.guarded.signature)
+        scores = contents.load_scores(session, entry.id, signatures)
+        cited = {x["rule"]: [number - 1 for number in x["lines"]] for x in entry.findings}
+        if GUARDED in scores:
+            cited[UNCREDITED] = uncredited_lines(scores[GUARDED])
+        text = Hypotheses(service.benchmark.source, contents.load_lines(session, entry.id))
+        return LoadedEntry(row, text, scores, cited, who.oversees(entry))
 
 
-def _is_visible(entry: _Loaded) -> bool:
-    return entry.is_overseen or entry.row.status in (*ON_BOARD, "rejected")
-
-
-def _scored(entry: _Loaded) -> _Loaded:
-    if not entry.scores:
-        raise ConflictError(f"{entry.row.name!r} is {entry.row.status} and has no scores.")
-    return entry
-
-
-def _gaps(shared: Sequence[tuple[LineScores, LineScores]], line_count: int) -> np.ndarray:
-    """How far apart two entries are on each line, with each voting metric on its own scale."""
-    gaps = np.zeros(line_count)
-    for a, b in shared:
-        gap = np.nan_to_num(np.abs(a.per_line - b.per_line))
-        if a.metric.votes and gap.any():
-            gaps[: len(gap)] += gap / gap.max()
-    return gaps
-
-
-def _page(offset: int, limit: int) -> slice:
-    if offset < 0 or not 1 <= limit <= MAX_PAGE_LINES:
-        raise InputError(f"The offset must be at least 0, and the limit 1 to {MAX_PAGE_LINES}.")
-    return slice(offset, offset + limit)
-
-
-def _excerpt(
-    source: Sequence[str], entries: Sequence[_Loaded], order: list[int], page: slice | None
+def excerpt(
+    service: Service,
+    who: Identity,
+    entries: Sequence[LoadedEntry],
+    order: list[int],
+    offset: int,
+    limit: int | None,
 ) -> Excerpt:
-    texts = [source, *(entry.lines for entry in entries)]
-    shown = [
-        ShownLine(
+    """A team pages through its own entries, also beside a bundled one. Others get a fixed view."""
+    own = [entry for entry in entries if entry.is_overseen]
+    may_page = bool(own) and all(x.is_overseen or x.row.kind != "submission" for x in entries)
+    sample = public_sample(service.benchmark)
+    if may_page:
+        picked = with_words = order[_page(offset, limit)]
+    else:
+        with_words = order[:PUBLIC_LINES] + [i for i in order[PUBLIC_LINES:] if i in sample]
+        picked = order if limit is None else with_words
+    worded = set(with_words)
+
+    def show(i: int) -> ShownLine:
+        is_brought = may_page and (who.is_maintainer or any(x.text.is_close(i) for x in own))
+        shows_source = is_brought or i in sample
+        shows = [
+            (may_page and x.is_overseen)
+            or (shows_source and (x.row.kind == "baseline" or x.text.adds_no_passage(i)))
+            for x in entries
+        ]
+        pairs = list(zip(entries, shows, strict=True))
+        # Or a team could page through a baseline's edits beside lines of its own that are junk.
+        tells_changes = i in worded and (is_brought or not may_page)
+        return ShownLine(
             number=i + 1,
-            source=source[i],
-            hypotheses=[entry.lines[i] for entry in entries],
-            scores=[_scores_of_line(entry.scores, i) for entry in entries],
+            source=service.benchmark.source[i] if shows_source else "",
+            shows_source=shows_source,
+            hypotheses=[x.text.lines[i] if shown else "" for x, shown in pairs],
+            shows_hypotheses=shows,
+            changes=[
+                x.text.changes(i) if tells_changes and not (shows_source and shown) else []
+                for x, shown in pairs
+            ],
+            scores=[entry.scores_of_line(i) for entry in entries],
         )
-        for i in (order[page] if page else _within_the_limit(texts, order))
-    ]
-    return Excerpt(lines=shown, total=len(order), is_limited=page is None)
+
+    return Excerpt(lines=list(map(show, picked)), total=len(order), is_limited=not may_page)
 
 
-def _within_the_limit(texts: Sequence[Sequence[str]], order: list[int]) -> list[int]:
-    """The first lines that fit, looking no further than is still telling."""
-    chosen, words = [], 0
-    for i in order[:20]:
-        cost = sum(len(lines[i].split()) for lines in texts)
-        if words + cost < EXCERPT_WORDS:
-            chosen.append(i)
-            words += cost
-    return chosen
-
-
-def _scores_of_line(scores: Scores, index: int) -> dict[str, float | None]:
-    values = {
-        metric_id: float(line_scores.per_line[index])
-        for metric_id, line_scores in scores.items()
-        if line_scores.metric.aggregation.width == 1 and index < len(line_scores.numbers)
-    }
-    return {metric_id: None if math.isnan(value) else value for metric_id, value in values.items()}
+def _page(offset: int, limit: int | None) -> slice:
+    if offset < 0 or not (limit is None or 1 <= limit <= MAX_PAGE_LINES):
+        raise InputError(f"The offset must be at least 0, and the limit 1 to {MAX_PAGE_LINES}.")
+    return slice(offset, limit and offset + limit)

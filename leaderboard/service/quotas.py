@@ -8,7 +8,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from leaderboard.config.settings import Settings
-from leaderboard.service.access import Identity, hash_secret
+from leaderboard.service.access import Identity, hash_secret, require_unblocked
 from leaderboard.service.errors import QuotaError
 from leaderboard.service.records import Quota
 from leaderboard.store.tables import WAITING, Entry, Event, Team, now
@@ -61,6 +61,7 @@ def forget_old_addresses(session: Session) -> None:
 
 
 def require_edit_quota(session: Session, who: Identity) -> None:
+    require_unblocked(session, who)
     if who.team_id and not who.is_maintainer:
         times = session.scalars(
             select(Event.at).where(Event.team_id == who.team_id, Event.at > now() - _DAY)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from leaderboard.standings.records import Record, Row
+from leaderboard.standings.records import Details, Record, Row
 from leaderboard.store.tables import State
 from scoring.metrics.base import MetricInfo
 
@@ -15,18 +15,25 @@ class Quota(Record):
     """When one more submission becomes free. Null if none is used."""
 
 
-class Receipt(Record):
+class _AboutARow(Record):
     row: Row
-    is_new: bool
-    """False if the team had sent the same file before; `row` is then that first entry."""
-    notes: list[str]
-    team_key: str | None = None
-    """Given once, with a team's first submission."""
-    quota: Quota | None = None
 
     def flat(self) -> dict[str, Any]:
         """The row with the other fields beside its own, as the API and `--json` give it."""
         return self.row.model_dump(mode="json") | self.model_dump(mode="json", exclude={"row"})
+
+
+class Receipt(_AboutARow):
+    is_new: bool
+    """False if the team had sent the same file before; `row` is then that first entry."""
+    just_sent: bool = False
+    """Whether that first entry was made a moment ago, as by a double click."""
+    notes: list[str]
+    column: str | None = None
+    """The column that the hypotheses were taken from, if the file has several."""
+    team_key: str | None = None
+    """Given once, with a team's first submission."""
+    quota: Quota | None = None
 
 
 class TeamPage(Record):
@@ -35,6 +42,28 @@ class TeamPage(Record):
     chosen: list[str]
     """The ids that the team picked for ranking. Empty: its newest are ranked."""
     quota: Quota
+    blocked_reason: str | None = None
+    """Set while a maintainer has blocked the team."""
+
+
+class TeamInfo(Record):
+    name: str
+    entries: int
+    is_blocked: bool
+    blocked_reason: str | None
+
+
+class Maintainer(Record):
+    name: str
+    added_at: datetime
+
+
+class QueueItem(_AboutARow):
+    version: int
+    has_new_reply: bool
+    """Whether the team has written since a maintainer last decided."""
+    is_appeal: bool
+    """Whether that reply contests a rejection or a lineage, rather than answering a flag."""
 
 
 class LogItem(Record):
@@ -48,20 +77,38 @@ class LogItem(Record):
 class EntryPage(Record):
     row: Row
     version: int
-    """To be sent back with a decision."""
+    """To be sent back with a decision or an edit."""
     log: list[LogItem]
     nearest_attack: Row | None
+    actions: list[str]
+    """What the caller may do to the entry now."""
+    locked: list[str]
+    """The fields that a maintainer has set, which the team can't change."""
     sees_everything: bool
-    """Whether the caller is of its team or a maintainer. If not, the lists below are empty."""
+    """Whether the caller is of its team or a maintainer. If not, what follows is empty."""
     replies: list[LogItem]
     notes: list[str]
+    details: Details | None = None
+    """As they were typed. The row leaves out what quotes the corpus."""
+
+
+class Change(Record):
+    """The words of one edit, without their place in the line."""
+
+    deleted: str
+    inserted: str
 
 
 class ShownLine(Record):
     number: int
     source: str
+    """Empty unless `shows_source`."""
+    shows_source: bool
     hypotheses: list[str]
-    """One for each entry that was asked about."""
+    """One for each entry that was asked about. Each is empty unless `shows_hypotheses` says so."""
+    shows_hypotheses: list[bool]
+    changes: list[list[Change]]
+    """For each of those entries, a few short edits where the two texts can't both be shown."""
     scores: list[dict[str, float | None]]
     """For each of those entries, the line's score under the metrics that have one."""
 
@@ -84,10 +131,26 @@ class MetricDifference(Record):
     p_value: float
 
 
+class ErrorTypeDifference(Record):
+    """The same for ERRANT's F0.5 on the edits of one error type."""
+
+    error_type: str
+    gold_edits: int
+    first: float
+    second: float
+    delta: float
+    low: float
+    high: float
+    p_value: float
+
+
 class Comparison(Record):
     first: Row
     second: Row
+    guarded: MetricDifference | None
     differences: list[MetricDifference]
+    error_types: list[ErrorTypeDifference]
+    """Those on which the two differ by the most correct edits come first."""
     excerpt: Excerpt
     """The lines that differ, those with the greatest gap in score first."""
 
@@ -99,6 +162,8 @@ class Health(Record):
     oldest_queued_age_seconds: float | None = None
     queued: int = 0
     rescoring: int = 0
+    stranded: tuple[str, ...] = ()
+    """The ids of entries that wait but are not in the queue."""
     snapshot: str | None = None
     scorer_activity: str | None = None
     """Set while the scorer prepares the baselines, or is held up."""

@@ -1,43 +1,56 @@
-"""What maintainers do."""
+"""What maintainers decide about an entry."""
 
 from typing import Literal, cast, get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from leaderboard.service import lifecycle
 from leaderboard.service.access import Identity, require_maintainer
-from leaderboard.service.core import Service, find_entry
+from leaderboard.service.core import Service
 from leaderboard.service.details import clean_text, required_text
 from leaderboard.service.errors import ConflictError
+from leaderboard.service.lifecycle import due_state
+from leaderboard.service.records import QueueItem
 from leaderboard.service.rows import get_row, live_rows
 from leaderboard.service.submitting import SENDABLE_AGAIN, same_file
 from leaderboard.standings.records import Row
 from leaderboard.store import queue
-from leaderboard.store.log import move, record
-from leaderboard.store.tables import ON_BOARD, Decision, Entry, Event, State
-from scoring.errors import InputError
+from leaderboard.store.log import record
+from leaderboard.store.tables import Decision, Entry, Event, Lineage
 
-Action = Literal["accept", "reject", "flag", "reverse"]
+Action = Literal["accept", "reject", "flag", "reverse", "uphold"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
-STATE_AFTER: dict[Decision, State] = {"accept": "listed", "reject": "rejected", "flag": "flagged"}
-_STATE_BEFORE: dict[Decision, State] = {"accept": "flagged", "reject": "flagged", "flag": "listed"}
 
-
-def due_state(entry: Entry) -> State:
-    """For a screened entry: a maintainer's decision stands, and without one the verdict does."""
-    if entry.decision:
-        return STATE_AFTER[entry.decision]
-    return "flagged" if entry.verdict == "flagged" else "listed"
+def review_items(service: Service, who: Identity) -> list[QueueItem]:
+    """The flagged submissions, and those with an appeal, longest in their state first."""
+    require_maintainer(who)
+    replied = Entry.id.in_(select(Event.entry_id).where(Event.action == "reply"))
+    query = (
+        select(Entry)
+        .where(Entry.kind == "submission")
+        .where(Entry.status.in_(lifecycle.TRANSITIONS["reply"].before))
+        .where((Entry.status == "flagged") | replied)
+        .order_by(Entry.status_since, Entry.submitted_at)
+    )
+    with service.store.read() as session:
+        entries = session.scalars(query).all()
+        return [
+            QueueItem(
+                row=row,
+                version=entry.version,
+                has_new_reply=has_reply,
+                is_appeal=entry.status != "flagged",
+            )
+            for entry, row in zip(entries, live_rows(service, session, entries), strict=True)
+            if (has_reply := lifecycle.has_new_reply(session, entry)) or entry.status == "flagged"
+        ]
 
 
 def review_queue(service: Service, who: Identity) -> list[Row]:
     """The flagged submissions, longest waiting first."""
-    require_maintainer(who)
-    query = select(Entry).where(Entry.kind == "submission", Entry.status == "flagged")
-    with service.store.read() as session:
-        entries = session.scalars(query.order_by(Entry.status_since, Entry.submitted_at)).all()
-        return live_rows(service, session, entries)
+    return [item.row for item in review_items(service, who) if not item.is_appeal]
 
 
 def decide(
@@ -51,39 +64,42 @@ def decide(
 ) -> Row:
     """Accept or reject a flagged entry, flag a listed one, or reverse the last decision.
 
-    `version` is that of the entry page on which the decision was made. If the entry has changed
-    since, nothing is done.
+    To uphold is to answer the team's reply and change nothing. `version` is that of the entry
+    page on which the decision was made. If the entry has changed since, nothing is done.
     """
     require_maintainer(who)
     reason = required_text(reason, "reason")
     with service.store.change() as session:
-        entry = _find_submission(session, entry_id)
-        if version is not None and version != entry.version:
-            raise ConflictError(
-                f"The entry has changed since you looked at it. {_situation(session, entry)} "
-                "Look again before you decide."
-            )
-        if action == "reverse":
-            if (
-                entry.decision is None
-                or entry.status != STATE_AFTER[entry.decision]
-                # Or reversing a rejection twice would list an entry that nobody has accepted.
-                or _decisions(session, entry)[-1:] == ["reverse"]
-            ):
-                raise ConflictError(
-                    f"There is no decision to reverse. {_situation(session, entry)}"
-                )
-            entry.decision = _decision_before(session, entry)
-        elif entry.status == _STATE_BEFORE[action]:
-            entry.decision = action
+        entry = lifecycle.entry_for(session, who, entry_id, action, version)
+        if action == "uphold":
+            entry.version += 1
+            record(session, entry, who.label, action, reason)
         else:
-            raise ConflictError(
-                f"You can {action} only a {_STATE_BEFORE[action]} entry. "
-                + _situation(session, entry)
-            )
-        move(session, entry, due_state(entry), who.label, action, reason)
+            entry.decision = _decision_before(session, entry) if action == "reverse" else action
+            lifecycle.move(session, entry, due_state(entry), action, reason, actor=who.label)
         if entry.status == "rejected":
             queue.dequeue(session, entry)
+    return get_row(service, entry_id)
+
+
+def set_lineage(
+    service: Service,
+    who: Identity,
+    entry_id: str,
+    lineage: Lineage | None,
+    reason: str,
+    *,
+    version: int | None = None,
+) -> Row:
+    """Overrule the team's word and the scorer's finding. With None, they count again."""
+    require_maintainer(who)
+    reason = required_text(reason, "reason")
+    with service.store.change() as session:
+        entry = lifecycle.entry_for(session, who, entry_id, "lineage", version)
+        entry.lineage_decision = lineage
+        entry.version += 1
+        outcome = f"Set to {lineage}." if lineage else "Left to the team's word and the scorer."
+        record(session, entry, who.label, "lineage", f"{outcome} {reason}")
     return get_row(service, entry_id)
 
 
@@ -92,36 +108,25 @@ def rescore(service: Service, who: Identity, entry_id: str, reason: str = "") ->
     require_maintainer(who)
     reason = clean_text(reason, "reason")
     with service.store.change() as session:
-        entry = _find_submission(session, entry_id)
+        entry = lifecycle.entry_for(session, who, entry_id, "rescore")
         if entry.status == "failed":
             _require_no_successor(session, entry)
             entry.edition = None
-            move(session, entry, "queued", who.label, "rescore", reason)
-        elif entry.status in ON_BOARD:
-            record(session, entry, who.label, "rescore", reason)
+            lifecycle.move(session, entry, "queued", "rescore", reason, actor=who.label)
         else:
-            raise ConflictError(f"This entry is {entry.status}, so it can't be scored again.")
+            record(session, entry, who.label, "rescore", reason)
         queue.enqueue(session, entry)
     return get_row(service, entry_id)
 
 
-def _find_submission(session: Session, entry_id: str) -> Entry:
-    entry = find_entry(session, entry_id)
-    if entry.kind != "submission":
-        raise InputError(f"{entry.name!r} comes with the board and is not reviewed.")
-    return entry
-
-
-def _decisions(session: Session, entry: Entry) -> list[Action]:
-    actions = select(Event.action).where(Event.entry_id == entry.id, Event.action.in_(ACTIONS))
-    return cast(list[Action], session.scalars(actions.order_by(Event.number)).all())
-
-
 def _decision_before(session: Session, entry: Entry) -> Decision | None:
     """What a reversal goes back to. Undoing a mistaken flag must not count as an acceptance."""
+    actions = select(Event.action).where(
+        Event.entry_id == entry.id, Event.action.in_(lifecycle.DECISIONS)
+    )
     standing: list[Decision] = []
-    for action in _decisions(session, entry):
-        standing = standing[:-1] if action == "reverse" else [*standing, action]
+    for action in session.scalars(actions.order_by(Event.number)):
+        standing = standing[:-1] if action == "reverse" else [*standing, cast(Decision, action)]
     if len(standing) > 1:
         return standing[-2]
     # An undone acceptance or rejection goes back to review, even if the verdict is clear by now.
@@ -132,12 +137,3 @@ def _require_no_successor(session: Session, failed: Entry) -> None:
     for other in same_file(session, failed.team, failed.digest):
         if other.status not in SENDABLE_AGAIN:
             raise ConflictError(f"This file was sent again, and is entry {other.id} now.")
-
-
-def _situation(session: Session, entry: Entry) -> str:
-    actor = session.scalar(
-        select(Event.actor)
-        .where(Event.entry_id == entry.id, Event.at >= entry.status_since)
-        .order_by(Event.number)
-    )
-    return f"It is {entry.status}, by {actor} at {entry.status_since:%Y-%m-%d %H:%M} UTC."

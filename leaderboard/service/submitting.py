@@ -1,31 +1,50 @@
 """From an upload to a queued entry."""
 
 import secrets
+from contextlib import nullcontext
+from datetime import timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.intake import Intake, read_hypotheses
 from leaderboard.screening import line_hashes
-from leaderboard.service import quotas
-from leaderboard.service.access import Identity, find_team, hash_secret, new_team_key, on_space
+from leaderboard.service import lifecycle, quotas
+from leaderboard.service.access import (
+    STRANGER,
+    Identity,
+    find_team,
+    hash_secret,
+    new_team_key,
+    on_space,
+    require_unblocked,
+)
+from leaderboard.service.checks import Charge
 from leaderboard.service.core import Service
 from leaderboard.service.details import clean_details, clean_name, fold_name
 from leaderboard.service.errors import NotAllowedError, NotSignedInError
+from leaderboard.service.names import require_free_entry_name, require_free_team_name
 from leaderboard.service.records import Receipt
 from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Details
 from leaderboard.store import contents, queue
 from leaderboard.store.log import record
 from leaderboard.store.tables import Entry, State, Team, now
-from scoring.errors import InputError
 
 SENDABLE_AGAIN: tuple[State, ...] = ("withdrawn", "failed")
+_A_MOMENT = timedelta(minutes=2)
 
 
-def check_upload(service: Service, content: bytes, filename: str = "") -> Intake:
+def check_upload(
+    service: Service,
+    content: bytes,
+    filename: str = "",
+    *,
+    column: str | None = None,
+    who: Identity = STRANGER,
+) -> Intake:
     """What intake makes of a file. Stores nothing."""
-    return read_hypotheses(content, service.benchmark.source, filename=filename)
+    return _read(service, who, content, filename, column)[0]
 
 
 def submit(
@@ -36,6 +55,7 @@ def submit(
     *,
     team: str | None = None,
     filename: str = "",
+    column: str | None = None,
 ) -> Receipt:
     """Queue an entry for `team`, founding the team if it is new.
 
@@ -43,14 +63,17 @@ def submit(
     """
     details = clean_details(details)
     team_name = _team_name(who, team)
-    intake = check_upload(service, content, filename)
+    intake, charge = _read(service, who, content, filename, column)
     hashes = line_hashes(intake.lines)
     with service.store.change() as session:
+        require_unblocked(session, who)
         owner = find_team(session, team_name) if team_name else None
         earlier = [] if team_name and not owner else same_file(session, owner, intake.digest)
         # Before the key is asked for, so that a request whose answer was lost can be repeated.
         if first := next((e for e in earlier if e.status not in SENDABLE_AGAIN), None):
-            return _receipt(service, session, who, first, intake, is_new=False)
+            just_sent = first.name == details.name and now() - first.submitted_at < _A_MOMENT
+            receipt = _receipt(service, session, who, first, intake)
+            return receipt.model_copy(update={"is_new": False, "just_sent": just_sent})
         service.store.require_space()
         quotas.forget_old_addresses(session)
         key = None
@@ -61,24 +84,38 @@ def submit(
             key = new_team_key()
             owner = _found_team(service, session, who, team_name, key)
         quotas.require_room_in_queue(session, service.settings)
-        require_free_name(session, details.name)
+        require_free_entry_name(session, details.name)
         entry = _new_entry(details, owner, intake)
-        # Withdrawing and sending the file again doesn't shake off a maintainer's flag.
-        if earlier and earlier[-1].decision == "flag":
-            entry.decision = "flag"
+        if earlier:
+            _carry_decisions_over(session, who, earlier[-1], entry)
         session.add(entry)
         session.flush()
         contents.save_lines(session, entry.id, intake.lines, hashes)
         queue.enqueue(session, entry)
         actor = f"team {owner.name}" if owner and not who.is_operator else who.label
         record(session, entry, actor, "submit")
-        return _receipt(service, session, who, entry, intake, is_new=True, key=key)
+        receipt = _receipt(service, session, who, entry, intake, key)
+    if charge:
+        service.checks.refund(charge)  # The daily quota has counted it.
+    return receipt
 
 
-def require_free_name(session: Session, name: str) -> None:
-    bundled = session.scalars(select(Entry.name).where(Entry.kind != "submission"))
-    if fold_name(name) in map(fold_name, bundled):
-        raise InputError(f"{name!r} is the name of a baseline. Choose another.")
+def _read(
+    service: Service, who: Identity, content: bytes, filename: str, column: str | None
+) -> tuple[Intake, Charge | None]:
+    source, sender = service.benchmark.source, who.hub_id or quotas.hash_address(who.address)
+    with nullcontext() if who.is_maintainer else service.checks.turn(sender) as charge:
+        return read_hypotheses(content, source, filename=filename, column=column), charge
+
+
+def _carry_decisions_over(session: Session, who: Identity, earlier: Entry, entry: Entry) -> None:
+    """Sending a file again undoes nothing that a maintainer did about it."""
+    if lifecycle.is_taken_down(session, earlier) and not who.is_maintainer:
+        raise NotAllowedError(
+            f"A maintainer has withdrawn this file (entry {earlier.id}), so it can't be sent again."
+        )
+    entry.decision = "flag" if earlier.decision == "flag" else None
+    entry.lineage_decision = earlier.lineage_decision
 
 
 def _team_name(who: Identity, team: str | None) -> str | None:
@@ -115,13 +152,16 @@ def _found_team(service: Service, session: Session, who: Identity, name: str, ke
         if on_space():
             raise NotSignedInError("Sign in with Hugging Face to found a team.")
         quotas.require_new_team_quota(session, service.settings, who.address)
+    require_free_team_name(session, name)
     team = Team(
         id=secrets.token_hex(6),
         name=name,
         folded_name=fold_name(name),
         key_hash=hash_secret(key),
         hub_id=who.hub_id,
-        address_hash=None if who.is_maintainer else quotas.hash_address(who.address),
+        address_hash=None
+        if who.is_maintainer or who.hub_user
+        else quotas.hash_address(who.address),
         founded_at=now(),
     )
     session.add(team)
@@ -137,7 +177,7 @@ def _new_entry(details: Details, team: Team | None, intake: Intake) -> Entry:
         submitted_at=now(),
         digest=intake.digest,
         notes=list(intake.notes),
-        status="queued",
+        status=lifecycle.TRANSITIONS["submit"].after[0],
         status_since=now(),
     )
 
@@ -148,11 +188,16 @@ def _receipt(
     who: Identity,
     entry: Entry,
     intake: Intake,
-    *,
-    is_new: bool,
     key: str | None = None,
 ) -> Receipt:
     has_quota = entry.team_id and (key or who.acts_for(entry.team_id))
     quota = quotas.submission_quota(session, service.settings, entry.team_id) if has_quota else None
     [row] = live_rows(service, session, [entry])
-    return Receipt(row=row, is_new=is_new, notes=list(intake.notes), team_key=key, quota=quota)
+    return Receipt(
+        row=row,
+        is_new=True,
+        notes=list(intake.notes),
+        column=intake.column,
+        team_key=key,
+        quota=quota,
+    )

@@ -1,11 +1,12 @@
-"""The append-only log. An entry's state changes here and nowhere else."""
+"""The append-only log, and the record of what maintainers have removed."""
 
 from datetime import datetime
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from leaderboard.store.status import last_event
-from leaderboard.store.tables import Entry, Event, State, now
+from leaderboard.store.tables import Entry, Event, Removal, State, Team, now
 
 SCORER = "scorer"
 
@@ -29,6 +30,25 @@ def record(
             action=action,
             status=entry.status if entry else None,
             reason=reason,
+        )
+    )
+
+
+def last_logged(session: Session, entry: Entry, *actions: str) -> Event | None:
+    events = select(Event).where(Event.entry_id == entry.id, Event.action.in_(actions))
+    return session.scalar(events.order_by(Event.number.desc()).limit(1))
+
+
+def record_removal(session: Session, owner: Entry | Team, field: str, new: str) -> None:
+    """Call it before the field is overwritten."""
+    session.add(
+        Removal(
+            number=(session.scalar(select(func.max(Removal.number))) or 0) + 1,
+            entry_id=owner.id if isinstance(owner, Entry) else None,
+            team_id=owner.id if isinstance(owner, Team) else None,
+            field=field,
+            old=owner.name if field == "name" else "",
+            new=new,
         )
     )
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from leaderboard.store import status
@@ -27,7 +27,24 @@ class LeaseLostError(Exception):
 def enqueue(session: Session, entry: Entry) -> None:
     if session.get(Job, entry.id) is None:
         is_rescore = entry.status not in WAITING
-        session.add(Job(entry=entry, is_rescore=is_rescore, queued_at=now(), not_before=now()))
+        turn = 0 if is_rescore else _next_turn(session, entry.team_id)
+        session.add(
+            Job(entry=entry, is_rescore=is_rescore, turn=turn, queued_at=now(), not_before=now())
+        )
+
+
+def send_to_back(session: Session, job: Job, seconds: float = 0) -> None:
+    """Let all the others go first, and wait at least so many seconds."""
+    last_turn = select(func.max(Job.turn)).where(Job.is_rescore == job.is_rescore)
+    job.turn, job.not_before = session.scalar(last_turn) or 0, now() + timedelta(seconds=seconds)
+
+
+def _next_turn(session: Session, team_id: str | None) -> int:
+    """The round after the team's last job; for a team with none, the round that is under way."""
+    last_own = select(func.max(Job.turn)).join(Entry).where(Entry.team_id == team_id)
+    if (turn := session.scalar(last_own.where(~Job.is_rescore))) is not None:
+        return turn + 1
+    return session.scalar(select(func.min(Job.turn)).where(~Job.is_rescore)) or 0
 
 
 def dequeue(session: Session, entry: Entry) -> None:
@@ -46,8 +63,9 @@ def enqueue_outdated(session: Session, edition: str) -> None:
 
 
 def jobs_in_order(session: Session) -> list[Job]:
-    """New entries come before re-scoring; a job that was put back goes behind the others."""
-    return list(session.scalars(select(Job).order_by(Job.is_rescore, Job.not_before, Job.entry_id)))
+    """New entries come before re-scoring, and teams take turns."""
+    order = (Job.is_rescore, Job.turn, Job.not_before, Job.entry_id)
+    return list(session.scalars(select(Job).order_by(*order)))
 
 
 def next_job(store: Store, session: Session) -> Job | None:
@@ -135,7 +153,7 @@ def _next_job_with_attempts_left(store: Store, session: Session) -> Job | None:
         if job.lease:
             job.last_error = _DIED
             _release(session, job, 0, "Its scorer stopped; it goes on from the finished lines.")
-            job.not_before = now()
+            send_to_back(session, job)
         elif job.attempts >= MAX_ATTEMPTS:
             _give_up(session, job)
         else:
@@ -158,7 +176,7 @@ def _mark_scoring(session: Session, entry: Entry) -> None:
 def _release(session: Session, job: Job, seconds: float, reason: str) -> None:
     job.lease = job.lease_until = None
     if seconds:
-        job.not_before = now() + timedelta(seconds=seconds)
+        send_to_back(session, job, seconds)
     if job.entry.status == "scoring":
         move(session, job.entry, "queued", SCORER, "requeue", reason)
 

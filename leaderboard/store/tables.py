@@ -72,6 +72,11 @@ class Credential(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     secret_hash: Mapped[str]
 
+    @property
+    def holder(self) -> str:
+        """The name after the word "maintainer". The shared token has none."""
+        return self.name.partition(" ")[2]
+
 
 class Entry(Base):
     """A submission, a baseline or an attack."""

@@ -6,7 +6,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from leaderboard.service import NotSignedInError, QuotaError, RefusalError
+from leaderboard.intake import ColumnError
+from leaderboard.service import BusyError, NotSignedInError, QuotaError, RefusalError
 from leaderboard.web.api import API_PREFIX
 from leaderboard.web.pages import html_page
 from scoring.errors import GecError, InputError
@@ -21,10 +22,13 @@ def _refuse(request: Request, error: GecError) -> Response:
     status = 400 if isinstance(error, InputError) else 503
     if isinstance(error, RefusalError):
         status = error.http_status
-    response = _answer(request, status, str(error))
+    more = {"columns": error.columns} if isinstance(error, ColumnError) else {}
+    response = _answer(request, status, str(error), **more)
     if isinstance(error, NotSignedInError):
         response.headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, QuotaError) and error.retry_at:
+    if isinstance(error, BusyError):
+        response.headers["Retry-After"] = str(error.seconds)
+    elif isinstance(error, QuotaError) and error.retry_at:
         response.headers["Retry-After"] = format_datetime(error.retry_at, usegmt=True)
     return response
 
@@ -37,9 +41,9 @@ def _refuse_malformed(request: Request, error: RequestValidationError) -> Respon
     return _answer(request, 422, " ".join(problems))
 
 
-def _answer(request: Request, status: int, reason: str) -> Response:
+def _answer(request: Request, status: int, reason: str, **more: object) -> Response:
     if request.scope["path"].startswith(API_PREFIX):
-        return JSONResponse({"detail": reason}, status)
+        return JSONResponse({"detail": reason} | more, status)
     response = html_page(request, "pages/refusal.html", title="Nothing to show", reason=reason)
     response.status_code = status
     return response

@@ -8,7 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from leaderboard.service import Identity, Service, Snapshot, current_standings, identify
 from scoring.errors import GecError
 
-_BEARER = HTTPBearer(auto_error=False, description="A team key or the maintainer token.")
+_BEARER = HTTPBearer(auto_error=False, description="A team key or a maintainer's token.")
 
 
 async def _service(request: Request) -> Service:

@@ -4,8 +4,8 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
+from leaderboard.service.leases import fail_overdue
 from leaderboard.service.ranking import update_standings
-from leaderboard.store import queue
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
@@ -80,7 +80,7 @@ def test_reversing_a_rejection_twice_lists_nothing(board):
 def test_rescoring_a_failed_entry_does_not_double_one_that_was_sent_again(board):
     failed = enter(board, honest_lines(1)).row.id
     with board.store.write() as session:
-        queue.fail_overdue(session, 0, "The judge is away.")
+        fail_overdue(session, 0, "The judge is away.")
     again = enter(board, honest_lines(1)).row.id
     with pytest.raises(ConflictError, match=again):
         api.rescore(board, OPERATOR, failed)

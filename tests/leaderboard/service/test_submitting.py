@@ -18,7 +18,7 @@ from leaderboard.service import (
     submit,
     withdraw,
 )
-from leaderboard.store.log import move
+from leaderboard.service.lifecycle import move
 from leaderboard.store.tables import Entry, Team
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines, member
@@ -99,7 +99,7 @@ def test_what_costs_quota(new_board):
     withdraw(service, owl, receipts[0].row.id)
     assert get_quota(service, owl).left == 2
     with service.store.write() as session:
-        move(session, session.get(Entry, receipts[1].row.id), "failed", "scorer", "fail")
+        move(session, session.get(Entry, receipts[1].row.id), "failed", "fail")
         session.get(Entry, receipts[2].row.id).submitted_at -= timedelta(hours=25)
     assert get_quota(service, owl).left == 4
     assert enter(service, honest_lines(0), who=owl).is_new

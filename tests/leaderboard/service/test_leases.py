@@ -3,8 +3,7 @@ import time
 import pytest
 
 from leaderboard.service import OPERATOR, entry_page, get_row, withdraw
-from leaderboard.store import queue
-from leaderboard.store.queue import MAX_ATTEMPTS, LeaseLostError, lease_next
+from leaderboard.service.leases import MAX_ATTEMPTS, LeaseLostError, fail_overdue, lease_next
 from tests.leaderboard.boards import enter, honest_lines
 
 
@@ -71,7 +70,7 @@ def test_only_an_entry_that_cannot_be_scored_fails_at_the_deadline(either_board)
         lease.put_back(60, "The judge is away.")
     for hours, state in [(1, "queued"), (1e-9, "failed")]:
         with either_board.store.write() as session:
-            queue.fail_overdue(session, hours)
+            fail_overdue(session, hours)
         assert get_row(either_board, delayed).status == state
     assert "The judge is away." in get_row(either_board, delayed).reason
     assert get_row(either_board, patient).status == "queued"

@@ -1,0 +1,124 @@
+"""Hiding, in rows, snapshots and the log, what maintainers removed and what quotes the corpus.
+
+It is done on reading, because snapshots and the log are never rewritten.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from leaderboard.screening import Finding
+from leaderboard.service.details import KEY_PATTERN, TEXT_FIELDS
+from leaderboard.service.quotations import WHOLE_LINE_WORDS, QuotationFinder, words_of
+from leaderboard.service.records import LogItem
+from leaderboard.standings.records import Row, Snapshot
+from leaderboard.store.tables import Event
+from scoring.corpora.benchmark import Benchmark
+
+REMOVED = "[removed]"
+_LEFT_OUT = "[…]"
+_QUOTED_NAME = re.compile("(?<=“).+?(?=”)")
+_KEPT_SNAPSHOTS = 8
+
+
+class Removed(NamedTuple):
+    """A row of the table of removals."""
+
+    entry_id: str | None
+    team_id: str | None
+    field: str
+    old: str
+    new: str
+
+
+def quotation_mask(benchmark: Benchmark) -> Callable[[str], str]:
+    """A function that takes keys and the benchmark's sentences out of a text."""
+
+    @cache
+    def finder() -> QuotationFinder:
+        return QuotationFinder({*benchmark.source}.union(*benchmark.references))
+
+    @lru_cache(maxsize=1 << 14)
+    def mask(text: str) -> str:
+        text = KEY_PATTERN.sub(_LEFT_OUT, text)
+        if len(words_of(text)) >= WHOLE_LINE_WORDS:
+            for start, end in reversed(finder().spans(text)):
+                text = text[:start] + _LEFT_OUT + text[end:]
+        return text
+
+    return mask
+
+
+class Censor:
+    def __init__(self, mask: Callable[[str], str], removals: Sequence[Removed]) -> None:
+        """`removals` come oldest first."""
+        self.text, self.removals, self.count = mask, removals, len(removals)
+        self._fields: defaultdict[str | None, dict[str, str]] = defaultdict(dict)
+        for removal in removals:
+            if removal.entry_id and removal.field in (*TEXT_FIELDS, "reason"):
+                self._fields[removal.entry_id][removal.field] = removal.new
+        names_now = {removal.team_id: removal.new for removal in removals}
+        self._teams = {x.old: names_now[x.team_id] for x in removals if x.team_id}
+        # A finding tells two entries of one name apart by their ids.
+        self._entry_names = {
+            name
+            for x in removals
+            if x.entry_id and x.field == "name"
+            for name in (x.old, f"{x.old} ({x.entry_id})")
+        }
+        self._snapshots: dict[str, Snapshot] = {}
+
+    def snapshot(self, snapshot: Snapshot) -> Snapshot:
+        if (shown := self._snapshots.get(snapshot.id)) is None:
+            update = {"rows": list(map(self.row, snapshot.rows)), "removals": self.count}
+            shown = snapshot.model_copy(update=update)
+            kept = list(self._snapshots.items())[-_KEPT_SNAPSHOTS:]
+            self._snapshots = dict(kept) | {snapshot.id: shown}
+        return shown
+
+    def row(self, row: Row) -> Row:
+        if row.kind != "submission":
+            return row
+        typed = {field: getattr(row, field) for field in TEXT_FIELDS}
+        typed |= {"reason": self._reason(row.reason)} | self._fields.get(row.id, {})
+        return row.model_copy(
+            update={field: self.text(text) for field, text in typed.items()}
+            | {"team": row.team and self._team(row.team)}
+            | {"findings": list(map(self._finding, row.findings))}
+        )
+
+    def event(self, event: Event) -> LogItem:
+        actor, reason = event.actor, self._reason(event.reason)
+        if actor.startswith("team "):
+            actor = f"team {self._team(actor.removeprefix('team '))}"
+        if event.action == "withdraw":
+            reason = self._fields.get(event.entry_id, {}).get("reason", reason)
+        elif event.action == "reissue key":
+            reason = self._team(reason)
+        return LogItem(
+            at=event.at,
+            actor=actor,
+            action=event.action,
+            status=event.status,
+            reason=self.text(reason),
+        )
+
+    def _team(self, name: str) -> str:
+        return self.text(self._teams.get(name, name))
+
+    def _reason(self, reason: str) -> str:
+        for old, new in self._teams.items():
+            reason = reason.replace(f"by team {old}.", f"by team {new}.")
+            reason = reason.replace(f"“{old}”", f"“{new}”")
+        return reason
+
+    def _finding(self, finding: Finding) -> Finding:
+        """Findings name other entries, in quotation marks."""
+        message = finding.message
+        for name in self._entry_names:
+            message = message.replace(f"“{name}”", f"“{REMOVED}”")
+        names = [REMOVED if x in self._entry_names else self.text(x) for x in finding.draws_on]
+        message = _QUOTED_NAME.sub(lambda name: self.text(name[0]), message)
+        return finding.model_copy(update={"message": message, "draws_on": names})

@@ -1,0 +1,41 @@
+"""What the scorer sees to on its timetable, whether or not anything was submitted."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from leaderboard.service import leases, lifecycle, quotas
+from leaderboard.service.core import Service
+from leaderboard.store import queue, status
+from leaderboard.store.tables import WAITING, Entry, Event, Job, now
+
+_MAX_RECOVERIES = 3
+
+
+def tidy(service: Service) -> None:
+    with service.store.write() as session:
+        quotas.forget_old_addresses(session)
+        for entry in stranded_entries(service, session):
+            _recover(session, entry)
+
+
+def stranded_entries(service: Service, session: Session) -> list[Entry]:
+    """Those that wait, but have no job. One that is scored may wait for the standings a while."""
+    jobless = select(Entry).where(Entry.status.in_(WAITING), Entry.id.not_in(select(Job.entry_id)))
+    is_rescoring = session.scalar(select(Job.entry_id).where(Job.is_rescore).limit(1))
+    standings_are_due = is_rescoring or status.ranked_revision(session) < status.revision(session)
+    overdue = now() - lifecycle.deadline("recover", service.settings)
+    return [
+        entry
+        for entry in session.scalars(jobless.order_by(Entry.status_since))
+        if entry.status_since < overdue
+        or not (standings_are_due and leases.has_current_result(session, entry))
+    ]
+
+
+def _recover(session: Session, entry: Entry) -> None:
+    earlier = select(func.count()).where(Event.entry_id == entry.id, Event.action == "recover")
+    if (session.scalar(earlier) or 0) >= _MAX_RECOVERIES:
+        leases.fail(session, entry, "It was queued again several times, and never ranked.")
+    else:
+        lifecycle.move(session, entry, "queued", "recover", "It had dropped out of the queue.")
+        queue.enqueue(session, entry)

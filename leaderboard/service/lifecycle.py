@@ -1,0 +1,181 @@
+"""All that can happen to an entry, in one table. An entry's state changes here and nowhere else."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple, get_args
+
+from sqlalchemy.orm import Session
+
+from leaderboard.config.settings import Settings
+from leaderboard.screening import Finding, finds_a_combination
+from leaderboard.service.access import Identity, require, require_unblocked
+from leaderboard.service.core import find_entry
+from leaderboard.service.errors import ConflictError, NotAllowedError
+from leaderboard.store.log import SCORER, last_logged, record
+from leaderboard.store.tables import LIVE, ON_BOARD, WAITING, Decision, Entry, State, now
+from scoring.errors import InputError
+
+Role = Literal["team", "maintainer", "scorer"]
+_ANY: tuple[State, ...] = get_args(State)
+_REVIEWED: tuple[State, ...] = (*ON_BOARD, "rejected")
+
+
+class Transition(NamedTuple):
+    before: tuple[State, ...]
+    who: tuple[Role, ...]
+    after: tuple[State, ...] = ()
+    """Empty where the state stays as it is."""
+    deadline: Callable[[Settings], timedelta] | None = None
+    """When the scorer does this to an entry that is not getting on."""
+
+
+def _lease(settings: Settings) -> timedelta:
+    return timedelta(seconds=settings.lease_seconds)
+
+
+def _queue_deadline(settings: Settings) -> timedelta:
+    return timedelta(hours=settings.queue_deadline_hours)
+
+
+TRANSITIONS: dict[str, Transition] = {
+    "submit": Transition((), ("team", "maintainer"), ("queued",)),
+    "start": Transition(("queued",), ("scorer",), ("scoring",)),
+    "requeue": Transition(("scoring",), ("scorer",), ("queued",), _lease),
+    "recover": Transition(WAITING, ("scorer",), ("queued",), _queue_deadline),
+    "fail": Transition(LIVE, ("scorer",), ("failed",), _queue_deadline),
+    "screen": Transition(LIVE, ("scorer",), ON_BOARD),
+    "accept": Transition(("flagged",), ("maintainer",), ("listed",)),
+    "reject": Transition(("flagged",), ("maintainer",), ("rejected",)),
+    "flag": Transition(("listed",), ("maintainer",), ("flagged",)),
+    "reverse": Transition(_REVIEWED, ("maintainer",), ON_BOARD),
+    "uphold": Transition(_REVIEWED, ("maintainer",)),
+    "lineage": Transition(_REVIEWED, ("maintainer",)),
+    # An entry that is on the board keeps its state while it is scored again.
+    "rescore": Transition((*ON_BOARD, "failed"), ("maintainer",), ("queued",)),
+    "withdraw": Transition(LIVE, ("team", "maintainer"), ("withdrawn",)),
+    "edit": Transition(_ANY, ("team", "maintainer")),
+    "remove_text": Transition(_ANY, ("maintainer",)),
+    "reply": Transition(_REVIEWED, ("team",)),
+    # The baselines and attacks, as releases bring and drop them.
+    "add": Transition(_ANY, ("scorer",), ON_BOARD),
+    "retire": Transition(_ANY, ("scorer",), ("withdrawn",)),
+}
+
+STATE_AFTER: dict[Decision, State] = {"accept": "listed", "reject": "rejected", "flag": "flagged"}
+DECISIONS = (*STATE_AFTER, "reverse")
+ANSWERS = (*DECISIONS, "uphold", "lineage")
+"""After any of these, a maintainer has seen the team's replies."""
+
+_ROLE_NAMES = {"team": "the entry's team", "maintainer": "a maintainer", "scorer": "the scorer"}
+
+
+def move(
+    session: Session,
+    entry: Entry,
+    state: State,
+    action: str,
+    reason: str = "",
+    *,
+    actor: str = SCORER,
+    at: datetime | None = None,
+) -> None:
+    """Change the state and log it. A person's right to do so was checked by `entry_for`."""
+    before, who, after, _ = TRANSITIONS[action]
+    if entry.status not in before or state not in after or (actor == SCORER) != ("scorer" in who):
+        raise ValueError(f"{actor} can't {action} an entry from {entry.status} to {state}.")
+    entry.status, entry.status_since, entry.reason = state, at or now(), reason
+    entry.version += 1
+    record(session, entry, actor, action, reason)
+
+
+def entry_for(
+    session: Session, who: Identity, entry_id: str, action: str, version: int | None = None
+) -> Entry:
+    """The entry, if the caller may do this to it now and it is still at the `version` they saw."""
+    entry = find_entry(session, entry_id)
+    _require_role(session, who, entry, action)
+    if version is not None and version != entry.version:
+        raise ConflictError(
+            f"The entry has changed since you looked at it. {_situation(session, entry)} "
+            "Look again before you go on."
+        )
+    if obstacle := _obstacle(session, entry, action):
+        raise ConflictError(f"{obstacle} {_situation(session, entry)}")
+    return entry
+
+
+def possible_actions(session: Session, who: Identity, entry: Entry) -> list[str]:
+    def is_possible(action: str) -> bool:
+        try:
+            _require_role(session, who, entry, action)
+        except InputError:
+            return False
+        return not _obstacle(session, entry, action)
+
+    return list(filter(is_possible, TRANSITIONS))
+
+
+def deadline(action: str, settings: Settings) -> timedelta:
+    limit = TRANSITIONS[action].deadline
+    return limit(settings) if limit else timedelta.max
+
+
+def due_state(entry: Entry) -> State:
+    """For a screened entry: a maintainer's decision stands, and without one the verdict does."""
+    if entry.decision:
+        return STATE_AFTER[entry.decision]
+    return "flagged" if entry.verdict == "flagged" else "listed"
+
+
+def has_new_reply(session: Session, entry: Entry) -> bool:
+    last = last_logged(session, entry, "reply", *ANSWERS)
+    return last is not None and last.action == "reply"
+
+
+def is_taken_down(session: Session, entry: Entry) -> bool:
+    """Whether it was withdrawn by someone other than its team."""
+    withdrawal = last_logged(session, entry, "withdraw")
+    return withdrawal is not None and not withdrawal.actor.startswith("team ")
+
+
+def _require_role(session: Session, who: Identity, entry: Entry, action: str) -> None:
+    roles = TRANSITIONS[action].who
+    holds = {"team": who.acts_for(entry.team_id), "maintainer": who.is_maintainer}
+    require(who, any(map(holds.get, roles)), " or ".join(_ROLE_NAMES[role] for role in roles))
+    if entry.kind != "submission":
+        raise InputError(f"{entry.name!r} comes with the board and can't be changed.")
+    require_unblocked(session, who)
+    if not who.is_maintainer and is_taken_down(session, entry):
+        raise NotAllowedError("A maintainer has withdrawn this entry, so its team can't change it.")
+
+
+def _obstacle(session: Session, entry: Entry, action: str) -> str | None:
+    before = TRANSITIONS[action].before
+    if action == "reverse" and not _has_decision_to_reverse(session, entry):
+        return "There is no decision to reverse."
+    if entry.status not in before:
+        return f"“{action}” is for only a {' or '.join(before)} entry."
+    if action == "reply" and entry.status == "listed" and not _is_called_a_combination(entry):
+        return "There is no flag, rejection or finding on lineage to answer."
+    if action == "uphold" and not has_new_reply(session, entry):
+        return "No reply or appeal awaits an answer."
+    return None
+
+
+def _has_decision_to_reverse(session: Session, entry: Entry) -> bool:
+    # Reversing a rejection twice would list an entry that nobody has accepted.
+    last = last_logged(session, entry, *DECISIONS)
+    is_in_force = entry.decision is not None and entry.status == STATE_AFTER[entry.decision]
+    return is_in_force and not (last and last.action == "reverse")
+
+
+def _is_called_a_combination(entry: Entry) -> bool:
+    is_found = finds_a_combination(map(Finding.model_validate, entry.findings))
+    return is_found or entry.lineage_decision == "combination"
+
+
+def _situation(session: Session, entry: Entry) -> str:
+    moves = (action for action, transition in TRANSITIONS.items() if transition.after)
+    last = last_logged(session, entry, *moves)
+    by = f", by {last.actor}" if last and not last.actor.startswith("team ") else ""
+    return f"It is {entry.status}{by} since {entry.status_since:%Y-%m-%d %H:%M} UTC."
