@@ -10,6 +10,7 @@ from leaderboard.service.core import Service
 from leaderboard.service.lines import excerpt, load_entry
 from leaderboard.service.records import Comparison, ErrorTypeDifference, MetricDifference
 from scoring.metrics.base import LineScores
+from scoring.metrics.errant import by_error_type
 from scoring.ranking.bootstrap import paired_test
 from scoring.ranking.credit import GUARDED
 
@@ -50,7 +51,20 @@ def compare(
 
 
 def _by_error_type(first: LineScores, second: LineScores) -> list[ErrorTypeDifference]:
-    return []
+    ours, theirs = by_error_type(first), by_error_type(second)
+    gold = {name: int(x.details["tp"] + x.details["fn"]) for name, x in ours.items()}
+    lead = {name: ours[name].details["tp"] - theirs[name].details["tp"] for name in ours}
+    return [
+        ErrorTypeDifference(
+            error_type=name,
+            gold_edits=gold[name],
+            first=ours[name].score,
+            second=theirs[name].score,
+            **vars(paired_test(ours[name], theirs[name])),
+        )
+        for name in sorted(ours, key=lambda name: -abs(lead[name]))
+        if gold[name]
+    ]
 
 
 def _gaps(shared: Iterable[tuple[LineScores, LineScores]], line_count: int) -> np.ndarray:
