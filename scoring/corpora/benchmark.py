@@ -60,6 +60,7 @@ class Benchmark:
             name: range(first - 1, last) for name, (first, last) in described.subsets.items()
         }
         """Named runs of lines, counted from 0."""
+        self.about_subsets = described.about_subsets
         first, last = described.quotable or (1, 0)
         self.quotable = range(first - 1, last)
         """The lines whose licence allows a short public excerpt."""

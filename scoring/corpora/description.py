@@ -76,6 +76,7 @@ class Description(_Table):
     references: list[str] = []
     shown_metric: Literal["errant", "m2", "gleu", "green"] = "errant"
     quotable: Span | None = None
+    about_subsets: str = ""
     subsets: dict[Name, Span] = {}
     credits: dict[Group, str] = {}
     baselines: dict[Name, _FileOrTable] = {}
