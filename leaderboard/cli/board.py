@@ -1,5 +1,10 @@
+from typing import TYPE_CHECKING
+
 from leaderboard.cli.context import load_service
 from leaderboard.cli.output import AsJson, format_score, print_json, print_table, remark
+
+if TYPE_CHECKING:
+    from leaderboard.service import Row
 
 
 def board(as_json: AsJson = False) -> None:
@@ -19,14 +24,17 @@ def board(as_json: AsJson = False) -> None:
         print_json(rows)
         return
     metrics = snapshot.metrics if snapshot else []
+    headline = snapshot.ensembles[:1] if snapshot else []
+    labels = [column.label for column in (*headline, *metrics)]
     print_table(
-        ["Rank", "Name", "Team", "State", *(metric.label for metric in metrics), "Id"],
+        ["Rank", "Name", "Team", "State", *labels, "Id"],
         (
             [
-                row.rank or (row.would_rank and f"({row.would_rank})"),
+                _rank_of(row),
                 row.name,
                 row.team,
                 row.status if row.kind == "submission" else row.kind,
+                *(row.ensemble and f"{row.ensemble.of(x.id):z.{x.decimals}f}" for x in headline),
                 *(format_score(metric, (row.scores or {}).get(metric.id)) for metric in metrics),
                 row.id,
             ]
@@ -35,6 +43,15 @@ def board(as_json: AsJson = False) -> None:
         title=f"{service.benchmark.title}, snapshot {snapshot.id}" if snapshot else None,
     )
     remark("A rank in brackets is the place that an unranked entry would have taken.")
+    if any(row.combination_rank for row in rows):
+        remark("C1, C2 and so on rank the combinations, which are built from others' outputs.")
     for row in rows:
         if row.reason and row.status in ("queued", "scoring", "failed"):
             remark(f"{row.name} is {row.status}. {row.reason}")
+
+
+def _rank_of(row: "Row") -> str | int | None:
+    would_rank = row.would_rank and f"({row.would_rank})"
+    return (
+        f"C{row.combination_rank} {would_rank}" if row.combination_rank else row.rank or would_rank
+    )

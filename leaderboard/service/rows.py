@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.service.access import Identity
+from leaderboard.screening import Finding
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
-from leaderboard.service.records import EntryPage, LogItem
+from leaderboard.standings.figures import Figures, lineage_of
+from leaderboard.standings.placings import PLACING_FIELDS
 from leaderboard.standings.records import Details, QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
-from leaderboard.store.tables import Entry, Event, Job
-
-PLACING_FIELDS = ("rank", "would_rank", "places", "relative", "ensemble")
+from leaderboard.store.tables import Entry, Job
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
 _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
@@ -22,13 +21,14 @@ _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
 def current_standings(service: Service) -> Snapshot | None:
     """None only until the first standings have been computed."""
     with service.store.read() as session:
-        return service.snapshots.newest(session)
+        snapshot = service.snapshots.newest(session)
+        return snapshot and service.censor(session).snapshot(snapshot)
 
 
 def get_snapshot(service: Service, snapshot_id: str) -> Snapshot:
     with service.store.read() as session:
         if is_id(snapshot_id) and (snapshot := service.snapshots.by_id(session, snapshot_id)):
-            return snapshot
+            return service.censor(session).snapshot(snapshot)
     raise NotFoundError(f"No snapshot has the id {snapshot_id[:100]!r}.")
 
 
@@ -42,35 +42,7 @@ def all_rows(service: Service) -> list[Row]:
     with service.store.read() as session:
         entries = session.scalars(select(Entry).order_by(Entry.submitted_at, Entry.id)).all()
         rows = live_rows(service, session, entries)
-    return sorted(
-        rows,
-        key=lambda row: (not row.rank, _ORDER.index(row.status), row.rank or row.would_rank or 0),
-    )
-
-
-def entry_page(service: Service, who: Identity, entry_id: str) -> EntryPage:
-    with service.store.read() as session:
-        return page_of(service, session, who, find_entry(session, entry_id))
-
-
-def page_of(service: Service, session: Session, who: Identity, entry: Entry) -> EntryPage:
-    [row] = live_rows(service, session, [entry])
-    events = session.scalars(select(Event).where(Event.entry_id == entry.id).order_by(Event.number))
-    log = [LogItem.model_validate(event, from_attributes=True) for event in events]
-    snapshot = service.snapshots.newest(session)
-    attacks = {r.name: r for r in snapshot.rows if r.kind == "attack"} if snapshot else {}
-    nearest = (attacks[f.nearest_attack] for f in row.findings if f.nearest_attack in attacks)
-    # Replies and intake's notes may quote the corpus at any length.
-    is_insider = who.oversees(entry)
-    return EntryPage(
-        row=row,
-        version=entry.version,
-        log=[item for item in log if item.action != "reply"],
-        nearest_attack=next(nearest, None),
-        sees_everything=is_insider,
-        replies=[item for item in log if item.action == "reply" and is_insider],
-        notes=entry.notes if is_insider else [],
-    )
+    return sorted(rows, key=_order)
 
 
 def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> list[Row]:
@@ -83,7 +55,7 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
     for entry in entries:
         update: dict[str, object] = {}
         if (placed := standing.get(entry.id)) and placed.status == entry.status:
-            fields = (*PLACING_FIELDS, "scores", "signatures", "snapshot")
+            fields = (*PLACING_FIELDS, *Figures.model_fields, "snapshot")
             update = {field: getattr(placed, field) for field in fields}
         if entry.id in waiting:
             position, job = waiting[entry.id]
@@ -93,21 +65,31 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
         elif entry.status == "scoring":
             update["reason"] = _AWAITS_STANDINGS
         rows.append(unplaced_row(entry).model_copy(update=update))
-    return rows
+    return list(map(service.censor(session).row, rows))
 
 
 def unplaced_row(entry: Entry) -> Row:
     fields = (
         *Details.model_fields,
         *("id", "kind", "status", "reason", "submitted_at", "status_since", "digest"),
-        *("verdict", "findings", "decision"),
+        *("verdict", "decision"),
     )
+    findings = [Finding.model_validate(finding).brief() for finding in entry.findings]
+    lineage = lineage_of(findings, entry.is_combination, entry.lineage_decision)
     return Row(
         **{field: getattr(entry, field) for field in fields},
+        **(entry.figures or {}),
         team=entry.team.name if entry.team else None,
         scores=entry.scores or None,
         signatures=entry.signatures or None,
+        findings=findings,
+        lineage=lineage if entry.figures else None,
     )
+
+
+def _order(row: Row) -> tuple[bool, bool, int, int]:
+    position = row.rank or row.combination_rank or row.would_rank or 0
+    return not row.rank, not row.in_pool, _ORDER.index(row.status), position
 
 
 def _queue_place(position: int, job: Job) -> QueuePlace:

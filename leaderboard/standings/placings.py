@@ -1,65 +1,92 @@
-"""Filling rows with their ranks."""
+"""Filling rows with their ranks. Quick arithmetic, which is done again when a snapshot is read.
+
+So nothing here may change what a stored snapshot says. The frozen stores in the tests hold that.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from leaderboard.standings.pool import Measures
 from leaderboard.standings.records import Ensembles, Headline, Places, Row
-from scoring.ranking.ensemble import rank
-from scoring.ranking.pool import Placing, rank_pool
-from scoring.scorer import Scores
+from scoring.metrics.base import Floats, MetricInfo
+from scoring.ranking.ensembles import ENSEMBLES
+from scoring.ranking.ensembles.base import Totals
+from scoring.ranking.ranks import rank
+
+PLACING_FIELDS = ("rank", "would_rank", "combination_rank", "places", "relative", "ensemble")
 
 
 def place(
     rows: Sequence[Row],
-    scores: Mapping[str, Scores],
-    pool: Collection[str],
+    measures: Measures,
+    metrics: Sequence[MetricInfo],
     headline: Headline,
-    *,
-    relative: bool,
+    ensemble_ids: Collection[str] = ENSEMBLES.keys(),
 ) -> list[Row]:
-    # TrueSkill depends a little on the order of play, so the text decides it and not the date.
-    ids = [row.id for row in sorted(rows, key=lambda row: (row.digest, row.id))]
-    ids.sort(key=lambda entry_id: entry_id not in pool)
-    placings = rank_pool(
-        {entry_id: scores[entry_id] for entry_id in ids[: len(pool)]},
-        {entry_id: scores[entry_id] for entry_id in ids[len(pool) :]},
-        relative=relative,
-    )
-    skill_ranks: dict[str, dict[str, int]] = {entry_id: {} for entry_id in ids}
-    for metric in placings[ids[0]].relative_scores:
-        skills = np.array([placings[entry_id].relative_scores[metric] for entry_id in ids])
-        for entry_id, position in zip(ids, rank(skills, len(pool)).tolist(), strict=True):
-            skill_ranks[entry_id][metric] = position
-    return in_rank_order(
-        _placed(row, placings[row.id], skill_ranks[row.id], row.id in pool, headline)
-        for row in rows
-    )
+    """The rows with PLACING_FIELDS filled, in the order of the standings."""
+    rows = sorted(rows, key=lambda row: (not measures[row.id].in_pool, _is_combination(row)))
+    scores = {m.id: _column((row.scores or {}).get(m.id) for row in rows) for m in metrics}
+    totals = _totals(rows, measures, {m.id: scores[m.id] for m in metrics if m.votes})
+    size = totals.pool_size
+    rankings = {id_: found for id_ in ensemble_ids if (found := ENSEMBLES[id_].compute(totals))}
+    values = _by_row({id_: found[0] for id_, found in rankings.items()})
+    ranks = _by_row({id_: found[1] for id_, found in rankings.items()})
+    metric_ranks = _by_row({m.id: rank(scores[m.id], size) for m in metrics if m.ranked})
+    rating_ranks = _by_row({metric: rank(mu, size) for metric, mu in totals.ratings.items()})
+    ranked = totals.independent if ENSEMBLES[headline].separates_lineages else size
+    combination_ranks = dict(enumerate(rank(rankings[headline][0][ranked:size]).tolist(), ranked))
 
-
-def in_rank_order(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda r: (not r.rank, r.rank or r.would_rank, r.name.casefold(), r.id))
-
-
-def _placed(
-    row: Row, placing: Placing, skill_ranks: dict[str, int], in_pool: bool, headline: Headline
-) -> Row:
-    absolute, relative = placing.absolute, placing.relative
-    position = (relative if relative and headline == "relative" else absolute).rank
-    return row.model_copy(
-        update={
-            "rank": position if in_pool else None,
-            "would_rank": None if in_pool else position,
-            "places": Places(
-                absolute=absolute.rank,
-                interval=placing.interval,
-                relative=relative.rank if relative else None,
-                metrics=placing.metric_ranks,
-                relative_metrics=skill_ranks,
-            ),
-            "relative": placing.relative_scores or None,
-            "ensemble": Ensembles(
-                absolute=absolute.score, relative=relative.score if relative else None
-            ),
+    def placed(i: int, row: Row) -> Row:
+        (up, down), absolute = measures[row.id].spread, ranks[i]["absolute"]
+        places = Places(
+            **ranks[i],
+            interval=(max(absolute - up, 1), absolute + down),
+            metrics={m: at for m, at in metric_ranks[i].items() if not np.isnan(scores[m][i])},
+            relative_metrics=rating_ranks[i] if rating_ranks else {},
+        )
+        update = {
+            "rank": ranks[i][headline] if i < ranked else None,
+            "would_rank": None if i < ranked else ranks[i][headline],
+            "combination_rank": combination_ranks.get(i),
+            "places": places,
+            "relative": measures[row.id].ratings or None,
+            "ensemble": Ensembles(**values[i]),
         }
+        return row.model_copy(update=update)
+
+    return sorted((placed(i, row) for i, row in enumerate(rows)), key=_order)
+
+
+def _order(row: Row) -> tuple[bool, bool, int, str, str]:
+    position = row.rank or row.combination_rank or row.would_rank or 0
+    return not row.rank, not row.in_pool, position, row.name.casefold(), row.id
+
+
+def _totals(rows: Sequence[Row], measures: Measures, voters: Mapping[str, Floats]) -> Totals:
+    pool = [row for row in rows if measures[row.id].in_pool]
+    guarded = [row.guarded.score for row in rows if row.guarded]
+    return Totals(
+        independent=sum(not _is_combination(row) for row in pool),
+        pool_size=len(pool),
+        voters=voters,
+        ratings={
+            metric: _column(measures[row.id].ratings[metric] for row in rows)
+            for metric in measures[rows[0].id].ratings
+        },
+        guarded=_column(guarded) if len(guarded) == len(rows) else None,
     )
+
+
+def _is_combination(row: Row) -> bool:
+    return row.lineage == "combination"
+
+
+def _column(values: Iterable[float | None]) -> Floats:
+    return np.array(list(values), np.float64)
+
+
+def _by_row(columns: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+    cells = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in cells]

@@ -1,7 +1,7 @@
 """Rows and snapshots. They are stored, so a new field needs a default."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,8 +9,10 @@ from leaderboard.screening import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
 from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo
+from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
-Headline = Literal["guarded", "absolute", "relative"]
+Headline = str
+"""The id of the ensemble that gives `rank`."""
 
 
 class Record(BaseModel):
@@ -32,18 +34,28 @@ class Details(Record):
     """Whether it is built from other systems' published outputs. Null: not stated."""
 
 
-class Ensembles(Record):
+class _ByEnsemble(Record):
+    """Has a field for each ensemble in the registry, whether or not it is named here."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def of(self, ensemble_id: str) -> Any:
+        return getattr(self, ensemble_id, None)
+
+
+class Ensembles(_ByEnsemble):
     guarded: float | None = None
     """The mean credit of a line: 0 for doing nothing, about 1 for a typical baseline."""
-    absolute: float
+    absolute: float | None = None
     """Minus the mean rank over the metrics that vote."""
     relative: float | None = None
     """The same over their TrueSkill ratings."""
 
 
 class Guarded(Record):
-    """What goes with the guarded score."""
+    """The guarded score, which depends on no other entry, and what goes with it."""
 
+    score: float
     interval: tuple[float, float]
     """Its 95% interval."""
     signature: str
@@ -51,14 +63,17 @@ class Guarded(Record):
     """How many lines would have earned credit, had they kept the source's meaning."""
 
 
-class Places(Record):
+class Places(_ByEnsemble):
     """Places in the pool. For an entry outside it, the places that it would have taken."""
 
+    guarded: int | None = None
+    """Among the independent systems."""
     absolute: int
     interval: tuple[int, int]
     """The 95% interval of the absolute place."""
     relative: int | None = None
     metrics: dict[str, int]
+    """Under each metric for which the row has a score."""
     relative_metrics: dict[str, int] = Field(default_factory=dict)
 
 
@@ -83,20 +98,21 @@ class Row(Details):
     queue: QueuePlace | None = None
 
     rank: int | None = None
-    """The headline rank. Null outside the pool."""
+    """The headline rank. Null outside the pool, and for a combination with a table of its own."""
     would_rank: int | None = None
-    """Outside the pool: the headline rank that it would have taken."""
+    """Where `rank` is null: the rank that it would have taken."""
     lineage: Lineage | None = None
     combination_rank: int | None = None
     """A combination's rank among the combinations."""
     places: Places | None = None
     scores: dict[str, float | None] | None = None
     signatures: dict[str, str] | None = None
+    """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes."""
     relative: dict[str, float] | None = None
     """TrueSkill's mu under each metric that votes."""
     ensemble: Ensembles | None = None
     guarded: Guarded | None = None
-    details: dict[str, dict[str, float]] | None = None
+    details: dict[str, dict[str, int | float]] | None = None
     """By metric id, the parts of a reference-based score: precision, recall, TP, FP and FN."""
     subsets: dict[str, dict[str, float | None]] | None = None
     """By subset of the benchmark, then by metric id or `guarded`."""
@@ -107,9 +123,19 @@ class Row(Details):
     decision: Decision | None = None
     """A maintainer's last decision, which overrules the verdict."""
 
+    @property
+    def in_pool(self) -> bool:
+        return bool(self.rank or self.combination_rank)
+
+    @property
+    def line_signatures(self) -> list[str]:
+        """Those under which its per-line numbers are stored."""
+        guarded = [self.guarded.signature] if self.guarded else []
+        return [*(self.signatures or {}).values(), *guarded]
+
 
 class Snapshot(Record):
-    """The standings at one moment: the pool in rank order, then the rows outside it."""
+    """The standings at one moment: the ranked rows, the ranked combinations, then the rest."""
 
     id: str
     created_at: datetime
@@ -121,6 +147,19 @@ class Snapshot(Record):
     unavailable: dict[str, str] = Field(default_factory=dict)
     """By metric id, why it is missing."""
     rows: list[Row]
+    removals: int = 0
+    """How many of the maintainers' removals of text were laid over it when it was read."""
+
+    @property
+    def ensembles(self) -> list[Ensemble]:
+        """Those that these standings have or await, the headline first."""
+        values = self.rows[0].ensemble if self.rows else None
+        had = [
+            ensemble
+            for ensemble in ENSEMBLES.values()
+            if ensemble.needs_ratings or (values and values.of(ensemble.id) is not None)
+        ]
+        return sorted(had, key=lambda ensemble: ensemble.id != self.headline)
 
     @property
     def awaits_relative(self) -> bool:

@@ -1,17 +1,21 @@
-"""Keeping snapshots, and reading them without parsing one for each reader."""
+"""Keeping snapshots, and reading them without assembling one for each reader."""
 
 import hashlib
-import zlib
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from leaderboard.standings import parts
 from leaderboard.standings.records import Snapshot
+from leaderboard.store import StoreError
 from leaderboard.store.tables import StoredSnapshot
+
+_NEWEST_FIRST = select(StoredSnapshot).order_by(StoredSnapshot.number.desc())
+_STAND_INS = 3
 
 
 def newest_stored(session: Session) -> StoredSnapshot | None:
-    return session.scalar(select(StoredSnapshot).order_by(StoredSnapshot.number.desc()).limit(1))
+    return session.scalar(_NEWEST_FIRST.limit(1))
 
 
 class Snapshots:
@@ -19,40 +23,70 @@ class Snapshots:
         self._newest: Snapshot | None = None
 
     def newest(self, session: Session) -> Snapshot | None:
-        stored = newest_stored(session)
-        snapshot = self._newest = self._parse(stored) if stored else None
-        return snapshot
+        found = self.newest_with_record(session)
+        return found[1] if found else None
+
+    def newest_with_record(self, session: Session) -> tuple[StoredSnapshot, Snapshot] | None:
+        """Until a damaged snapshot is mended, one from just before it stands in."""
+        for stored in session.scalars(_NEWEST_FIRST.limit(1 + _STAND_INS)).all():
+            if snapshot := self._read(session, stored):
+                self._newest = snapshot
+                return stored, snapshot
+        return None
 
     def by_id(self, session: Session, snapshot_id: str) -> Snapshot | None:
         stored = session.scalar(select(StoredSnapshot).where(StoredSnapshot.id == snapshot_id))
-        return self._parse(stored) if stored else None
+        snapshot = self._read(session, stored) if stored else None
+        if stored and not snapshot:
+            raise StoreError(
+                f"Snapshot {snapshot_id} is damaged. A maintainer can restore it from a backup."
+            )
+        return snapshot
+
+    def newest_is_damaged(self, session: Session) -> bool:
+        """By the store, and not by the copy in memory, which is then forgotten."""
+        stored = newest_stored(session)
+        if stored is None or parts.read(session, stored):
+            return False
+        self._newest = None
+        return True
 
     def add(self, session: Session, draft: Snapshot, edition: str, pool_key: str) -> None:
         """Give the draft an id and keep it, unless it says what the newest snapshot says."""
-        stored, newest = newest_stored(session), self.newest(session)
-        if stored and newest and (stored.edition, stored.pool_key) == (edition, pool_key):
-            redated = draft.model_copy(update={"created_at": newest.created_at})
-            if _named(redated, "").model_dump_json() == _named(newest, "").model_dump_json():
-                return
-        checksum = hashlib.sha256(draft.model_dump_json().encode()).hexdigest()
-        snapshot = _named(draft, f"{draft.created_at:%Y%m%d}-{checksum[:10]}")
+        stored, text = newest_stored(session), _text_of(draft)
+
+        def is_kept() -> bool:
+            if stored is None or (stored.edition, stored.pool_key) != (edition, pool_key):
+                return False
+            newest = self._read(session, stored)
+            return newest is not None and _text_of(newest) == text
+
+        if is_kept():
+            return
+        index = parts.keep_parts(session, draft)
+        if is_kept():  # It was damaged, and keeping its parts again has mended it.
+            return
+        checksum = hashlib.sha256(f"{draft.created_at} {text}".encode()).hexdigest()
+        snapshot_id = f"{draft.created_at:%Y%m%d}-{checksum[:10]}"
+        parts.keep_spare_index(session, snapshot_id, index)
         session.add(
             StoredSnapshot(
                 number=stored.number + 1 if stored else 1,
-                id=snapshot.id,
-                created_at=snapshot.created_at,
+                id=snapshot_id,
+                created_at=draft.created_at,
                 edition=edition,
                 pool_key=pool_key,
-                body=zlib.compress(snapshot.model_dump_json().encode()),
+                body=index,
             )
         )
 
-    def _parse(self, stored: StoredSnapshot) -> Snapshot:
-        if (known := self._newest) and known.id == stored.id:
-            return known
-        return Snapshot.model_validate_json(zlib.decompress(stored.body))
+    def _read(self, session: Session, stored: StoredSnapshot) -> Snapshot | None:
+        known = self._newest
+        return known if known and known.id == stored.id else parts.read(session, stored)
 
 
-def _named(snapshot: Snapshot, snapshot_id: str) -> Snapshot:
-    rows = [row.model_copy(update={"snapshot": snapshot_id}) for row in snapshot.rows]
-    return snapshot.model_copy(update={"id": snapshot_id, "rows": rows})
+def _text_of(snapshot: Snapshot) -> str:
+    """All that it says, apart from its id and its date."""
+    return snapshot.model_dump_json(
+        exclude={"id": True, "created_at": True, "rows": {"__all__": {"snapshot"}}}
+    )

@@ -1,13 +1,13 @@
 """An entry's bulk: its lines and its per-line numbers, both compressed."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import delete, select, tuple_
 from sqlalchemy.orm import Session
 
 from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText
@@ -16,6 +16,7 @@ from scoring.metrics.base import LineScores, MetricInfo
 from scoring.scorer import Scores
 
 _METRIC = TypeAdapter(MetricInfo)
+_UNREADABLE = (zlib.error, ValueError, TypeError)
 
 
 def save_lines(
@@ -32,20 +33,16 @@ def load_lines(session: Session, entry_id: str) -> tuple[str, ...]:
     return tuple(zlib.decompress(packed).decode().split("\n"))
 
 
-def load_rivals(session: Session, entry: Entry) -> dict[str, NDArray[np.uint64]]:
-    """The line hashes of other teams' earlier submissions, by name."""
+def load_earlier(session: Session, entry: Entry) -> list[tuple[Entry, NDArray[np.uint64]]]:
+    """The live and rejected submissions that came before this one, with their line hashes."""
     rows = session.execute(
-        select(Entry.id, Entry.name, EntryText.line_hashes)
+        select(Entry, EntryText.line_hashes)
         .join(EntryText)
-        .where(Entry.kind == "submission", Entry.status.in_(LIVE))
-        .where(Entry.team_id.is_distinct_from(entry.team_id))
+        .where(Entry.kind == "submission", Entry.status.in_((*LIVE, "rejected")))
         .where(Entry.submitted_at < entry.submitted_at)
         .order_by(Entry.submitted_at)
     )
-    rivals: dict[str, NDArray[np.uint64]] = {}
-    for entry_id, name, hashes in rows:
-        rivals[f"{name} ({entry_id})" if name in rivals else name] = np.frombuffer(hashes, "<u8")
-    return rivals
+    return [(earlier, np.frombuffer(hashes, "<u8")) for earlier, hashes in rows]
 
 
 def totals(scores: Scores) -> dict[str, float | None]:
@@ -73,32 +70,52 @@ def save_scores(session: Session, entry_id: str, scores: Scores) -> None:
 
 
 def load_scores(session: Session, entry_id: str, signatures: Collection[str]) -> Scores:
-    """All fields, for those of the signatures that the entry was scored under."""
-    scores = {}
-    for signature in signatures:
-        if row := session.get(EntryScores, (entry_id, content_key(signature))):
-            metric = _METRIC.validate_python(row.metric)
-            numbers = _unpack(row.numbers, row.line_count, len(metric.fields))
-            scores[metric.id] = LineScores(metric, numbers)
-    return scores
+    """All fields, under those of the signatures whose numbers are stored and can be read."""
+    rows = (session.get(EntryScores, (entry_id, content_key(x))) for x in signatures)
+    return {scores.metric.id: scores for row in rows if row and (scores := _read(row))}
 
 
-def load_scores_for_ranking(session: Session, metrics: Sequence[MetricInfo]) -> dict[str, Scores]:
-    """The fields that add up to a score, for each live entry that has all of these metrics."""
-    found: defaultdict[str, Scores] = defaultdict(dict)
-    for metric in metrics:
-        rows = session.execute(
-            select(EntryScores.entry_id, EntryScores.line_count, EntryScores.numbers)
-            .join(Entry)
-            .where(EntryScores.signature_key == content_key(metric.signature))
-            .where(Entry.status.in_(LIVE))
-        )
-        for entry_id, line_count, packed in rows:
-            numbers = _unpack(packed, line_count, metric.aggregation.width)
-            found[entry_id][metric.id] = LineScores(metric, numbers)
-    return {entry_id: scores for entry_id, scores in found.items() if len(scores) == len(metrics)}
+def load_column(session: Session, metric: MetricInfo) -> dict[str, LineScores]:
+    """By live entry, the first field under one metric: all that ranking reads of a voter."""
+    rows = session.execute(
+        select(EntryScores.entry_id, EntryScores.line_count, EntryScores.numbers)
+        .join(Entry)
+        .where(EntryScores.signature_key == content_key(metric.signature), Entry.status.in_(LIVE))
+    )
+    column = {}
+    for entry_id, line_count, packed in rows:
+        with suppress(*_UNREADABLE):
+            first = zlib.decompressobj().decompress(packed, 4 * line_count)
+            column[entry_id] = LineScores(metric, _as_numbers(first, line_count))
+    return column
 
 
-def _unpack(packed: bytes, line_count: int, width: int) -> Numbers:
-    raw = zlib.decompressobj().decompress(packed, 4 * line_count * width)
-    return np.frombuffer(raw, "<f4").reshape(width, line_count).T.copy()
+def entries_with_scores(session: Session, signature: str) -> set[str]:
+    query = select(EntryScores.entry_id).where(EntryScores.signature_key == content_key(signature))
+    return set(session.scalars(query))
+
+
+def unreadable_scores(session: Session) -> list[tuple[str, bytes]]:
+    """The keys of live entries' damaged rows. Reads every one."""
+    query = select(EntryScores).join(Entry).where(Entry.status.in_(LIVE))
+    rows = session.scalars(query.execution_options(yield_per=100))
+    return [(row.entry_id, row.signature_key) for row in rows if not _read(row)]
+
+
+def discard_scores(session: Session, keys: Collection[tuple[str, bytes]]) -> None:
+    key = tuple_(EntryScores.entry_id, EntryScores.signature_key)
+    session.execute(delete(EntryScores).where(key.in_(keys)))
+
+
+def _read(row: EntryScores) -> LineScores | None:
+    try:
+        numbers = _as_numbers(zlib.decompress(row.numbers), row.line_count)
+        return LineScores(_METRIC.validate_python(row.metric), numbers)
+    except _UNREADABLE:
+        return None
+
+
+def _as_numbers(raw: bytes, line_count: int) -> Numbers:
+    if not raw:
+        raise ValueError("There are no numbers.")
+    return np.frombuffer(raw, "<f4").reshape(-1, line_count).T.copy()

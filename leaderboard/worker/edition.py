@@ -12,27 +12,59 @@ from leaderboard.intake import digest
 from leaderboard.screening import Finding, Screener, line_hashes, screen_bundled
 from leaderboard.screening.bundled import bundled_systems, load_screener
 from leaderboard.service import Service, current_standings
-from leaderboard.service.ranking import Edition, update_standings
+from leaderboard.service.lifecycle import move
+from leaderboard.service.ranking import update_standings
+from leaderboard.standings.edition import Edition, comes_late
 from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
-from leaderboard.store.log import SCORER, move, record
+from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.results import save_result
 from scoring.cache import FileCache, content_key
-from scoring.corpora.benchmark import System
+from scoring.corpora.benchmark import Benchmark, System
 from scoring.errors import InputError, ModelUnavailableError, without_addresses
-from scoring.progress import Progress
+from scoring.metrics.base import LineScores, MetricInfo
+from scoring.progress import Progress, silent
+from scoring.ranking.credit import GUARDED, MEANING_STAGE
 from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
+
+MODEL_STAGES = ("Scoring", MEANING_STAGE)
+"""The stages of progress in which models run."""
+
+# A late judge can give way to a new entry only between chunks.
+_JUDGED_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
 class Calibrated:
     """All that it takes to score and screen an entry in one edition."""
 
+    benchmark: Benchmark
     edition: Edition
     scorer: Scorer
     screener: Screener
+
+    def score(self, outputs: Sequence[Sequence[str]], progress: Progress) -> list[Scores]:
+        """All that ranking and screening read, and the late judges where they are cached."""
+        source, gold = self.benchmark.source, self.benchmark.gold
+        results = _prompt(self.scorer).score_many(source, outputs, gold=gold, progress=progress)
+        if self.edition.guarded:
+            credits = self.screener.guard.credit(source, outputs, progress)
+            results = [x | {GUARDED: credit} for x, credit in zip(results, credits, strict=True)]
+        late = self.scorer.only(comes_late)
+        return [x | late.cached(source, lines) for x, lines in zip(results, outputs, strict=True)]
+
+    def score_under(
+        self, metric: MetricInfo, lines: Sequence[str], progress: Progress
+    ) -> LineScores:
+        source, gold = self.benchmark.source, self.benchmark.gold
+        if metric.id == GUARDED:
+            return self.screener.guard.credit(source, [lines], progress)[0]
+        scorer = self.scorer.only(lambda other: other.id == metric.id)
+        if comes_late(metric):
+            scorer.chunk_lines = _JUDGED_AT_ONCE
+        return scorer.score(source, lines, gold=gold, progress=progress)[metric.id]
 
 
 class _NeedsModelsError(Exception):
@@ -48,27 +80,35 @@ def make_scorer(service: Service, metrics: Sequence[str] | None = None) -> Score
 
 def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrated:
     """Quick with shipped scores; otherwise long, and resumable."""
-    screener = load_screener(service.benchmark, scorer, progress)
+    benchmark = service.benchmark
+    screener = load_screener(benchmark, _prompt(scorer), progress)
     metrics = [metric.info for metric in scorer.metrics]
     parts = [
         screener.signature,
+        screener.guard.info.signature,
+        benchmark.fingerprint,
         *(f"{metric.signature} {metric.votes}" for metric in metrics),
-        *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(service.benchmark)),
+        *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(benchmark)),
     ]
     unavailable = {name: without_addresses(why) for name, why in scorer.unavailable.items()}
-    edition = Edition(id=content_key(*parts).hex(), metrics=metrics, unavailable=unavailable)
-    return Calibrated(edition, scorer, screener)
+    if not screener.guard.units:
+        unavailable[GUARDED] = "It is measured against baselines that improve on the source."
+    edition = Edition(
+        id=content_key(*parts).hex(),
+        metrics=metrics,
+        guarded=screener.guard.info if screener.guard.units else None,
+        unavailable=unavailable,
+    )
+    return Calibrated(benchmark, edition, scorer, screener)
 
 
-def install(service: Service, calibrated: Calibrated) -> None:
+def install(service: Service, calibrated: Calibrated, progress: Progress = silent) -> None:
     """Make this the edition that scorers work in, with the bundled rows of this release."""
-    benchmark, edition = service.benchmark, calibrated.edition
-    systems = {_slug(system.name): system for system in bundled_systems(benchmark)}
+    systems = {_slug(system.name): system for system in bundled_systems(service.benchmark)}
     results: dict[str, tuple[Scores, list[Finding]]] = {}
     # Screening is too slow for the write lock, and a restart in the same edition needs none.
-    while not _try_install(service, edition, systems, results):
-        outputs = [system.lines for system in systems.values()]
-        scored = calibrated.scorer.score_many(benchmark.source, outputs, gold=benchmark.gold)
+    while not _try_install(service, calibrated.edition, systems, results):
+        scored = calibrated.score([system.lines for system in systems.values()], progress)
         for (entry_id, system), scores in zip(systems.items(), scored, strict=True):
             results[entry_id] = scores, screen_bundled(system.name, calibrated.screener)
 
@@ -82,7 +122,7 @@ def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
         return None
     if calibrated := _open_with(service, scorer):
         return calibrated
-    missing = _uncached_metrics(service, scorer)
+    missing = _uncached_metrics(service, _prompt(scorer))
     ready = [m.info for m in scorer.metrics if _family(m.info.id) not in missing]
     if missing and any(metric.votes for metric in ready):
         fewer = make_scorer(service, [_family(metric.id) for metric in ready])
@@ -114,15 +154,19 @@ def _scorer_for(service: Service, ids: Sequence[str] | None) -> Scorer:
     local_file = line_scores_file(service.settings)
     local = FileCache(local_file) if local_file.exists() else None
     cache = WithShippedScores(StoreCache(service.store, local))
-    return Scorer(ids, config=service.settings, cache=cache)
+    return Scorer(ids, also=[service.benchmark.shown_metric], config=service.settings, cache=cache)
+
+
+def _prompt(scorer: Scorer) -> Scorer:
+    return scorer.only(lambda metric: not comes_late(metric))
 
 
 def _open_with(service: Service, scorer: Scorer) -> Calibrated | None:
     try:
         calibrated = calibrate(service, scorer, _refuse_to_score)
+        install(service, calibrated, _refuse_to_score)
     except _NeedsModelsError:
         return None
-    install(service, calibrated)
     update_standings(service)
     return calibrated
 
@@ -142,11 +186,13 @@ def _try_install(
         for entry_id, system in systems.items():
             entry = _put_bundled(session, entry_id, system)
             if entry_id in outdated:
-                save_result(session, entry, edition.id, *results[entry_id])
+                save_result(
+                    session, entry, edition.id, *results[entry_id], service.benchmark.subsets
+                )
         for entry in stored:
             if entry.id not in systems and entry.status != "withdrawn":
                 reason = "It no longer comes with the board."
-                move(session, entry, "withdrawn", SCORER, "retire", reason)
+                move(session, entry, "withdrawn", "retire", reason)
         status.put(session, status.EDITION, edition)
         status.put(session, status.EDITION_SEEN_AT, now())
         status.outdate_standings(session)
@@ -163,7 +209,7 @@ def _uncached_metrics(service: Service, scorer: Scorer) -> set[str]:
 
 
 def _refuse_to_score(stage: str, done: int, total: int) -> None:
-    if stage == "Scoring" and done < total:
+    if stage in MODEL_STAGES and done < total:
         raise _NeedsModelsError
 
 
@@ -176,6 +222,7 @@ def _put_bundled(session: Session, entry_id: str, system: System) -> Entry:
     entry = entry or Entry(id=entry_id, submitted_at=now(), version=0)
     entry.name, entry.description, entry.code_url = system.name, system.description, system.url
     entry.kind = "attack" if system.kind == "attack" else "baseline"
+    entry.is_combination = system.is_ensemble or None
     has_new_text = entry.digest != digest(system.lines)
     entry.digest = digest(system.lines)
     if is_new:
@@ -184,7 +231,7 @@ def _put_bundled(session: Session, entry_id: str, system: System) -> Entry:
         session.flush()
         record(session, entry, SCORER, "add", reason)
     elif entry.status != state:
-        move(session, entry, state, SCORER, "add", reason)
+        move(session, entry, state, "add", reason)
     elif has_new_text:
         record(session, entry, SCORER, "replace", "This release comes with another output.")
     if has_new_text:

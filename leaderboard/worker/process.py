@@ -10,9 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from leaderboard.service import Service
-from leaderboard.service.ranking import complete_standings, update_standings
+from leaderboard.service.housekeeping import tidy
+from leaderboard.service.leases import LeaseLostError
+from leaderboard.service.ranking import (
+    complete_standings,
+    notice_damaged_standings,
+    update_standings,
+)
 from leaderboard.store import StoreError, queue
-from leaderboard.store.queue import LeaseLostError
 from leaderboard.store.tables import now
 from leaderboard.worker.schedule import Schedule, publish
 from leaderboard.worker.worker import StoppedError, Worker
@@ -37,11 +42,12 @@ def work_once(service: Service, progress: Progress = silent) -> None:
     """Empty the queue, rank and publish. Raises GecError if something had to be left."""
     worker = Worker(service, progress)
     with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping, stop_status=1):
+        tidy(service)
+        notice_damaged_standings(service)
         with service.store.write() as session:
             for job in queue.jobs_in_order(session):
                 job.not_before = min(job.not_before, now())
-        with suppress(StoppedError):
-            delays = _drain_and_wait(worker)
+        delays, gaps = _work_until_idle(worker)
         if worker.stopping.is_set():
             raise GecError("The scorer was stopped. The next run goes on from the finished lines.")
         update_standings(service)
@@ -49,6 +55,19 @@ def work_once(service: Service, progress: Progress = silent) -> None:
         publish(service)
     if delays:
         raise GecError(f"Entries still queued: {len(delays)}. {delays[0]}")
+    if gaps:
+        raise GecError(f"Every entry is ranked, but some lack a judge's score. {gaps[0]}")
+
+
+def _work_until_idle(worker: Worker) -> tuple[list[str], list[str]]:
+    """Why entries are still queued, and why judges' scores are missing."""
+    while not worker.stopping.is_set():
+        with suppress(StoppedError):  # The judges gave way to an entry, unless it is time to stop.
+            delays = _drain_and_wait(worker)
+            if not worker.stopping.is_set():
+                update_standings(worker.service)
+                return delays, worker.judge()
+    return [], []
 
 
 def _drain_and_wait(worker: Worker) -> list[str]:

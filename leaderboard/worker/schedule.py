@@ -10,8 +10,10 @@ from datetime import UTC
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from leaderboard.service import Service, current_standings
+from leaderboard.service.housekeeping import tidy
 from leaderboard.service.ranking import (
     complete_standings,
+    notice_damaged_standings,
     standings_are_outdated,
     update_standings,
 )
@@ -63,10 +65,11 @@ class Schedule:
         self._tasks = [
             _Task("Ranking", self._rank, lambda: standings_are_outdated(service)),
             _Task("TrueSkill", self._complete, self._awaits_relative),
+            _Task("Upkeep", self._keep_up, lambda: False),
             _Task("Publishing", self._publish, lambda: self._snapshot_id() != self._published),
         ]
         if worker:
-            self._tasks.append(_Task("Scoring", lambda: _score(worker), worker.has_work))
+            self._tasks.append(_Task("Scoring", lambda: self._score(worker), worker.has_work))
 
     def run_until(self, stopping: threading.Event) -> None:
         # Its one warning is of a run skipped while the last is still going, which is routine here.
@@ -90,6 +93,16 @@ class Schedule:
             scheduler.shutdown()
         log.info("The scorer has stopped.")
 
+    def _score(self, worker: Worker) -> None:
+        worker.drain()
+        with suppress(StoreError):  # The task for ranking reports it.
+            self._rank()
+        worker.judge()
+        try:
+            worker.warm()
+        except GecError as error:
+            log.warning("The models are not ready for the next entry: %s", full_reason(error))
+
     def _rank(self) -> None:
         # Once at the start in any case, because the settings may have changed.
         if not self._has_ranked or standings_are_outdated(self._service):
@@ -97,6 +110,10 @@ class Schedule:
                 if held:
                     update_standings(self._service)
                     self._has_ranked = True
+
+    def _keep_up(self) -> None:
+        tidy(self._service)
+        notice_damaged_standings(self._service)
 
     def _complete(self) -> None:
         with self._service.store.exclusive("trueskill") as held:
@@ -115,11 +132,3 @@ class Schedule:
     def _snapshot_id(self) -> str | None:
         snapshot = current_standings(self._service)
         return snapshot.id if snapshot else None
-
-
-def _score(worker: Worker) -> None:
-    worker.drain()
-    try:
-        worker.warm()
-    except GecError as error:
-        log.warning("The models are not ready for the next entry: %s", full_reason(error))

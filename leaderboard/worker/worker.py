@@ -1,18 +1,23 @@
 """Taking entries from the queue until it is empty. Any number of workers can share a store."""
 
 import logging
+import math
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from sqlalchemy.orm import Session
+
 from leaderboard.screening import EarlierEntry, Output, screen
-from leaderboard.service import Service
+from leaderboard.service import Service, leases
+from leaderboard.service.leases import Lease, LeaseLostError
 from leaderboard.store import StoreError, contents, queue, status
 from leaderboard.store.log import SCORER, record
-from leaderboard.store.queue import Lease, LeaseLostError
 from leaderboard.store.tables import Entry, now
 from leaderboard.worker.edition import (
+    MODEL_STAGES,
     Calibrated,
     calibrate,
     has_gained_a_vote,
@@ -21,6 +26,7 @@ from leaderboard.worker.edition import (
     make_scorer,
     open_from_cache,
 )
+from leaderboard.worker.gaps import Gaps
 from leaderboard.worker.results import save_result
 from scoring.errors import (
     DataUnavailableError,
@@ -36,6 +42,7 @@ log = logging.getLogger(__name__)
 
 _NOT_THE_ENTRYS_FAULT = (ModelUnavailableError, DataUnavailableError, StoreError)
 _SECONDS_BETWEEN_REPORTS = 1
+_SECONDS_BETWEEN_INSPECTIONS = 3600
 
 
 class StoppedError(Exception):
@@ -53,6 +60,8 @@ class Worker:
         self._show = progress
         self._scorer = make_scorer(service)
         self._calibrated: Calibrated | None = None
+        self._gaps: Gaps | None = None
+        self._inspected_at = -math.inf
         self._activity: str | None = None
         self._reported_at = 0.0
         self._models_are_checked = False
@@ -61,35 +70,45 @@ class Worker:
     def drain(self) -> None:
         """Score every job that is due. Raises GecError if no entry at all can be scored now."""
         calibrated = self._prepare()
+        self._restore_lost_scores()
         while not self.stopping.is_set():
             with self._store.write() as session:
                 if status.get(session, status.EDITION)["id"] != calibrated.edition.id:
                     return
                 queue.enqueue_outdated(session, calibrated.edition.id)
-            with queue.lease_next(self._store, self._settings.lease_seconds) as lease:
+            with leases.lease_next(self._store, self._settings.lease_seconds) as lease:
                 if lease is None:
                     return
                 self._attempt(lease, calibrated)
 
     def has_work(self) -> bool:
         with self._store.read() as session:
-            return queue.next_job(self._store, session) is not None
+            return leases.next_job(self._store, session) is not None
+
+    def judge(self) -> list[str]:
+        """Spend idle time on the judges that don't vote. Returns why any score had to be left.
+
+        Raises StoppedError to give way to a new entry.
+        """
+
+        def report(stage: str, done: int, total: int) -> None:
+            self._give_way()
+            self._show("Judging", done, total)
+
+        try:
+            return self._gaps.fill(report, late=True) if self._gaps else []
+        finally:
+            self.busy_since = None
 
     def warm(self) -> None:
         """Spend idle time on making the next entry quicker, and give way to any that comes."""
-
-        def give_way(stage: str, done: int, total: int) -> None:
-            if self.stopping.is_set() or self.has_work():
-                raise StoppedError
-            self.busy_since = time.monotonic()
-
         if self._is_warm or not self._settings.warm_when_idle:
             return
         try:
             with suppress(StoppedError):
-                give_way("", 0, 0)
+                self._give_way()
                 self._check_models()
-                self._scorer.warm(self.service.benchmark.source, give_way)
+                self._scorer.warm(self.service.benchmark.source, self._give_way)
                 self._is_warm = True
         finally:
             self.busy_since = None
@@ -105,12 +124,34 @@ class Worker:
             with suppress(LeaseLostError):
                 lease.renew()
 
+    def _give_way(self, *_: object) -> None:
+        if self.stopping.is_set() or self.has_work():
+            raise StoppedError
+        self.busy_since = time.monotonic()
+
+    def _restore_lost_scores(self) -> None:
+        """Before any entry, because no new standings can be made without them."""
+
+        def report(stage: str, done: int, total: int) -> None:
+            self._note_progress(stage, done, total)
+
+        if self._gaps is None:
+            return
+        try:
+            if time.monotonic() - self._inspected_at > _SECONDS_BETWEEN_INSPECTIONS:
+                self._gaps.discard_damaged()
+                self._inspected_at = time.monotonic()
+            self._gaps.fill(report, late=False)
+        finally:
+            self.busy_since = None
+
     def _prepare(self) -> Calibrated:
         try:
             if has_gained_a_vote(self.service, self._scorer):
                 self._scorer, self._calibrated = make_scorer(self.service), None
             if self._calibrated is None:
                 self._calibrated = self._calibrate()
+                self._gaps = Gaps(self.service, self._calibrated)
             if self._activity:
                 self._set_activity(None)
         except StoppedError:
@@ -118,7 +159,7 @@ class Worker:
         except Exception as error:  # Whatever it is, the waiting entries need a reason and an end.
             self._set_activity(f"The scorer is held up: {public_reason(error)}")
             with self._store.write() as session:
-                queue.fail_overdue(
+                leases.fail_overdue(
                     session, self._settings.queue_deadline_hours, public_reason(error)
                 )
             raise
@@ -139,7 +180,7 @@ class Worker:
         if opened := open_from_cache(self.service, self._scorer):
             return opened
         calibrated = calibrate(self.service, self._scorer, report)
-        install(self.service, calibrated)
+        install(self.service, calibrated, report)
         return calibrated
 
     def _reclaim_edition(self, calibrated: Calibrated) -> None:
@@ -161,13 +202,15 @@ class Worker:
             with suppress(LeaseLostError):
                 try:
                     self._score(lease, calibrated)
+                except LeaseLostError:
+                    log.info("Entry %s was withdrawn or taken over meanwhile.", lease.entry_id)
                 except StoppedError:
                     lease.put_back()
                 except _NOT_THE_ENTRYS_FAULT as error:
                     log.warning("Entry %s is delayed: %s", lease.entry_id, full_reason(error))
                     lease.put_back(wait, f"Delayed: {public_reason(error)}")
                     with self._store.write() as session:
-                        queue.fail_overdue(session, self._settings.queue_deadline_hours)
+                        leases.fail_overdue(session, self._settings.queue_deadline_hours)
                 except Exception as error:  # Whatever one entry does, the rest must go on.
                     log.exception("Entry %s could not be scored.", lease.entry_id)
                     lease.record_error(public_reason(error), wait)
@@ -176,19 +219,21 @@ class Worker:
 
     def _score(self, lease: Lease, calibrated: Calibrated) -> None:
         def report(stage: str, done: int, total: int) -> None:
-            if self._note_progress(stage, done, total):
-                lease.report(total - done)
+            left = countdown.left_after(done, total)
+            if self._note_progress(stage, done, total) and left:
+                lease.report(left, has_advanced=done > 0)
 
-        started, benchmark = time.monotonic(), self.service.benchmark
+        started, countdown = time.monotonic(), _Countdown()
         log.info("Scoring entry %s.", lease.entry_id)
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
-            earlier = [EarlierEntry(*x) for x in contents.load_rivals(session, entry).items()]
-        scores = self._scorer.score(benchmark.source, lines, gold=benchmark.gold, progress=report)
+            earlier = _earlier_entries(session, entry)
+        [scores] = calibrated.score([lines], report)
         findings = screen(Output(name, lines, scores), calibrated.screener, earlier)
         with lease.holding() as (session, job):
-            save_result(session, job.entry, calibrated.edition.id, scores, findings)
+            subsets = self.service.benchmark.subsets
+            save_result(session, job.entry, calibrated.edition.id, scores, findings, subsets)
             record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")
             session.delete(job)
         log.info("Scored entry %s in %.1f s.", lease.entry_id, time.monotonic() - started)
@@ -198,7 +243,7 @@ class Worker:
         if self.stopping.is_set():
             raise StoppedError
         self._show(stage, done, total)
-        if stage == "Scoring" and done < total:
+        if stage in MODEL_STAGES and done < total:
             self._check_models()
         self.busy_since = time.monotonic()
         is_due = self.busy_since - self._reported_at >= _SECONDS_BETWEEN_REPORTS
@@ -215,3 +260,35 @@ class Worker:
     def _set_activity(self, activity: str | None) -> None:
         self._activity = activity
         self.beat()
+
+
+class _Countdown:
+    """One count of lines for the metrics and the passes of the meaning check that follow them.
+
+    How long a pass is shows only when it starts, so each takes two thirds of what is left.
+    """
+
+    def __init__(self) -> None:
+        self._at_start = 0.0
+
+    def left_after(self, done: int, total: int) -> int:
+        start = self._at_start = self._at_start or total
+        left = start * (1 - 2 / 3 * done / total) if total else start
+        if done == total:
+            self._at_start = left
+        return math.ceil(left)
+
+
+def _earlier_entries(session: Session, entry: Entry) -> list[EarlierEntry]:
+    earlier = contents.load_earlier(session, entry)
+    names = Counter(other.name for other, _ in earlier)
+    return [
+        EarlierEntry(
+            other.name if names[other.name] == 1 else f"{other.name} ({other.id})",
+            hashes,
+            is_rejected=other.status == "rejected",
+            is_own_team=other.team_id == entry.team_id,
+            links_to_code=bool(other.code_url),
+        )
+        for other, hashes in earlier
+    ]

@@ -1,5 +1,6 @@
 """The paired bootstrap over lines: every system and metric sees the same resamples."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,17 +31,31 @@ def resample(systems: Sequence[LineScores], lines: int | None = None) -> Floats:
     return aggregation.add_up(numbers, _weights(lines or scored)[:, :scored])
 
 
+def interval(scores: LineScores) -> tuple[float, float]:
+    """The 95% interval of one system's score."""
+    return _middle(resample([scores])[:, 0])
+
+
 def paired_test(first: LineScores, second: LineScores) -> Difference:
+    """The p-value is under 0.05 exactly when the interval excludes zero."""
     if first.metric.signature != second.metric.signature:
         raise ValueError("Scores with different signatures can't be compared.")
-    delta = first.score - second.score
     draws = resample([first, second])
-    deltas = (draws[:, 0] - draws[:, 1])[~np.isnan(draws).any(axis=1)]
-    if not len(deltas):
-        return Difference(np.nan, np.nan, np.nan, np.nan)
-    low, high = np.percentile(deltas, [2.5, 97.5])
-    as_extreme = int((np.abs(deltas - delta) >= abs(delta) - 1e-12).sum())
-    return Difference(delta, float(low), float(high), (as_extreme + 1) / (len(deltas) + 1))
+    # Rounded, so that the order of a sum can't part two systems with the same numbers.
+    deltas = np.round(draws[:, 0] - draws[:, 1], 10)
+    low, high = _middle(deltas)
+    if math.isnan(low):
+        return Difference(first.score - second.score, low, high, math.nan)
+    against = min(int((deltas <= 0).sum()), int((deltas >= 0).sum()))
+    p_value = 2 * (against + 1) / (int((~np.isnan(deltas)).sum()) + 1)
+    return Difference(first.score - second.score, low, high, min(p_value, 1))
+
+
+def _middle(draws: Floats) -> tuple[float, float]:
+    """The draws that cut off each tail. NaN where too few have a score."""
+    ordered = np.sort(draws[~np.isnan(draws)])
+    tail = math.ceil((len(ordered) + 1) / 40) - 2
+    return (float(ordered[tail]), float(ordered[-1 - tail])) if tail >= 0 else (math.nan, math.nan)
 
 
 @lru_cache(maxsize=2)

@@ -1,4 +1,8 @@
-"""Ranks a pool of systems by every metric and by both ensembles."""
+"""Comparing the systems of a pool line by line, as Goto, Sakai and Watanabe (2025) do.
+
+Systems past the pool's size are outsiders: they move nobody, and get the place that they would
+have taken.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,13 +11,15 @@ import numpy as np
 
 from scoring.metrics.base import Floats, LineScores
 from scoring.ranking.bootstrap import resample
-from scoring.ranking.ensemble import ensemble, rank
+from scoring.ranking.ranks import Ranks, mean_rank, rank
 
 _Scores = Mapping[str, LineScores]
+Columns = Mapping[str, Sequence[LineScores]]
+"""By metric id, each system's lines."""
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class Place:
     score: float
     rank: int
 
@@ -21,35 +27,25 @@ class Ensemble:
 @dataclass(frozen=True)
 class Placing:
     metric_ranks: dict[str, int]
-    absolute: Ensemble
+    absolute: Place
     interval: tuple[int, int]
     """95% interval of the absolute ensemble's rank."""
     relative_scores: dict[str, float]
-    relative: Ensemble | None
+    relative: Place | None
 
 
 def rank_pool(
     pool: Mapping[str, _Scores], outsiders: Mapping[str, _Scores], *, relative: bool = True
 ) -> dict[str, Placing]:
-    """Outsiders move nobody's rank; each gets the place that it would have taken.
-
-    TrueSkill plays the systems in the order given.
-    """
-    names, size = [*pool, *outsiders], len(pool)
-    columns = _columns([*pool.values(), *outsiders.values()])
-    voting = [metric for metric, column in columns.items() if column[0].metric.votes]
-    if not voting:
-        raise ValueError("Ranking needs at least one metric that votes.")
-    scores = {metric: np.array([x.score for x in column]) for metric, column in columns.items()}
-    ranks = {
-        metric: rank(scores[metric], size)
-        for metric, column in columns.items()
-        if column[0].metric.ranked
-    }
-    absolute = _ensembles([scores[metric] for metric in voting], size)
-    low, high = _rank_interval([columns[metric] for metric in voting], size)
-    skills = {metric: _skills(columns[metric], size) for metric in voting} if relative else {}
-    by_skill = _ensembles(list(skills.values()), size) if relative else [None] * len(names)
+    """The paper's tables. TrueSkill plays the systems in the order given."""
+    systems, size = [*pool.values(), *outsiders.values()], len(pool)
+    voters = voters_of(systems)
+    scores = {metric: np.array([x[metric].score for x in systems]) for metric in systems[0]}
+    ranks = {m: rank(scores[m], size) for m, first in systems[0].items() if first.metric.ranked}
+    absolute = _places([scores[metric] for metric in voters], size)
+    low, high = rank_intervals(voters, size).tolist()
+    skills = ratings(voters, size) if relative else {}
+    by_skill = _places(list(skills.values()), size) if relative else [None] * len(systems)
     return {
         name: Placing(
             metric_ranks={metric: int(column[i]) for metric, column in ranks.items()},
@@ -58,32 +54,38 @@ def rank_pool(
             relative_scores={metric: float(column[i]) for metric, column in skills.items()},
             relative=by_skill[i],
         )
-        for i, name in enumerate(names)
+        for i, name in enumerate([*pool, *outsiders])
     }
 
 
-def _columns(systems: Sequence[_Scores]) -> dict[str, list[LineScores]]:
-    columns = {metric: [system[metric] for system in systems] for metric in systems[0]}
-    for metric, column in columns.items():
+def voters_of(systems: Sequence[_Scores]) -> Columns:
+    voters = {m: [x[m] for x in systems] for m, first in systems[0].items() if first.metric.votes}
+    if not voters:
+        raise ValueError("Ranking needs at least one metric that votes.")
+    for metric, column in voters.items():
         if len({scores.metric.signature for scores in column}) > 1:
             raise ValueError(f"Scores for {metric} have different signatures and can't be ranked.")
-    return columns
+    return voters
 
 
-def _ensembles(scores: list[Floats], size: int) -> list[Ensemble]:
-    values, ranks = ensemble(np.array(scores), size)
-    return list(map(Ensemble, values.tolist(), ranks.tolist()))
+def rank_intervals(voters: Columns, pool_size: int) -> Ranks:
+    """(2, systems): the ends of the 95% interval of each rank in the absolute ensemble."""
+    lines = max(len(column[0].numbers) for column in voters.values())
+    _, ranks = mean_rank(np.array([resample(x, lines) for x in voters.values()]), pool_size)
+    return np.percentile(ranks, [2.5, 97.5], axis=0, method="inverted_cdf").astype(np.int64)
 
 
-def _rank_interval(columns: list[list[LineScores]], size: int) -> tuple[list[int], list[int]]:
-    lines = max(len(column[0].numbers) for column in columns)
-    _, ranks = ensemble(np.array([resample(column, lines) for column in columns]), size)
-    low, high = np.percentile(ranks, [2.5, 97.5], axis=0, method="inverted_cdf").astype(int)
-    return low.tolist(), high.tolist()
-
-
-def _skills(column: list[LineScores], size: int) -> Floats:
+def ratings(voters: Columns, pool_size: int) -> dict[str, Floats]:
+    """TrueSkill's mu."""
     # Late, because importing numba takes longer than the rest of a ranking.
     from scoring.ranking.trueskill import rate
 
-    return rate(np.column_stack([scores.per_line for scores in column]).astype(np.float64), size)
+    return {
+        metric: rate(np.column_stack([x.per_line for x in column]).astype(np.float64), pool_size)
+        for metric, column in voters.items()
+    }
+
+
+def _places(scores: list[Floats], size: int) -> list[Place]:
+    values, ranks = mean_rank(np.array(scores), size)
+    return list(map(Place, values.tolist(), ranks.tolist()))

@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard import service as api
-from leaderboard.service import OPERATOR, Details, current_standings, standings
+from leaderboard.service import OPERATOR, Details, current_standings, ranking
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
@@ -11,7 +11,7 @@ from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, 
 
 
 def pool_of(service):
-    return {row.name: row for row in current_standings(service).rows if row.rank}
+    return {row.name: row for row in current_standings(service).rows if row.in_pool}
 
 
 def places_of(service):
@@ -21,13 +21,13 @@ def places_of(service):
 def test_the_first_standings_rank_the_baselines_and_not_the_attacks(board, demo):
     pool = pool_of(board)
     assert pool.keys() == {system.name for system in demo.baselines}
-    outside = [row for row in current_standings(board).rows if not row.rank]
+    outside = [row for row in current_standings(board).rows if not row.in_pool]
     assert {row.name for row in outside} >= {system.name for system in demo.attacks}
     assert all(row.kind == "attack" and row.would_rank for row in outside)
     for row in pool.values():
         ranks = [1 + sum(o.scores[m] > row.scores[m] for o in pool.values()) for m in row.scores]
         assert row.ensemble.absolute == pytest.approx(-sum(ranks) / 3)
-        assert row.places.interval[0] <= row.rank <= row.places.interval[1]
+        assert row.places.interval[0] <= row.places.absolute <= row.places.interval[1]
 
 
 def test_an_entry_gets_the_librarys_scores(either_board, demo):
@@ -85,11 +85,12 @@ def test_a_teams_three_newest_are_ranked_unless_it_chooses(board):
 
 
 def test_a_snapshot_lasts_and_only_a_change_makes_another(either_board):
-    row = scored(either_board, enter(either_board, honest_lines(1)))
+    receipt = enter(either_board, honest_lines(1))
+    row = scored(either_board, receipt)
     cited = current_standings(either_board)
     work_once(either_board)
     assert current_standings(either_board).id == cited.id
-    api.edit_entry(either_board, OPERATOR, row.id, Details(name="Renamed"))
+    api.edit_entry(either_board, member(either_board, receipt), row.id, Details(name="Renamed"))
     assert current_standings(either_board).id == cited.id, "readers compute nothing"
     update_standings(either_board)
     assert pool_of(either_board)["Renamed"].places == row.places
@@ -107,7 +108,7 @@ def test_a_setting_makes_trueskill_the_headline(board, new_board):
 
 
 def test_on_a_large_board_trueskill_follows(board, monkeypatch):
-    monkeypatch.setattr(standings, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
+    monkeypatch.setattr(ranking, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
     enter(board, honest_lines(1))
     Worker(board).drain()
     update_standings(board)
@@ -122,13 +123,13 @@ def test_on_a_large_board_trueskill_follows(board, monkeypatch):
 def test_an_entry_withdrawn_during_ranking_stays_withdrawn(board, monkeypatch):
     entry_id = enter(board, honest_lines(1)).row.id
     Worker(board).drain()
-    place = standings.place
+    place = ranking.place
 
     def withdraw_meanwhile(*arguments, **options):
         api.withdraw(board, OPERATOR, entry_id)
         return place(*arguments, **options)
 
-    monkeypatch.setattr(standings, "place", withdraw_meanwhile)
+    monkeypatch.setattr(ranking, "place", withdraw_meanwhile)
     update_standings(board)
     assert api.get_row(board, entry_id).status == "withdrawn"
     assert "System" not in pool_of(board)

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from leaderboard import service as api
-from leaderboard.service import OPERATOR, current_standings, get_health, get_row
+from leaderboard.service import OPERATOR, current_standings, get_health, get_row, leases
 from leaderboard.service.ranking import update_standings
-from leaderboard.store import queue, status
+from leaderboard.store import status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now
 from leaderboard.worker import edition
@@ -217,7 +217,7 @@ def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(
     def away(*_):
         raise error
 
-    monkeypatch.setattr(edition, "load_field", away)
+    monkeypatch.setattr(edition, "load_screener", away)
     entry_id = enter(new_board(), honest_lines(1)).row.id
     for hours, state in [(72, "queued"), (1e-9, "failed")]:
         board = new_board(queue_deadline_hours=hours)
@@ -242,7 +242,7 @@ def test_health(new_board):
 
 def test_a_rescore_that_stays_held_up_shows_in_the_health(board, new_board):
     api.rescore(board, OPERATOR, scored(board, enter(board, honest_lines(1))).id)
-    with queue.lease_next(board.store, 60) as lease:
+    with leases.lease_next(board.store, 60) as lease:
         lease.put_back(60, "The judge is away.")
     assert get_health(board).ok
     time.sleep(0.2)
@@ -295,6 +295,6 @@ def test_old_standings_keep_their_verdicts_until_a_held_up_entry_fails(
     assert (shown.status, shown.verdict) == ("listed", "clear")
 
     with board.store.write() as session:
-        queue.fail_overdue(session, 0)
+        leases.fail_overdue(session, 0)
     update_standings(board)
     assert [get_row(board, x).status for x in (stuck, rescored)] == ["failed", "flagged"]

@@ -4,8 +4,8 @@ from scipy import stats
 
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.ranking.bootstrap import paired_test
-from scoring.ranking.ensemble import ensemble, rank
 from scoring.ranking.pool import rank_pool
+from scoring.ranking.ranks import mean_rank, rank
 
 
 def scores(values, metric="m", signature="v1", votes=True):
@@ -18,7 +18,7 @@ def test_ties_share_the_best_rank_and_a_missing_score_is_last():
 
 
 def test_the_ensemble_is_minus_the_mean_rank():
-    values, ranks = ensemble(np.array([[3.0, 2, 1], [1, 3, 2], [2, 2, 0]]))
+    values, ranks = mean_rank(np.array([[3.0, 2, 1], [1, 3, 2], [2, 2, 0]]))
     assert values == pytest.approx([-5 / 3, -4 / 3, -8 / 3])
     assert ranks.tolist() == [2, 1, 3]
 
@@ -26,10 +26,10 @@ def test_the_ensemble_is_minus_the_mean_rank():
 @pytest.mark.parametrize("seed", range(10))
 def test_an_outsider_gets_the_place_that_it_would_have_taken(seed):
     table = np.random.default_rng(seed).integers(0, 6, (3, 9)).astype(float)
-    values, ranks = ensemble(table, pool_size=6)
-    assert ranks[:6].tolist() == ensemble(table[:, :6])[1].tolist()
+    values, ranks = mean_rank(table, pool_size=6)
+    assert ranks[:6].tolist() == mean_rank(table[:, :6])[1].tolist()
     for outsider in range(6, 9):
-        joined_values, joined_ranks = ensemble(table[:, [*range(6), outsider]])
+        joined_values, joined_ranks = mean_rank(table[:, [*range(6), outsider]])
         assert (values[outsider], ranks[outsider]) == (joined_values[6], joined_ranks[6])
 
 

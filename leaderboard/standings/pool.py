@@ -1,0 +1,84 @@
+"""Who is ranked, and what comes of comparing them line by line. The slow part of ranking."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from leaderboard.standings.records import Headline, Row
+from leaderboard.store.tables import Entry
+from scoring.cache import content_key
+from scoring.ranking.pool import rank_intervals, ratings, voters_of
+from scoring.ranking.ranks import mean_rank
+from scoring.scorer import Scores
+
+# Raise it with any change to the resampling or to TrueSkill, or their stored results are reused.
+_METHOD = 2
+
+
+@dataclass(frozen=True)
+class Measure:
+    """All that a row's places depend on, besides the rows' own figures."""
+
+    in_pool: bool
+    spread: tuple[int, int]
+    """How many places the interval of its absolute rank reaches up, and down."""
+    ratings: dict[str, float] = field(default_factory=dict)
+    """TrueSkill's mu under each metric that votes. Empty until it has been played."""
+
+
+Measures = dict[str, Measure]
+
+
+def choose_pool(listed: Sequence[Entry], per_team: int) -> set[str]:
+    by_team: defaultdict[str | None, list[Entry]] = defaultdict(list)
+    for entry in sorted(listed, key=lambda entry: entry.submitted_at, reverse=True):
+        by_team[entry.team_id].append(entry)
+    pool = by_team.pop(None, [])  # The baselines, and the operator's own entries.
+    for entries in by_team.values():
+        pool += ([entry for entry in entries if entry.chosen] or entries)[:per_team]
+    return {entry.id for entry in pool}
+
+
+def pool_key(headline: Headline, edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
+    """Standings with the same key have the same measures."""
+    members = (f"{row.id} {row.digest} {row.id in pool}" for row in rows)
+    return f"{headline}|method:{_METHOD}|{content_key(edition, *members).hex()}"
+
+
+def measure(rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Scores]) -> Measures:
+    """Without the ratings, which take far longer."""
+    ids = _in_order_of_play(rows, pool)
+    voters = voters_of([scores[row_id] for row_id in ids])
+    totals = np.array([[lines.score for lines in column] for column in voters.values()])
+    (_, ranks), (low, high) = mean_rank(totals, len(pool)), rank_intervals(voters, len(pool))
+    up, down = np.maximum([ranks - low, high - ranks], 0).tolist()
+    return {row_id: Measure(row_id in pool, (up[i], down[i])) for i, row_id in enumerate(ids)}
+
+
+def with_ratings(rows: Sequence[Row], measures: Measures, scores: Mapping[str, Scores]) -> Measures:
+    pool = {row_id for row_id, measured in measures.items() if measured.in_pool}
+    ids = _in_order_of_play(rows, pool)
+    skills = ratings(voters_of([scores[row_id] for row_id in ids]), len(pool))
+    return {
+        row_id: replace(measures[row_id], ratings={m: float(mu[i]) for m, mu in skills.items()})
+        for i, row_id in enumerate(ids)
+    }
+
+
+def measures_in(placed: Sequence[Row]) -> Measures:
+    return {
+        row.id: Measure(
+            row.in_pool,
+            (places.absolute - places.interval[0], places.interval[1] - places.absolute),
+            row.relative or {},
+        )
+        for row in placed
+        if (places := row.places)
+    }
+
+
+def _in_order_of_play(rows: Sequence[Row], pool: Collection[str]) -> list[str]:
+    # TrueSkill depends a little on the order of play, so the text decides it and not the date.
+    return [row.id for row in sorted(rows, key=lambda r: (r.id not in pool, r.digest, r.id))]

@@ -1,0 +1,77 @@
+"""Filling the gaps in entries' line scores: the judges that come late, and whatever was lost."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+from leaderboard.service import Service
+from leaderboard.standings.damage import missing_line_scores
+from leaderboard.standings.edition import comes_late
+from leaderboard.store import contents
+from leaderboard.store.tables import LIVE, Entry
+from leaderboard.worker.edition import Calibrated
+from leaderboard.worker.results import add_scores
+from scoring.errors import GecError, full_reason, public_reason
+from scoring.metrics.base import MetricInfo
+from scoring.progress import Progress
+from scoring.scorer import Scores
+
+log = logging.getLogger(__name__)
+
+# A judge that is away would otherwise be waited for once for every entry.
+_FAILURES_IN_A_ROUND = 3
+
+
+class Gaps:
+    def __init__(self, service: Service, calibrated: Calibrated) -> None:
+        self._service, self._store, self._calibrated = service, service.store, calibrated
+        self._failures: Counter[str] = Counter()
+
+    def discard_damaged(self) -> None:
+        """Make gaps of the line scores that can't be read. Reads every one."""
+        with self._store.read() as session:
+            damaged = contents.unreadable_scores(session)
+        if damaged:
+            with self._store.write() as session:
+                contents.discard_scores(session, damaged)
+
+    def fill(self, progress: Progress, *, late: bool) -> list[str]:
+        """The late judges' gaps, or all the others. Returns why any had to be left."""
+        with self._store.read() as session:
+            missing = missing_line_scores(session, self._calibrated.edition)
+        failed: Counter[str] = Counter()
+        reasons = []
+        # One entry that always fails must not keep the others from their turn.
+        for entry_id in sorted(missing, key=self._failures.__getitem__):
+            due = [m for m in missing[entry_id] if comes_late(m) == late]
+            if due := [m for m in due if failed[m.id] < _FAILURES_IN_A_ROUND]:
+                problems = self._fill_entry(entry_id, due, progress)
+                failed.update(problems.keys())
+                self._failures[entry_id] += bool(problems)
+                reasons += problems.values()
+        return reasons
+
+    def _fill_entry(
+        self, entry_id: str, metrics: Sequence[MetricInfo], progress: Progress
+    ) -> dict[str, str]:
+        """By metric id, what went wrong."""
+        scores: Scores = {}
+        problems = {}
+        with self._store.exclusive(f"gaps-{entry_id}", is_single_use=True) as is_ours:
+            with self._store.read() as session:
+                entry = session.get(Entry, entry_id)
+                if not (is_ours and entry and entry.status in LIVE):
+                    return {}
+                lines = contents.load_lines(session, entry_id)
+            for metric in metrics:
+                try:
+                    scores[metric.id] = self._calibrated.score_under(metric, lines, progress)
+                except GecError as error:
+                    log.warning("Entry %s lacks %s: %s", entry_id, metric.id, full_reason(error))
+                    problems[metric.id] = f"{metric.label} is missing: {public_reason(error)}"
+            with self._store.write() as session:
+                latest = session.get(Entry, entry_id)
+                if scores and latest and latest.edition == self._calibrated.edition.id:
+                    add_scores(session, latest, scores, self._service.benchmark.subsets)
+                    log.info("Entry %s has its scores for %s.", entry_id, ", ".join(scores))
+        return problems
