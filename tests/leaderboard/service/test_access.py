@@ -6,14 +6,25 @@ from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member
 
+# In an order in which each can be done after the one before.
 ACTIONS = {
     "edit": (lambda s, w, e: api.edit_entry(s, w, e, Details(name="New")), {"owner", "maintainer"}),
-    "withdraw": (api.withdraw, {"owner", "maintainer"}),
     "reply": (lambda s, w, e: api.reply(s, w, e, "It is honest."), {"owner"}),
     "accept": (lambda s, w, e: api.decide(s, w, e, "accept", "Fine."), {"maintainer"}),
     "rescore": (api.rescore, {"maintainer"}),
     "queue": (lambda s, w, e: api.review_queue(s, w), {"maintainer"}),
     "key": (lambda s, w, e: api.reissue_team_key(s, w, "Owls"), {"owner", "maintainer"}),
+    "lineage": (lambda s, w, e: api.set_lineage(s, w, e, "combination", "Why."), {"maintainer"}),
+    "remove": (lambda s, w, e: api.remove_text(s, w, e, ["name"], "Why."), {"maintainer"}),
+    "withdraw": (api.withdraw, {"owner", "maintainer"}),
+    "teams": (lambda s, w, e: api.list_teams(s, w), {"maintainer"}),
+    "rename": (lambda s, w, e: api.rename_team(s, w, "Owls", "Wrens", "Why."), {"maintainer"}),
+    "block": (lambda s, w, e: api.block_team(s, w, "Wrens", "Why."), {"maintainer"}),
+    "unblock": (lambda s, w, e: api.unblock_team(s, w, "Wrens"), {"maintainer"}),
+    "add": (lambda s, w, e: api.add_maintainer(s, w, "Second reader"), {"maintainer"}),
+    "revoke": (lambda s, w, e: api.revoke_maintainer(s, w, "Second reader"), {"maintainer"}),
+    "maintainers": (lambda s, w, e: api.list_maintainers(s, w), {"maintainer"}),
+    "log": (lambda s, w, e: api.maintainers_log(s, w), {"maintainer"}),
     "token": (lambda s, w, e: api.reissue_token(s, w), {"maintainer"}),
 }
 
@@ -24,24 +35,23 @@ def space(monkeypatch, clean_environment):
     monkeypatch.setenv("SPACE_ID", "someone/board")
 
 
-@pytest.mark.parametrize("action", ACTIONS)
-def test_who_may_do_what(board, action):
+def test_who_may_do_what(board):
     flagged = enter(board, attack_lines())
     callers = {
         "stranger": STRANGER,
         "rival": member(board, enter(board, honest_lines(1), team="Larks")),
-        "maintainer": identify(board, key=api.issue_first_token(board)),
         "owner": member(board, flagged),
+        "maintainer": identify(board, key=api.issue_first_token(board)),
     }
     work_once(board)
-    act, allowed = ACTIONS[action]
-    before = api.entry_page(board, api.OPERATOR, flagged.row.id)
-    for role in callers.keys() - allowed:
-        with pytest.raises(NotSignedInError if role == "stranger" else NotAllowedError):
+    for act, allowed in ACTIONS.values():
+        before = api.entry_page(board, api.OPERATOR, flagged.row.id)
+        for role in callers.keys() - allowed:
+            with pytest.raises(NotSignedInError if role == "stranger" else NotAllowedError):
+                act(board, callers[role], flagged.row.id)
+        assert api.entry_page(board, api.OPERATOR, flagged.row.id) == before
+        for role in filter(allowed.__contains__, callers):
             act(board, callers[role], flagged.row.id)
-    assert api.entry_page(board, api.OPERATOR, flagged.row.id) == before
-    for role in allowed:
-        act(board, callers[role], flagged.row.id)
 
 
 def test_secrets_are_stored_hashed_and_can_be_reissued(new_board):

@@ -17,6 +17,19 @@ def test_entries_are_leased_in_order_and_once(either_board):
         assert [a.entry_id, b.entry_id, c] == [*ids, None]
 
 
+def test_teams_are_served_in_turn(either_board):
+    names = ["A1", "A2", "A3", "A4", "B1", "B2", "C1"]
+    ids = [enter(either_board, honest_lines(i), x, x[0]).row.id for i, x in enumerate(names)]
+    assert [get_row(either_board, id_).queue.position for id_ in ids] == [1, 4, 6, 7, 2, 5, 3]
+    served = []
+    for _ in range(len(names) + 1):
+        with lease_next(either_board.store, 60) as lease:
+            served.append(withdraw(either_board, OPERATOR, lease.entry_id).name)
+        if served[-1] == "B2":
+            enter(either_board, honest_lines(9), "D1", "D")
+    assert served == ["A1", "B1", "C1", "A2", "B2", "A3", "D1", "A4"]
+
+
 def test_a_silent_scorer_is_replaced_and_can_write_no_more(either_board):
     queued(either_board, 1)
     with lease_next(either_board.store, 0.01) as silent:

@@ -1,25 +1,77 @@
 import pytest
 
 from leaderboard import service as api
-from leaderboard.service import EXCERPT_WORDS, OPERATOR, STRANGER, compare, entry_lines
+from leaderboard.service import EXCERPT_WORDS, OPERATOR, STRANGER, UNCREDITED, compare, entry_lines
+from leaderboard.service.licence import Hypotheses, public_sample
 from leaderboard.store import contents
 from leaderboard.worker.process import work_once
+from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
 
+SOURCE = "My brother have two cat and he feed them every mornings before he go to school ."
+CORRECTED = "My brother has two cats and he feeds them every morning before he go to school ."
 
-def words_in(excerpt):
-    return sum(len(text.split()) for x in excerpt.lines for text in [x.source, *x.hypotheses])
+
+def lines_with_text(excerpt):
+    return {line.number - 1 for line in excerpt.lines if line.source or any(line.hypotheses)}
 
 
-def test_the_public_gets_the_same_few_evidence_lines_on_every_page(board):
+def test_the_public_gets_the_same_evidence_on_every_page_and_text_from_the_sample_only(board):
     row = scored(board, enter(board, attack_lines()))
     rival = member(board, enter(board, honest_lines(1), team="Larks"))
     excerpt = entry_lines(board, STRANGER, row.id)
-    assert 0 < words_in(excerpt) < EXCERPT_WORDS
+    assert lines_with_text(excerpt) == set(public_sample(board.benchmark))
     assert excerpt.lines[0].number == next(f.lines[0] for f in row.findings if f.lines)
+    assert any(line.changes[0] for line in excerpt.lines)
     for offset, limit in [(0, 1), (3, 500), (150, 20), (-5, 10**9)]:
         assert entry_lines(board, rival, row.id, offset=offset, limit=limit) == excerpt
+    whole = entry_lines(board, rival, row.id, limit=None).lines
+    assert len(whole) == 200
+    assert all(line in excerpt.lines for line in whole if line.source or line.changes[0])
+
+
+def test_the_sample_is_short_and_holds_nothing_of_locness(corpora):
+    bea_dev = load_benchmark("bea-dev", corpora)
+    sample = public_sample(bea_dev)
+    assert 0 < sum(len(bea_dev.source[i].split()) for i in sample) < EXCERPT_WORDS
+    assert not set(sample) & set(bea_dev.subsets["N"])
+    assert public_sample(load_benchmark("conll14", corpora)) == ()
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "is_close"),
+    [
+        (CORRECTED, True),
+        ("x", False),
+        ("", False),
+        (" ".join(SOURCE.split()[:9]), False),
+        (" ".join(sorted(SOURCE.split())), False),
+        (" ".join(sorted(SOURCE.split()) * 20), False),
+    ],
+    ids=["corrected", "placeholder", "empty", "half", "word list", "word list over and over"],
+)
+def test_only_a_line_that_follows_its_source_reveals_any_of_it(hypothesis, is_close):
+    text = Hypotheses([SOURCE], [hypothesis])
+    assert (text.is_close(0), bool(text.changes(0))) == (is_close, is_close)
+
+
+def test_a_lucky_guess_at_a_short_line_reveals_nothing():
+    source, guess = ["Thank you very mach ."] + [SOURCE] * 9, "Thank you very much ."
+    assert not Hypotheses(source, [guess] * 10).is_close(0)
+    assert Hypotheses(source, [guess] + [CORRECTED] * 9).is_close(0)
+
+
+def test_changed_words_are_few_and_carry_no_passage():
+    changes = Hypotheses([SOURCE], [CORRECTED]).changes(0)
+    assert [(c.deleted, c.inserted) for c in changes] == [
+        ("have", "has"),
+        ("cat", "cats"),
+        ("feed", "feeds"),
+    ]
+    for line in (f"{SOURCE} Here is another sentence .", " ".join(SOURCE.split()[5:])):
+        assert Hypotheses([SOURCE], [line]).changes(0) == []
+    assert not Hypotheses([SOURCE], [f"{SOURCE} Here is another sentence ."]).adds_no_passage(0)
 
 
 def test_a_team_pages_through_every_line(board):
@@ -28,10 +80,41 @@ def test_a_team_pages_through_every_line(board):
     pages = [entry_lines(board, owl, entry_id, offset=i, limit=70) for i in (0, 70, 140)]
     lines = sorted((line for page in pages for line in page.lines), key=lambda line: line.number)
     assert [line.hypotheses[0] for line in lines] == honest_lines(1)
+    assert sum(line.source == board.benchmark.source[line.number - 1] for line in lines) > 170
     total = sum(line.scores[0]["scribendi"] for line in lines)
     assert total == api.get_row(board, entry_id).scores["scribendi"]
     with pytest.raises(InputError, match="limit"):
         entry_lines(board, owl, entry_id, limit=501)
+
+
+def test_a_team_sees_the_source_only_of_the_lines_that_it_brought(board):
+    source = board.benchmark.source
+    receipt = enter(board, [*source[:100], *["Nothing ."] * 100])
+    lines = entry_lines(board, member(board, receipt), receipt.row.id, limit=None).lines
+    shown = {line.number - 1 for line in lines if line.shows_source}
+    assert shown == {*range(100), *public_sample(board.benchmark)}
+    assert not any(line.changes[0] for line in lines)
+    everything = entry_lines(board, OPERATOR, receipt.row.id, limit=None).lines
+    assert {line.source for line in everything} == set(source)
+
+
+def test_all_of_a_findings_lines_can_be_paged(board):
+    receipt = enter(board, attack_lines())
+    owl, row = member(board, receipt), scored(board, receipt)
+    finding = max(row.findings, key=lambda finding: finding.line_count)
+    numbers = api.finding_line_numbers(board, STRANGER, row.id, finding.rule)
+    assert (len(numbers), numbers[:10]) == (finding.line_count, finding.lines)
+    page = entry_lines(board, owl, row.id, finding=finding.rule, offset=10, limit=5)
+    assert ([line.number for line in page.lines], page.total) == (numbers[10:15], len(numbers))
+    assert len(page.lines) == 5
+
+
+def test_the_lines_without_credit_are_those_that_the_row_counts(board):
+    row = api.get_row(board, "adversarial-some")
+    numbers = api.finding_line_numbers(board, STRANGER, row.id, UNCREDITED)
+    assert len(numbers) == row.guarded.uncredited_lines > 0
+    lines = entry_lines(board, STRANGER, row.id, finding=UNCREDITED, limit=None).lines
+    assert [(x.number, x.scores[0]["guarded"]) for x in lines] == [(n, 0) for n in numbers]
 
 
 def test_a_comparison_does_not_open_another_teams_lines(board):
@@ -39,11 +122,12 @@ def test_a_comparison_does_not_open_another_teams_lines(board):
     work_once(board)
     owl, ids = member(board, ours), (ours.row.id, theirs.row.id)
     public = compare(board, STRANGER, *ids).excerpt
-    assert 0 < words_in(public) < EXCERPT_WORDS
+    assert public.lines
+    assert lines_with_text(public) <= set(public_sample(board.benchmark))
     assert compare(board, owl, *ids, offset=20).excerpt == public
     assert compare(board, owl, "do-nothing", "adversarial-some", offset=20).excerpt.is_limited
-    assert len(compare(board, owl, ids[0], "do-nothing").excerpt.lines) == 20
-    assert len(compare(board, OPERATOR, *ids).excerpt.lines) == 20
+    assert len(lines_with_text(compare(board, owl, ids[0], "do-nothing").excerpt)) == 20
+    assert len(lines_with_text(compare(board, OPERATOR, *ids).excerpt)) == 20
 
 
 def test_a_comparison_gives_the_difference_of_the_scores(board):
@@ -53,6 +137,21 @@ def test_a_comparison_gives_the_difference_of_the_scores(board):
         expected = comparison.first.scores[d.metric.id] - comparison.second.scores[d.metric.id]
         assert d.delta == pytest.approx(expected)
         assert 0 < d.low < d.delta < d.high
+    assert comparison.guarded.delta == pytest.approx(comparison.first.ensemble.guarded)
+    assert (comparison.guarded.low, comparison.guarded.high) == pytest.approx(
+        comparison.first.guarded.interval
+    )
+
+
+def test_a_comparison_by_error_type_adds_up_to_errants_counts(new_board):
+    board = new_board(metrics="some,scribendi,impara,errant")
+    work_once(board)
+    comparison = compare(board, STRANGER, "simulated-thorough", "do-nothing")
+    types, counts = comparison.error_types, comparison.first.details["errant"]
+    assert sum(each.gold_edits for each in types) == counts["tp"] + counts["fn"]
+    assert all(each.second == 0 and each.delta == each.first for each in types)
+    assert all((each.low > 0) == (each.p_value < 0.05) for each in types)
+    assert types[0].low > 0
 
 
 def test_a_metric_without_a_score_is_not_tested(board):

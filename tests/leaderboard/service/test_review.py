@@ -4,7 +4,7 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
-from leaderboard.service.leases import fail_overdue
+from leaderboard.service.leases import fail_overdue, lease_next
 from leaderboard.service.ranking import update_standings
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
@@ -164,3 +164,51 @@ def test_a_reversal_goes_back_to_the_decision_before(board, lines, actions, deci
     for action in actions:
         decide(board, OPERATOR, entry_id, action, "Seen.")
     assert decide(board, OPERATOR, entry_id, "reverse", "A slip.").decision == decision
+
+
+def test_of_two_simultaneous_edits_one_is_refused_but_scoring_makes_none_stale(either_board):
+    board = either_board
+    receipt = enter(board, honest_lines(1))
+    owl, entry_id = member(board, receipt), receipt.row.id
+    version = entry_page(board, owl, entry_id).version
+    with lease_next(board.store, 60), ThreadPoolExecutor(2) as pool:
+        started = entry_page(board, owl, entry_id).version
+        futures = [
+            pool.submit(api.edit_entry, board, owl, entry_id, Details(name=name), version=version)
+            for name in "AB"
+        ]
+    [winner] = [future.result() for future in futures if not future.exception()]
+    [refusal] = [future.exception() for future in futures if future.exception()]
+    assert isinstance(refusal, ConflictError)
+    page = entry_page(board, owl, entry_id)
+    assert page.row.name == winner.name
+    assert version < started < page.version
+
+
+def test_the_queue_marks_replies_and_appeals_until_a_maintainer_answers(board):
+    receipt = enter(board, attack_lines())
+    owl, entry_id = member(board, receipt), scored(board, receipt).id
+
+    def marks():
+        return [(item.has_new_reply, item.is_appeal) for item in api.review_items(board, OPERATOR)]
+
+    assert marks() == [(False, False)]
+    api.reply(board, owl, entry_id, "It is honest.")
+    assert marks() == [(True, False)]
+    decide(board, OPERATOR, entry_id, "reject", "It corrects nothing.")
+    assert marks() == []
+    api.reply(board, owl, entry_id, "Please look again.")
+    assert (marks(), api.review_queue(board, OPERATOR)) == ([(True, True)], [])
+    assert decide(board, OPERATOR, entry_id, "uphold", "We did.").status == "rejected"
+    assert marks() == []
+    assert decide(board, OPERATOR, entry_id, "reverse", "On second thoughts.").status == "flagged"
+
+
+def test_a_team_may_contest_being_found_a_combination(board):
+    receipt = enter(board, honest_lines(1))
+    owl, row = member(board, receipt), scored(board, receipt)
+    assert (row.status, row.lineage) == ("listed", "combination")
+    api.reply(board, owl, row.id, "It is our own model.")
+    assert [item.is_appeal for item in api.review_items(board, OPERATOR)] == [True]
+    api.set_lineage(board, OPERATOR, row.id, "independent", "We have seen the code.")
+    assert api.review_items(board, OPERATOR) == []

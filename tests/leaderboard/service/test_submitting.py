@@ -2,7 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
 
 from leaderboard.service import (
     OPERATOR,
@@ -19,7 +18,8 @@ from leaderboard.service import (
     withdraw,
 )
 from leaderboard.service.lifecycle import move
-from leaderboard.store.tables import Entry, Team
+from leaderboard.service.names import lookalike
+from leaderboard.store.tables import Entry
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines, member
 
@@ -146,18 +146,44 @@ def test_text_is_kept_as_typed(either_board):
             get_row(either_board, wrong_id)
 
 
-def test_a_baseline_keeps_its_name(board):
+@pytest.mark.parametrize(
+    "name", ["do NOTHING", "D\N{CYRILLIC SMALL LETTER O} nothing", "D0 nóthing"]
+)
+def test_a_baseline_keeps_its_name(board, name):
     with pytest.raises(InputError, match="name of a baseline"):
-        enter(board, honest_lines(1), name="do NOTHING")
+        enter(board, honest_lines(1), name=name)
 
 
-def test_an_address_is_forgotten_after_a_day(new_board):
+@pytest.mark.parametrize(
+    ("name", "is_taken"),
+    [
+        ("\N{CYRILLIC CAPITAL LETTER TE}5-11B", True),
+        ("\N{CYRILLIC SMALL LETTER TE}5-11b", True),
+        ("\N{GREEK CAPITAL LETTER TAU}5\N{EN DASH}ll\N{CYRILLIC CAPITAL LETTER VE}", True),
+        ("T5-11B+", False),
+        ("T5-3B", False),
+        ("Грамматика", False),
+    ],
+)
+def test_a_lookalike_is_the_same_name(name, is_taken):
+    assert bool(lookalike(name, "GECToR", "T5-11B")) == is_taken
+
+
+@pytest.mark.parametrize(
+    "name", ["baseline", "Maintainers", "rnaintainer", "\N{CYRILLIC CAPITAL LETTER O}wls", "0wIs"]
+)
+def test_a_team_cannot_pose_as_the_board_or_another_team(new_board, name):
     service = new_board()
-    enter(service, honest_lines(1), team="Old", who=Identity(address="192.0.2.1"))
+    enter(service, honest_lines(1))
+    with pytest.raises(InputError, match="Choose another"):
+        enter(service, honest_lines(2), team=name, who=STRANGER)
+
+
+def test_a_double_click_is_told_from_a_file_that_is_sent_again(new_board):
+    service = new_board()
+    first, second = (enter(service, honest_lines(1), who=STRANGER) for _ in range(2))
+    assert (first.just_sent, second.just_sent, second.row.id) == (False, True, first.row.id)
+    assert not enter(service, honest_lines(1), "Another name").just_sent
     with service.store.write() as session:
-        session.scalars(select(Team)).one().founded_at -= timedelta(hours=25)
-    enter(service, honest_lines(2), team="New", who=Identity(address="192.0.2.1"))
-    with service.store.read() as session:
-        assert session.scalars(select(Team.name).where(Team.address_hash.is_(None))).all() == [
-            "Old"
-        ]
+        session.get(Entry, first.row.id).submitted_at -= timedelta(minutes=5)
+    assert not enter(service, honest_lines(1)).just_sent

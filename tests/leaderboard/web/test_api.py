@@ -1,13 +1,14 @@
 import csv
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import pytest
 
-from leaderboard.intake import MAX_UPLOAD_BYTES
-from leaderboard.service import all_rows
+from leaderboard.intake import MAX_UPLOAD_BYTES, digest
+from leaderboard.service import Row, all_rows
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import ROOT, as_file, honest_lines
 from tests.leaderboard.web.sites import fresh_seed
@@ -92,6 +93,79 @@ def test_an_edit_changes_only_the_fields_sent(site):
     assert site.api("PATCH", path, key, json={"status": "listed"}).status_code == 422
 
 
+def test_a_stale_edit_is_refused_unless_it_names_no_version(site):
+    sent = site.post_entry(honest_lines(6), name="A", team="Pair", is_combination="true").json()
+    path, key = f"/submissions/{sent['id']}", sent["team_key"]
+    seen = {"version": site.api("GET", f"{path}/history").json()["version"]}
+
+    edits = [seen | {"name": "B"}, seen | {"name": "C"}, {"is_combination": False}]
+    answers = [site.api("PATCH", path, key, json=edit) for edit in edits]
+
+    assert [answer.status_code for answer in answers] == [200, 409, 200]
+    assert (sent["is_combination"], answers[2].json()["is_combination"]) == (True, False)
+    assert answers[2].json()["name"] == "B"
+
+
+def test_a_column_is_asked_for_and_the_one_taken_is_named(site):
+    rows = (json.dumps({"a": a, "b": b}) for a, b in zip(*map(honest_lines, (7, 8)), strict=True))
+    files, fields = {"file": ("two.jsonl", "\n".join(rows))}, {"name": "B", "team": "Tables"}
+
+    unsure = site.api("POST", "/checks", files=files)
+    checked = site.api("POST", "/checks", files=files, data={"column": "b"}).json()
+    sent = site.api("POST", "/submissions", files=files, data=fields | {"column": "b"}).json()
+
+    assert (unsure.status_code, unsure.json()["columns"]) == (400, ["a", "b"])
+    assert (checked["column"], checked["other_columns"], sent["column"]) == ("b", ["a"], "b")
+    assert checked["digest"] == sent["digest"] == digest(honest_lines(8))
+
+
+def test_too_many_checks_get_429_with_the_seconds_to_wait(new_site, demo):
+    site = new_site(with_standings=False, checks_per_address_per_minute=1)
+    files = {"file": ("a.txt", as_file(demo.source))}
+    first, second = (site.api("POST", "/checks", files=files) for _ in range(2))
+
+    assert (first.status_code, second.status_code) == (200, 429)
+    assert 0 < int(second.headers["Retry-After"]) <= 60
+
+
+def test_a_team_downloads_all_of_a_findings_lines(site):
+    path = f"/submissions/{site.new_entry('Readers', 'flagged')}"
+    finding = max(site.api("GET", path).json()["findings"], key=lambda x: x["line_count"])
+    query, key = {"finding": finding["rule"]}, site.new_key("Readers")
+
+    table = site.api("GET", f"{path}/lines.csv", key, params=query).content.decode("utf-8-sig")
+    page = site.api("GET", f"{path}/lines", key, params=query).json()
+
+    lines = list(csv.DictReader(io.StringIO(table)))
+    assert len(lines) == page["total"] == finding["line_count"] > len(finding["lines"])
+    assert all(line["hypothesis"] for line in lines)
+
+
+def test_a_named_maintainer_moderates_through_the_api(site):
+    path = f"/submissions/{site.new_entry('Rude team', 'rejected', 'Rude name')}"
+    site.api("POST", f"{path}/replies", site.new_key("Rude team"), json={"text": "Look again."})
+    token = site.api("POST", "/maintainers", site.new_token(), json={"name": "A/B"}).json()["key"]
+
+    def call(method, route, **body):
+        answer = site.api(method, route, token, json=body or None)
+        assert answer.is_success, answer.text
+        return answer.json() if answer.content else None
+
+    assert not any(row["is_appeal"] for row in call("GET", "/review-queue"))
+    assert any(row["is_appeal"] for row in call("GET", "/review-queue?appeals=true"))
+    call("PUT", f"{path}/lineage", lineage="combination", reason="Why.")
+    call("POST", f"{path}/removals", reason="Why.")
+    call("POST", "/team/name", team="Rude team", name="Team 9", reason="Why.")
+    call("POST", "/team/block", team="Team 9", reason="Why.")
+    assert [team["name"] for team in call("GET", "/teams") if team["is_blocked"]] == ["Team 9"]
+    call("POST", "/team/unblock", team="Team 9")
+    assert "Rude" not in str(call("GET", f"{path}/history"))
+    assert call("GET", "/log")[-1]["actor"] == "maintainer A/B"
+    assert [each["name"] for each in call("GET", "/maintainers")] == ["A/B"]
+    call("DELETE", "/maintainers/A/B")
+    assert site.api("GET", "/maintainers", token).status_code == 401
+
+
 def test_a_decision_on_an_outdated_version_is_refused(site):
     path, token = f"/submissions/{site.new_entry('Owls', 'flagged')}", site.new_token()
     seen = {"version": site.api("GET", f"{path}/history").json()["version"], "reason": "Checked."}
@@ -137,7 +211,7 @@ def test_health_and_the_page_say_when_there_are_no_standings_yet(new_site):
     assert site.client.get("/healthz").status_code == 200
 
 
-def test_every_route_is_in_the_manual(site):
+def test_every_route_and_key_of_a_row_is_in_the_manual(site):
     manual = Path(ROOT, "docs/api.md").read_text(encoding="utf-8")
     routes = [
         f"{method.upper()} {path.replace('entry_id', 'id').replace('snapshot_id', 'id')}"
@@ -147,3 +221,4 @@ def test_every_route_is_in_the_manual(site):
 
     assert "POST /api/v1/submissions" in routes
     assert [route for route in routes if f"`{route}`" not in manual] == []
+    assert [key for key in Row.model_fields if f"`{key}`" not in manual] == []
