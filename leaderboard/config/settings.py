@@ -33,6 +33,14 @@ def check_repo_id(text: str) -> str:
     return text
 
 
+def _check_ensemble(name: str) -> str:
+    from scoring.ranking.ensembles import ENSEMBLES
+
+    if name not in ENSEMBLES:
+        raise ValueError(f"the ensembles are {', '.join(ENSEMBLES)}")
+    return name
+
+
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
 RepoId = Annotated[str, AfterValidator(check_repo_id)]
 
@@ -65,14 +73,14 @@ class Settings(BaseSettings, ScoringConfig):
     metrics: CommaList = Field(
         default=(), description="Metric ids, separated by commas. Unset, all that are available."
     )
-    headline: Literal["guarded", "absolute", "relative"] = Field(
+    headline: Annotated[str, AfterValidator(_check_ensemble)] = Field(
         default="guarded", description="The ensemble that gives the headline rank."
     )
     ranked_entries_per_team: int = Field(
         default=3, ge=1, description="How many of a team's listed entries are ranked."
     )
 
-    # Quotas
+    # Limits
     submissions_per_team_per_day: int = Field(
         default=5, ge=1, description="A team's entries in any 24 hours. Failed entries don't count."
     )
@@ -103,7 +111,7 @@ class Settings(BaseSettings, ScoringConfig):
     maintainer_token: SecretStr | None = Field(
         default=None,
         min_length=16,
-        description="The maintainers' token. Unset, one is made and printed at first start.",
+        description="The maintainers' shared token. Unset, one is made and printed at first start.",
     )
     maintainers: CommaList = Field(
         default=(), description="On a Space: the Hugging Face users who are maintainers."

@@ -100,10 +100,7 @@ def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
     with service.store.read() as session:
         entry = find_entry(session, entry_id)
         [row] = live_rows(service, session, [entry])
-        signatures = list((row.signatures or {}).values())
-        if (standings := service.snapshots.newest(session)) and standings.guarded and signatures:
-            signatures.append(standings.guarded.signature)
-        scores = contents.load_scores(session, entry.id, signatures)
+        scores = contents.load_scores(session, entry.id, row.line_signatures)
         cited = {x["rule"]: [number - 1 for number in x["lines"]] for x in entry.findings}
         if GUARDED in scores:
             cited[UNCREDITED] = uncredited_lines(scores[GUARDED])

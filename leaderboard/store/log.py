@@ -1,12 +1,10 @@
 """The append-only log, and the record of what maintainers have removed."""
 
-from datetime import datetime
-
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from leaderboard.store.status import last_event
-from leaderboard.store.tables import Entry, Event, Removal, State, Team, now
+from leaderboard.store.tables import Entry, Event, Removal, Team, now
 
 SCORER = "scorer"
 
@@ -51,18 +49,3 @@ def record_removal(session: Session, owner: Entry | Team, field: str, new: str) 
             new=new,
         )
     )
-
-
-def move(
-    session: Session,
-    entry: Entry,
-    state: State,
-    actor: str,
-    action: str,
-    reason: str = "",
-    *,
-    at: datetime | None = None,
-) -> None:
-    entry.status, entry.status_since, entry.reason = state, at or now(), reason
-    entry.version += 1
-    record(session, entry, actor, action, reason)

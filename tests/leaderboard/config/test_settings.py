@@ -39,7 +39,9 @@ def test_variables_override_the_env_file(monkeypatch, tmp_path):
     assert "~" not in settings.home.parts
 
 
-@pytest.mark.parametrize("name", ["GEC_MAINTAINER_TOKEN", "GEC_PORT", "GEC_JUDGE_KEYS"])
+@pytest.mark.parametrize(
+    "name", ["GEC_MAINTAINER_TOKEN", "GEC_PORT", "GEC_JUDGE_KEYS", "GEC_HEADLINE"]
+)
 def test_a_wrong_setting_is_named_but_not_shown(monkeypatch, name):
     monkeypatch.setenv(name, "hunter2")
     with pytest.raises(InputError, match=f"(?i){name.removeprefix('GEC_')}") as refusal:
