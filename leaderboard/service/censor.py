@@ -57,8 +57,9 @@ class Censor:
         self.text, self.removals, self.count = mask, removals, len(removals)
         self._fields: defaultdict[str | None, dict[str, str]] = defaultdict(dict)
         for removal in removals:
-            if removal.entry_id and removal.field in (*TEXT_FIELDS, "reason"):
+            if removal.field in TEXT_FIELDS:
                 self._fields[removal.entry_id][removal.field] = removal.new
+        self._without_reason = {x.entry_id for x in removals if x.field == "reason"}
         names_now = {removal.team_id: removal.new for removal in removals}
         self._teams = {x.old: names_now[x.team_id] for x in removals if x.team_id}
         # A finding tells two entries of one name apart by their ids.
@@ -93,8 +94,8 @@ class Censor:
         actor, reason = event.actor, self._reason(event.reason)
         if actor.startswith("team "):
             actor = f"team {self._team(actor.removeprefix('team '))}"
-        if event.action == "withdraw":
-            reason = self._fields.get(event.entry_id, {}).get("reason", reason)
+        if event.action == "withdraw" and event.entry_id in self._without_reason:
+            reason = REMOVED
         elif event.action == "reissue key":
             reason = self._team(reason)
         return LogItem(

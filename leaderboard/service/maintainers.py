@@ -50,7 +50,7 @@ def list_maintainers(service: Service, who: Identity) -> list[Maintainer]:
     require_maintainer(who)
     additions = select(Event.reason, func.max(Event.at)).where(Event.action == "add maintainer")
     with service.store.read() as session:
-        added_at = dict(session.execute(additions.group_by(Event.reason)).tuples().all())
+        added_at = dict(session.execute(additions.group_by(Event.reason)).all())
         return [Maintainer(name=name, added_at=added_at[name]) for name in _named(session)]
 
 

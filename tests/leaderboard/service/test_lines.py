@@ -110,7 +110,7 @@ def test_all_of_a_findings_lines_can_be_paged(board):
 
 
 def test_the_lines_without_credit_are_those_that_the_row_counts(board):
-    row = api.get_row(board, "adversarial-some")
+    row = max(api.all_rows(board), key=lambda row: row.guarded.uncredited_lines)
     numbers = api.finding_line_numbers(board, STRANGER, row.id, UNCREDITED)
     assert len(numbers) == row.guarded.uncredited_lines > 0
     lines = entry_lines(board, STRANGER, row.id, finding=UNCREDITED, limit=None).lines

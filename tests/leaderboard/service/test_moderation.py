@@ -33,8 +33,8 @@ def test_removed_text_is_gone_from_old_snapshots_findings_and_the_log(either_boa
 
     assert "rude" not in all_that_is_public(board, old.id).lower()
     assert "rude" not in to_json(api.maintainers_log(board, OPERATOR)).decode().lower()
-    figures = [(row.id, row.rank, row.scores) for row in api.get_snapshot(board, old.id).rows]
-    assert figures == [(row.id, row.rank, row.scores) for row in old.rows]
+    rest = [(x.id, x.rank, x.scores, x.reason) for x in api.get_snapshot(board, old.id).rows]
+    assert rest == [(x.id, x.rank, x.scores, x.reason) for x in old.rows]
     removal, renaming = api.entry_page(board, STRANGER, entry_id).log[-2:]
     assert removal.reason == "Removed: name, description, paper_url, code_url, reason. It is abuse."
     assert "earlier name was removed" in renaming.reason
