@@ -31,23 +31,35 @@ def print_json(value: object) -> None:
 
 
 def print_table(
-    headings: Sequence[str], rows: Iterable[Sequence[object]], *, title: str | None = None
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    title: str | None = None,
+    numbers_from: int | None = None,
 ) -> None:
-    """Cells are plain text, never markup, and are never cut short. None is a blank."""
-    table = Table(title=title and Text(title), title_justify="left", box=box.SIMPLE_HEAD)
-    for heading in headings:
-        table.add_column(Text(heading), overflow="fold")
+    """Cells are plain text, never markup, and are never cut short. None is a blank.
+
+    The columns from `numbers_from` on are set flush right.
+    """
+    if title:
+        typer.echo(title)
+    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True)
+    for i, heading in enumerate(headings):
+        is_number = numbers_from is not None and i >= numbers_from
+        table.add_column(Text(heading), overflow="fold", justify="right" if is_number else "left")
     for row in rows:
         table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
     Console(width=None if Console().is_terminal else _UNLIMITED_WIDTH).print(table)
 
 
 def format_score(metric: MetricInfo, score: float | None) -> str:
-    return "" if score is None else f"{score:.{metric.decimals}f}"
+    return "" if score is None else metric.format(score)
 
 
 def format_finding(finding: "Finding") -> str:
-    lines = f" Lines: {', '.join(map(str, finding.lines))}." if finding.lines else ""
+    shown, count = finding.brief().lines, finding.line_count or len(finding.lines)
+    more = f" and {count - len(shown):,} more" if count > len(shown) else ""
+    lines = f" Lines: {', '.join(map(str, shown))}{more}." if shown else ""
     return f"[{finding.severity}] {finding.rule}: {finding.message}{lines}"
 
 

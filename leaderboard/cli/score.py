@@ -1,72 +1,77 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home, metric_ids, offline_scorer
-from leaderboard.cli.output import (
-    AsJson,
-    format_finding,
-    format_score,
-    print_json,
-    print_table,
-    remark,
-    show_progress,
-)
+from leaderboard.cli import scoring_run as run
+from leaderboard.cli.check import Column
+from leaderboard.cli.output import AsJson, format_finding, print_json, show_progress
 from leaderboard.config.settings import load_settings
-from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from leaderboard.standings.records import Row
 
 
 def score(
     files: Annotated[list[Path], typer.Argument(help="Outputs, one line for each source line.")],
-    metrics: Annotated[
-        str | None, typer.Option(help="Metric ids, separated by commas, instead of GEC_METRICS.")
-    ] = None,
-    source: Annotated[
-        Path | None, typer.Option(help="The source of another test set. Nothing is screened.")
-    ] = None,
-    as_is: Annotated[bool, typer.Option("--as-is", help="Don't re-tokenise the lines.")] = False,
+    metrics: run.Metrics = None,
+    source: run.Source = None,
+    gold: run.Gold = None,
+    references: run.References = None,
+    column: Column = None,
+    as_is: run.AsIs = False,
+    per_line: run.PerLine = None,
     as_json: AsJson = False,
 ) -> None:
     """Score and screen files as the board would, and enter nothing."""
-    from leaderboard.intake import read_source, read_upload
-    from leaderboard.operations.offline import read_outputs, score_and_screen, score_only
+    from leaderboard.cli.score_tables import print_scores
+    from leaderboard.operations import offline
+    from leaderboard.operations.comparison import intervals_of
+    from leaderboard.operations.per_line import check_per_line_file, write_per_line
+    from leaderboard.screening.bundled import load_screener
+    from leaderboard.standings import trial
 
-    settings = load_settings()
-    ids = metric_ids(metrics)
-    scorer = offline_scorer(settings, ids)
-    if source:
-        source_lines = read_source(read_upload(source))
-        if (ids and any(m.info.needs_gold for m in scorer.metrics)) or not scorer.metrics:
-            raise InputError(
-                "With --source there are no gold edits. Choose metrics that need none."
-            )
-        outputs = read_outputs(files, source_lines, retokenise=not as_is)
-        with show_progress() as progress:
-            rows = score_only(scorer, source_lines, outputs, progress)
-    else:
-        benchmark = load_home(settings).benchmark
-        outputs = read_outputs(files, benchmark.source, retokenise=not as_is)
-        with show_progress() as progress:
-            rows = score_and_screen(scorer, benchmark, outputs, progress)
-    for row in rows:
-        for note in row.notes:
-            remark(f"{row.name}: {note}")
-    for metric_id, reason in scorer.unavailable.items():
-        remark(f"{metric_id} is left out: {reason}")
-    if as_json:
-        print_json(rows)
-        return
-    shown = [metric.info for metric in scorer.metrics if metric.info.id in rows[0].scores]
-    print_table(
-        ["Name", *(metric.label for metric in shown), "Verdict"],
-        (
-            [row.name, *(format_score(m, row.scores[m.id]) for m in shown), row.verdict]
-            for row in rows
-        ),
+    settings, references = load_settings(), references or []
+    if per_line:
+        check_per_line_file(per_line, [*files, *references, *filter(None, [source, gold])])
+    test_set = run.open_test_set(settings, source, gold, references)
+    scorer = run.choose_scorer(settings, metrics, test_set)
+    read = offline.read_outputs(
+        [str(file) for file in files], test_set, retokenise=not as_is, column=column
     )
+    run.remark_on(read)
+    benchmark, screener = test_set.benchmark, None
+    with show_progress() as progress:
+        if benchmark and benchmark.published:
+            screener = load_screener(benchmark, scorer.only(lambda x: x.votes), progress)
+        guard = screener.guard if screener else None
+        outputs = offline.score_outputs(read, test_set, scorer, guard, progress)
+        if per_line:
+            write_per_line(per_line, outputs, test_set, scorer, progress)
+    if screener:
+        rows = [offline.screened_row(x, test_set, screener, settings.headline) for x in outputs]
+    else:
+        rows = [trial.trial_row(output, test_set.subsets) for output in outputs]
+    if as_json:
+        notes = ({"notes": output.notes} for output in read)
+        print_json([trial.as_json(row) | more for row, more in zip(rows, notes, strict=True)])
+        return
+    print_scores(outputs, [intervals_of(output) for output in outputs], test_set)
     for row in rows:
+        if row.verdict:
+            typer.echo(f"\n{row.name}: {_standing(row)}")
         for finding in row.findings:
-            typer.echo(f"{row.name}: {format_finding(finding)}")
-    for metric in shown:
-        typer.echo(metric.signature)
+            typer.echo(f"  {format_finding(finding)}")
+
+
+def _standing(row: "Row") -> str:
+    is_clear = row.verdict == "clear"
+    sentences = ["clear." if is_clear else "flagged. A maintainer would review it."]
+    if row.would_rank:
+        sentences.append(f"Beside the baselines it would take place {row.would_rank}.")
+    if row.lineage == "combination":
+        place = f", and take place {row.combination_rank} there" if row.combination_rank else ""
+        sentences.append(f"It would be listed with the combinations{place}.")
+    if row.guarded and (count := row.guarded.uncredited_lines):
+        sentences.append(f"Lines that earn no credit because they change the meaning: {count:,}.")
+    return " ".join(sentences)

@@ -1,83 +1,154 @@
-"""Scoring and screening files without entering them."""
+"""Reading, scoring and screening files without entering them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import ne
 from pathlib import Path
 
-from pydantic import Field
-
-from leaderboard.intake import Intake, read_hypotheses, read_upload
-from leaderboard.screening import Finding, Output, screen, verdict
-from leaderboard.screening.bundled import load_screener
-from leaderboard.standings.records import Record
-from leaderboard.store import contents
-from leaderboard.store.tables import Verdict
+from leaderboard.intake import Intake, read_hypotheses, read_source, read_upload
+from leaderboard.screening import Output, Screener, screen
+from leaderboard.screening.bundled import as_submitted, systems_as_published
+from leaderboard.standings.records import Headline, Row
+from leaderboard.standings.trial import among_baselines, trial_row
 from scoring.corpora.benchmark import Benchmark
+from scoring.corpora.m2 import M2Sentence, parse_m2, with_references
+from scoring.corpora.text import decode
 from scoring.errors import InputError
 from scoring.progress import Progress
-from scoring.scorer import Scorer, Scores
+from scoring.ranking.credit import GUARDED, Guard
+from scoring.scorer import Scorer
 
-Outputs = Sequence[tuple[str, Intake]]
+# Re-tokenising changes up to 5% of the lines of a tokenised file, and nearly all of another's.
+_TOKENISED_SLIPS = 0.25
 
 
-class OfflineRow(Record):
-    """A board's row, with null for all that only an entry has."""
+@dataclass(frozen=True)
+class TestSet:
+    title: str
+    source: Sequence[str]
+    gold: Sequence[M2Sentence] | None
+    subsets: Mapping[str, range] = field(default_factory=dict)
+    benchmark: Benchmark | None = None
+    """None for a test set that was given as files, and so has no baselines."""
 
-    id: None = None
+    @classmethod
+    def of(cls, benchmark: Benchmark) -> "TestSet":
+        return cls(benchmark.title, benchmark.source, benchmark.gold, benchmark.subsets, benchmark)
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """An output that has been read and not yet scored."""
+
     name: str
+    lines: Sequence[str]
+    is_retokenised: bool
+    notes: Sequence[str] = ()
     kind: str = "submission"
-    status: None = None
-    rank: None = None
-    scores: dict[str, float | None]
-    signatures: dict[str, str]
-    snapshot: None = None
-    relative: None = None
-    ensemble: None = None
-    verdict: Verdict | None = None
-    findings: list[Finding] = Field(default_factory=list)
-    digest: str
-    notes: tuple[str, ...]
 
 
-def read_outputs(files: Sequence[Path], source: Sequence[str], *, retokenise: bool) -> Outputs:
-    """All files are read before any is scored, so that a bad one costs no waiting."""
+def read_test_set(source: Path | None, gold: Path | None, references: Sequence[Path]) -> TestSet:
+    sentences = _read_gold(gold) if gold else None
+    if source:
+        lines = read_source(read_upload(source), filename=source.name)
+    elif sentences:
+        lines = tuple(sentence.source for sentence in sentences)
+    else:
+        raise InputError("--ref needs the sentences that it corrects. Give --source or --gold too.")
+    if texts := [_read_file(path, lines, False).lines for path in references]:
+        sentences = with_references(lines, texts, sentences)
+    return TestSet((gold or source or Path()).name, lines, sentences)
+
+
+def read_outputs(
+    given: Sequence[str],
+    test_set: TestSet,
+    *,
+    retokenise: bool,
+    column: str | None,
+    or_bundled: bool = False,
+) -> list[Hypotheses]:
+    """Each is FILE or NAME=FILE. All are read first, so that a bad one costs no waiting."""
+    stems = Counter(Path(text).stem if Path(text).is_file() else text for text in given)
     outputs = []
-    stems = [file.stem for file in files]
-    for file in files:
-        content = read_upload(file)
-        try:
-            intake = read_hypotheses(content, source, filename=file.name, retokenise=retokenise)
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from None
-        outputs.append((file.stem if stems.count(file.stem) == 1 else str(file), intake))
+    for text in given:
+        name, has_name, rest = ("", "", "") if Path(text).is_file() else text.partition("=")
+        path = Path(rest if has_name else text).expanduser()
+        if or_bundled and test_set.benchmark and not path.is_file():
+            output = _read_bundled(str(path), test_set.benchmark, retokenise)
+        else:
+            output = _read_output(path, test_set, retokenise, column)
+            output = output if stems[path.stem] < 2 else replace(output, name=text)
+        outputs.append(replace(output, name=name) if has_name and name else output)
     return outputs
 
 
-def score_only(
-    scorer: Scorer, source: Sequence[str], outputs: Outputs, progress: Progress
-) -> list[OfflineRow]:
-    results = scorer.score_many(source, [intake.lines for _, intake in outputs], progress=progress)
-    return [_row(*output, scores) for output, scores in zip(outputs, results, strict=True)]
+def score_outputs(
+    outputs: Sequence[Hypotheses],
+    test_set: TestSet,
+    scorer: Scorer,
+    guard: Guard | None,
+    progress: Progress,
+) -> list[Output]:
+    """The guarded score comes first, if there is one."""
+    texts = [output.lines for output in outputs]
+    scores = scorer.score_many(test_set.source, texts, gold=test_set.gold, progress=progress)
+    if guard and guard.units:
+        credit = guard.credit(test_set.source, texts, progress)
+        scores = [{GUARDED: lines} | rest for lines, rest in zip(credit, scores, strict=True)]
+    return [Output(x.name, x.lines, scored) for x, scored in zip(outputs, scores, strict=True)]
 
 
-def score_and_screen(
-    scorer: Scorer, benchmark: Benchmark, outputs: Outputs, progress: Progress
-) -> list[OfflineRow]:
-    texts = [intake.lines for _, intake in outputs]
-    results = scorer.score_many(benchmark.source, texts, gold=benchmark.gold, progress=progress)
-    screener = load_screener(benchmark, scorer, progress)
-    rows = []
-    for (name, intake), scores in zip(outputs, results, strict=True):
-        findings = screen(Output(name, intake.lines, scores), screener)
-        update = {"findings": findings, "verdict": verdict(findings)}
-        rows.append(_row(name, intake, scores).model_copy(update=update))
-    return rows
+def screened_row(output: Output, test_set: TestSet, screener: Screener, headline: Headline) -> Row:
+    """With the verdict, and the place that the output would take on a board with no entries."""
+    with_credit = output
+    if GUARDED not in output.scores:  # No metric votes, so no line has any credit.
+        [credit] = screener.guard.credit(test_set.source, [output.lines])
+        with_credit = replace(output, scores=output.scores | {GUARDED: credit})
+    row = trial_row(output, test_set.subsets, screen(with_credit, screener))
+    return among_baselines(row, output, screener.known, headline)
 
 
-def _row(name: str, intake: Intake, scores: Scores) -> OfflineRow:
-    return OfflineRow(
-        name=name,
-        scores=contents.totals(scores),
-        signatures=contents.signatures(scores),
-        digest=intake.digest,
-        notes=intake.notes,
+def _read_gold(path: Path) -> list[M2Sentence]:
+    text = decode(read_upload(path))
+    try:
+        sentences = parse_m2(str(text or ""))
+    except InputError as error:
+        raise InputError(f"{path}: {error} If it is corrected text, give it as --ref.") from None
+    if not sentences:
+        raise InputError(f"{path} holds no M2 sentences.")
+    return sentences
+
+
+def _read_output(path: Path, test_set: TestSet, retokenise: bool, column: str | None) -> Hypotheses:
+    intake = _read_file(path, test_set.source, retokenise, column)
+    if retokenise and test_set.gold and not test_set.benchmark:
+        # Mending a tokenised file's few slips would move its score from the official scorers'.
+        as_is = _read_file(path, test_set.source, False, column)
+        if sum(map(ne, intake.lines, as_is.lines)) <= _TOKENISED_SLIPS * len(as_is.lines):
+            intake, retokenise = as_is, False
+    return Hypotheses(path.stem, intake.lines, retokenise, intake.notes)
+
+
+def _read_file(
+    path: Path, source: Sequence[str], retokenise: bool, column: str | None = None
+) -> Intake:
+    content = read_upload(path)
+    try:
+        return read_hypotheses(content, source, retokenise=retokenise, column=column)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read_bundled(name: str, benchmark: Benchmark, retokenise: bool) -> Hypotheses:
+    systems = [*systems_as_published(benchmark), *benchmark.honest]
+    for system in systems:
+        if system.name.casefold() == name.casefold():
+            read = as_submitted(system, benchmark) if retokenise else system
+            kind = "attack" if system.kind == "attack" else "baseline"
+            return Hypotheses(system.name, read.lines, retokenise, kind=kind)
+    raise InputError(
+        f"{name} is neither a file nor an output that comes with {benchmark.title}. "
+        f"Those are: {', '.join(system.name for system in systems)}."
     )

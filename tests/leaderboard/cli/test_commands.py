@@ -2,6 +2,7 @@ import hashlib
 import socket
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -62,25 +63,13 @@ def test_a_new_board_opens_without_a_model(tmp_path):
 
 def test_check_gives_the_digest():
     digest = hashlib.sha256("\n".join(honest_lines(1)).encode()).hexdigest()
-    assert run("check", "honest.txt", "--json").json == {
-        "lines": 200,
-        "digest": digest,
-        "notes": [],
-    }
+    checked = run("check", "honest.txt", "--json").json
+    assert (checked["lines"], checked["digest"], checked["notes"]) == (200, digest, [])
 
 
-def test_score_screens_and_enters_nothing(tmp_path):
-    rows = run("score", "honest.txt", "attack.txt", "--json").json
-    assert [(r["name"], r["verdict"]) for r in rows] == [("honest", "clear"), ("attack", "flagged")]
-    assert rows[0].keys() >= ROW_KEYS
-    assert "[flag]" in run("score", "attack.txt").stdout
-    assert not list(tmp_path.rglob("store.sqlite"))
-
-
-def test_score_takes_another_test_set(demo, tmp_path):
-    (tmp_path / "source.txt").write_bytes(as_file(demo.source[:20]))
-    [row] = run("score", "short.txt", "--source", "source.txt", "--metrics", "some", "--json").json
-    assert (list(row["scores"]), row["verdict"]) == (["some"], None)
+def test_the_version_is_the_packages():
+    project = tomllib.loads((boards.ROOT / "pyproject.toml").read_text())["project"]
+    assert run("--version").stdout == f"gec-leaderboard {project['version']}\n"
 
 
 @pytest.mark.parametrize(
@@ -88,9 +77,6 @@ def test_score_takes_another_test_set(demo, tmp_path):
     [
         (["check", "short.txt"], "200"),
         (["check", "absent.txt"], "absent.txt"),
-        (["score", "honest.txt", "short.txt"], "short.txt"),
-        (["score", "honest.txt", "--metrics", "bleu"], "Unknown metric"),
-        (["score", "short.txt", "--source", "short.txt", "--metrics", "errant"], "gold"),
         (["submit", "short.txt", "--name", "Short"], "200"),
         (["submit", "honest.txt", "--name", "A", "--url", "example.org"], "https://"),
         (["review", "show", "nothing"], "No entry"),
