@@ -6,6 +6,7 @@ A hypothesis is mostly its source, so it is guarded as the source is. docs/api.m
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from rapidfuzz.distance import LCSseq
 
@@ -19,9 +20,8 @@ EXCERPT_WORDS = 100
 _SAMPLE_LINES = 4
 _SAMPLE_LINE_TOKENS = range(10, 19)
 _CLOSE = 2 / 3
-_GUESSABLE_TOKENS = 6
-_PROBED_LINES = 200
-_SHARE_THAT_PROVES_POSSESSION = 0.25
+_LINES_BEYOND_LUCK = 50
+"""A stock phrase such as "I look forward to ..." is close to a dozen of BEA-dev's lines."""
 _EDIT_TOKENS = 3
 _EDITS_PER_LINE = 3
 
@@ -49,12 +49,8 @@ class Hypotheses:
     lines: Sequence[str]
 
     def is_close(self, index: int) -> bool:
-        """Whether whoever wrote this line had its source: the two share two thirds of their tokens.
-
-        A stock phrase can match a short line by luck, so there the other lines must bear it out.
-        """
-        shared = self._shared_if_close(index)
-        return shared > _GUESSABLE_TOKENS or (shared > 0 and self._follows_the_source)
+        """Whether its writer had the source line. Too few such lines could be lucky guesses."""
+        return self._resembles_source(index) and self._is_beyond_luck
 
     def adds_no_passage(self, index: int) -> bool:
         """Whether the line tells nothing but short edits to one who has seen its source."""
@@ -73,13 +69,12 @@ class Hypotheses:
             if max(edit.end - edit.start, len(edit.correction.split())) <= _EDIT_TOKENS
         ][:_EDITS_PER_LINE]
 
-    def _shared_if_close(self, index: int) -> int:
+    def _resembles_source(self, index: int) -> bool:
         source, line = (text[index].lower().split() for text in (self.source, self.lines))
-        shared = LCSseq.similarity(source, line)
-        return shared if shared >= _CLOSE * max(len(source), len(line)) else 0
+        return LCSseq.similarity(source, line) >= _CLOSE * max(len(source), len(line))
 
     @cached_property
-    def _follows_the_source(self) -> bool:
-        probed = range(0, len(self.source), len(self.source) // _PROBED_LINES + 1)
-        close = sum(self._shared_if_close(index) > 0 for index in probed)
-        return close >= _SHARE_THAT_PROVES_POSSESSION * len(probed)
+    def _is_beyond_luck(self) -> bool:
+        needed = min(_LINES_BEYOND_LUCK, len(self.source) // 4)
+        resembling = filter(self._resembles_source, range(len(self.source)))
+        return len(list(islice(resembling, needed))) == needed

@@ -56,8 +56,9 @@ def test_only_a_line_that_follows_its_source_reveals_any_of_it(hypothesis, is_cl
     assert (text.is_close(0), bool(text.changes(0))) == (is_close, is_close)
 
 
-def test_a_lucky_guess_at_a_short_line_reveals_nothing():
-    source, guess = ["Thank you very mach ."] + [SOURCE] * 9, "Thank you very much ."
+def test_a_lucky_guess_reveals_nothing():
+    source = ["I looking forward to hear from you soon ."] + [SOURCE] * 9
+    guess = "I look forward to hear from you soon ."
     assert not Hypotheses(source, [guess] * 10).is_close(0)
     assert Hypotheses(source, [guess] + [CORRECTED] * 9).is_close(0)
 
