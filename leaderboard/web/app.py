@@ -4,8 +4,10 @@ from pathlib import Path
 
 import gradio as gr
 from fastapi import Depends, FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from leaderboard.intake import MAX_UPLOAD_BYTES
 from leaderboard.service import Service
@@ -40,7 +42,9 @@ def create_app(service: Service) -> FastAPI:
     app.mount("/site", StaticFiles(directory=_STATIC))
     add_refusal_handlers(app)
     app.add_middleware(FirstPaint, service=service)
+    app.add_middleware(GZipMiddleware, compresslevel=4)
     add_guards(app)
+    app.add_middleware(_ignoring_a_trailing_slash)  # Outermost, so that the guards see one path.
     gr.mount_gradio_app(
         app,
         build_tabs(service),
@@ -58,3 +62,14 @@ def create_app(service: Service) -> FastAPI:
         ssr_mode=False,
     )
     return app
+
+
+def _ignoring_a_trailing_slash(app: ASGIApp) -> ASGIApp:
+    """FastAPI would redirect, but Gradio's mount at the root takes every path that is left."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope = {**scope, "path": scope["path"].rstrip("/") or "/"}
+        await app(scope, receive, send)
+
+    return call

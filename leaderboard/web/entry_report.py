@@ -1,14 +1,23 @@
 """Gathers what an entry's page shows, as far as the caller may see it."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from attacks.explanations import Explanation, explain
 from leaderboard import service as board
-from leaderboard.service import EntryPage, Excerpt, Identity, RefusalError, Service, ShownLine
+from leaderboard.service import (
+    UNCREDITED,
+    EntryPage,
+    Excerpt,
+    Identity,
+    RefusalError,
+    Row,
+    Service,
+    ShownLine,
+)
 from leaderboard.web.views.plots import Profile, score_profiles
-from scoring.counts import Counts
-from scoring.metrics.errant import OPERATIONS, breakdown, total_counts
+from scoring.corpora.benchmark import Benchmark
+from scoring.counts import OPERATIONS, Counts
 
 LINES_PER_PAGE = 20
 _LINES_PER_FINDING = 3
@@ -17,33 +26,41 @@ _LINES_PER_FINDING = 3
 @dataclass(frozen=True)
 class EntryReport:
     page: EntryPage
+    benchmark: Benchmark
+    bundled: dict[str, Row]
+    """The baselines and the attacks, by the names that findings call them."""
+    explanation: Explanation | None
     profiles: list[Profile]
+    uncredited: list[int]
     errant: dict[str, dict[str, Counts]]
     """By the heading of each table, the counts of its groups."""
-    evidence: list[list[ShownLine]]
-    """For each finding, its worst lines. Empty for the public, who see only the excerpt."""
-    excerpt: Excerpt
-    offset: int
+    evidence: dict[str, list[ShownLine]]
+    """By rule, the clearest lines. Empty for the public."""
+    excerpt: Excerpt | None
+    """The public's lines. A team or a maintainer pages through them all instead."""
 
 
-def entry_report(service: Service, who: Identity, entry_id: str, offset: int = 0) -> EntryReport:
+def entry_report(service: Service, who: Identity, entry_id: str) -> EntryReport:
     page = board.entry_page(service, who, entry_id)
-    snapshot = board.current_standings(service)
-    cited = sum(len(finding.lines) for finding in page.row.findings)
-    lines: Iterable[ShownLine] = ()
-    if cited and page.sees_everything:
-        lines = board.entry_lines(service, who, entry_id, limit=cited).lines
-    by_number = {line.number: line for line in lines}
+    row, snapshot = page.row, board.current_standings(service)
+    cited = [finding.rule for finding in row.findings if finding.lines and page.sees_everything]
     return EntryReport(
         page=page,
-        profiles=score_profiles(snapshot, page.row) if snapshot else [],
+        benchmark=service.benchmark,
+        bundled={x.name: x for x in snapshot.rows if x.kind != "submission"} if snapshot else {},
+        explanation=explain(row.name) if row.kind == "attack" else None,
+        profiles=score_profiles(snapshot, row) if snapshot else [],
+        uncredited=(
+            board.finding_line_numbers(service, who, entry_id, UNCREDITED) if row.guarded else []
+        ),
         errant=_errant_tables(service, who, entry_id),
-        evidence=[
-            [by_number[n] for n in finding.lines[:_LINES_PER_FINDING] if n in by_number]
-            for finding in page.row.findings
-        ],
-        excerpt=board.entry_lines(service, who, entry_id, offset=offset, limit=LINES_PER_PAGE),
-        offset=offset,
+        evidence={
+            rule: board.entry_lines(
+                service, who, entry_id, limit=_LINES_PER_FINDING, finding=rule
+            ).lines
+            for rule in cited
+        },
+        excerpt=None if page.sees_everything else board.entry_lines(service, who, entry_id),
     )
 
 
@@ -56,9 +73,10 @@ def _errant_tables(service: Service, who: Identity, entry_id: str) -> dict[str, 
     # An entry that is unscored, or withdrawn and so private, still has a page.
     with suppress(RefusalError):
         if scores := board.line_scores(service, who, entry_id).get("errant"):
-            by_size = sorted(breakdown(scores).items(), key=lambda item: -sum(item[1]))
+            total = Counts(*(int(scores.details[outcome]) for outcome in Counts._fields))
+            by_size = sorted(scores.by_type().items(), key=lambda item: -sum(item[1]))
             return {
-                "Operation": {"All": total_counts(scores), **breakdown(scores, OPERATIONS)},
+                "Operation": {"All": total, **scores.by_type(OPERATIONS)},
                 "Error type": dict(by_size),
             }
     return {}

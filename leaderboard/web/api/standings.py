@@ -1,14 +1,13 @@
 """Routes for readers."""
 
 from functools import lru_cache
-from typing import Annotated
 
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import TypeAdapter
 
 from leaderboard.service import Comparison, Row, Snapshot, compare, get_snapshot
 from leaderboard.web.api.dependencies import Caller, Standings, TheService
-from leaderboard.web.snapshot_key import SnapshotKey
+from leaderboard.web.caching import SnapshotKey, unless_unchanged
 
 router = APIRouter(tags=["Standings"])
 
@@ -21,16 +20,14 @@ def _as_json(key: SnapshotKey) -> bytes:
 
 
 @router.get("/leaderboard", response_model=list[Row], responses={304: {"description": "Unchanged"}})
-async def leaderboard(
-    standings: Standings, if_none_match: Annotated[str, Header()] = ""
-) -> Response:
-    """The pool in rank order, then the rows outside it. The ETag is the snapshot's id."""
-    etag = f'"{standings.id}"'
-    headers = {"ETag": etag, "Cache-Control": "no-cache"}
-    if etag in if_none_match or if_none_match == "*":
-        return Response(status_code=304, headers=headers)
-    body = _as_json(SnapshotKey(standings.id, standings))
-    return Response(body, media_type="application/json", headers=headers)
+async def leaderboard(request: Request, standings: Standings) -> Response:
+    """The ranked rows in order, then the rest. Send the ETag back as If-None-Match to get 304.
+
+    Under the guarded headline, `rank` counts independent systems and `ensemble.guarded` gives it.
+    A combination has a `combination_rank` instead.
+    """
+    key = SnapshotKey.of(standings)
+    return unless_unchanged(request, key.tag, _as_json(key), "application/json")
 
 
 @router.get("/snapshots/{snapshot_id}")
@@ -43,5 +40,5 @@ def snapshot(service: TheService, snapshot_id: str) -> Snapshot:
 def comparison(
     service: TheService, who: Caller, first: str, second: str, offset: int = 0, limit: int = 20
 ) -> Comparison:
-    """Two entries, by id: a paired test on each metric, and the lines that differ most."""
+    """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
     return compare(service, who, first, second, offset=offset, limit=limit)

@@ -12,7 +12,6 @@ from leaderboard.web.tabs.standings import standings_tab
 from leaderboard.web.tabs.submit import SubmitTab
 from leaderboard.web.views.render import render
 
-_UPLOAD_LIFE_SECONDS = 3600
 _KEPT_SESSIONS = 100
 
 
@@ -21,7 +20,6 @@ def build_tabs(service: Service) -> gr.Blocks:
         title="GEC Leaderboard (demo)" if service.benchmark.is_demo else "GEC Leaderboard",
         analytics_enabled=False,
         fill_width=True,
-        delete_cache=(_UPLOAD_LIFE_SECONDS, _UPLOAD_LIFE_SECONDS),
     )
     with blocks:
         html(render("masthead.html", home=service.home))
@@ -33,7 +31,7 @@ def build_tabs(service: Service) -> gr.Blocks:
             with gr.Tab("Leaderboard", id="leaderboard"):
                 standings_tab()
             with gr.Tab("Compare", id="compare") as tab:
-                CompareTab(service, tab)
+                CompareTab(service, tab, key)
             with gr.Tab("Submit", id="submit") as tab:
                 SubmitTab(service, tab, key)
             with gr.Tab("My entries", id="entries") as tab:
@@ -42,6 +40,7 @@ def build_tabs(service: Service) -> gr.Blocks:
                 ReviewTab(service, tab, key)
             with gr.Tab("About", id="about") as tab:
                 AboutTab(service, tab)
+        blocks.load(None, js="async () => (await import('/site/address.js')).followTabs()")
     # Gradio keeps a copy of what it sent to each page. No handler reads it, so few are kept.
     blocks.state_session_capacity = _KEPT_SESSIONS
     # Only Gradio's own sign-in button uses its queue.

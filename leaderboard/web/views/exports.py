@@ -1,97 +1,82 @@
 """The table as CSV, JSON and LaTeX, and an entry's per-line scores as CSV."""
 
-import csv
-import io
 import json
 import math
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
+from leaderboard.web.views.columns import RANK_INTERVAL, Cell, Column
+from leaderboard.web.views.scores import metrics_of
 from leaderboard.web.views.table import Line, Table
 from leaderboard.web.views.wording import standing
+from scoring.latex import booktabs, latex_text
+from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
+from scoring.spreadsheet import csv_text
 
-_FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
-_LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
-        "'": r"\textquotesingle{}",
-        "`": r"\textasciigrave{}",
-    }
-)
-# Latin-1 and Latin Extended-A, less the letters that the T1 encoding lacks.
-_SET_BY_PDFLATEX = {*map(chr, range(0xC0, 0x17F)), *"–—‘’“”…"} - set("ĦħĸĿŀŉŦŧ")
-_FIXED_FIELDS = ("Rank", "Would rank", "Interval low", "Interval high", "Name", "Team", "Status")
+_MOST_COLUMNS_IN_HALF_A_PAGE = 3
 
 
-def as_csv(table: Table, link: str) -> str:
-    rows = ([*_values(table, line), table.snapshot.id, link] for line in table.lines)
-    return _csv([*_headings(table), "Snapshot", "Link"], rows)
+def as_csv(table: Table, link: str, as_shown: bool) -> str:
+    subset = {"Subset": table.view.subset} if table.view.subset else {}
+    origin = subset | {"Snapshot": table.snapshot.id, "Link": link}
+    fields = _fields(table, times_100=as_shown, rank_interval=not as_shown)
+    rows = ([*(read(line) for read in fields.values()), *origin.values()] for line in table.lines)
+    return csv_text([*fields, *origin], rows, for_excel=as_shown)
 
 
-def as_json(table: Table, link: str) -> str:
-    snapshot, headings = table.snapshot, _headings(table)
+def as_json(table: Table, link: str, as_shown: bool) -> str:
+    snapshot, fields = table.snapshot, _fields(table, times_100=False, rank_interval=not as_shown)
     document = {
         "snapshot": snapshot.id,
         "link": link,
         "created_at": snapshot.created_at.isoformat(),
         "benchmark": snapshot.benchmark,
-        "signatures": {metric.label: metric.signature for metric in snapshot.metrics},
-        "rows": [dict(zip(headings, _values(table, line), strict=True)) for line in table.lines],
+        "subset": table.view.subset or None,
+        "headline": snapshot.headline,
+        "signatures": {metric.label: metric.signature for metric in metrics_of(snapshot)},
+        "rows": [{name: read(line) for name, read in fields.items()} for line in table.lines],
     }
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
-def as_latex(table: Table, link: str) -> str:
-    headings = ["Rank", table.interval_label, "Name", *(column.label for column in table.columns)]
-    alignment = "rcl" + "".join("l" if c.kind == "text" else "r" for c in table.columns)
-    body = []
-    for section in table.sections:
-        body.append(r"\midrule")
-        if section.key != "ranked":
-            title = rf"\emph{{{_latex(section.title)} (unranked)}}"
-            body.append(rf"\multicolumn{{{len(headings)}}}{{l}}{{{title}}} \\")
-        body += [_latex_row(_latex_cells(line)) for line in section.lines]
-    caption = (
-        rf"GEC Leaderboard ({_latex(table.snapshot.benchmark)}), snapshot {table.snapshot.id}: "
-        rf"\texttt{{{_latex(link)}}}. In brackets: the rank under that column or, for an "
-        "unranked row, the place that it would have taken."
+def as_latex(table: Table, link: str, _as_shown: bool) -> str:
+    snapshot, columns = table.snapshot, table.columns
+    lines = f", subset {table.view.subset}" if table.view.subset else ""
+    caption = f"GEC Leaderboard ({snapshot.benchmark}{lines}), snapshot {snapshot.id}."
+    if any(cell.interval for line in table.lines for cell in line.cells):
+        caption += " Square brackets hold 95% intervals."
+    sections = {section.key for section in table.sections}
+    if "combinations" in sections:
+        caption += " Combinations are built from other systems' outputs, and are ranked apart."
+    if sections - {"ranked", "combinations"}:
+        caption += " A rank in brackets is the place that an unranked row would have taken."
+    # The ranks rest on the voters, whichever columns are shown.
+    shown = {snapshot.headline, *(c.metric.id if c.metric else c.key for c in columns)}
+    signatures = [m.signature for m in metrics_of(snapshot) if m.votes or m.id in shown]
+    return booktabs(
+        "rl" + "r" * len(columns),
+        ["Rank", "Name", *(latex_text(column.label) for column in columns)],
+        [
+            (latex_text(s.title) if s.key != "ranked" else "", list(map(_latex_cells, s.lines)))
+            for s in table.sections
+        ],
+        latex_text(caption),
+        [link, *signatures],
+        wide=len(columns) > _MOST_COLUMNS_IN_HALF_A_PAGE,
     )
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}",
-        r"\begin{table*}",
-        r"\centering",
-        r"\resizebox{\linewidth}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        _latex_row(map(_latex, headings)),
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}}",
-        rf"\caption{{{caption}}}",
-        r"\end{table*}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 class Export(NamedTuple):
     media_type: str
-    write: Callable[[Table, str], str]
+    write: Callable[[Table, str, bool], str]
+    is_for_programs: bool = True
 
 
 EXPORTS = {
     "csv": Export("text/csv", as_csv),
     "json": Export("application/json", as_json),
-    "tex": Export("text/x-tex", as_latex),
+    "tex": Export("text/x-tex", as_latex, is_for_programs=False),
 }
 
 
@@ -106,7 +91,7 @@ def line_scores_csv(scores: Scores) -> str:
         [index + 1, *(_line_value(values, index) for values in columns.values())]
         for index in range(max(map(len, columns.values())))
     )
-    return _csv(["line", *columns], rows)
+    return csv_text(["line", *columns], rows)
 
 
 def _line_value(values: list[float], index: int) -> float | None:
@@ -115,62 +100,54 @@ def _line_value(values: list[float], index: int) -> float | None:
     return int(value) if value.is_integer() else round(value, 6)
 
 
-def _headings(table: Table) -> list[str]:
-    headings = [*_FIXED_FIELDS]
-    for column in table.columns:
-        headings += [column.label, *([f"{column.label} rank"] if column.kind == "score" else [])]
-    return headings
+_Fields = dict[str, Callable[[Line], object]]
 
 
-def _values(table: Table, line: Line) -> list[object]:
-    row = line.row
-    interval = row.places.interval if row.places else (None, None)
-    values: list[object] = [row.rank, row.would_rank, *interval, row.name, row.team, standing(row)]
-    for column, cell in zip(table.columns, line.cells, strict=True):
-        values += [cell.value, *([cell.rank] if column.kind == "score" else [])]
-    return values
+def _fields(table: Table, *, times_100: bool, rank_interval: bool) -> _Fields:
+    """By heading, how to read a line's value."""
+    fields: _Fields = {"Rank": lambda x: x.row.rank, "Would rank": lambda x: x.row.would_rank}
+    is_chosen = any(column.key == RANK_INTERVAL for column in table.columns)
+    if (rank_interval or is_chosen) and not table.view.subset:
+        fields["Interval low"] = lambda x: x.row.places and x.row.places.interval[0]
+        fields["Interval high"] = lambda x: x.row.places and x.row.places.interval[1]
+    fields |= {
+        "Name": lambda x: x.row.name,
+        "Team": lambda x: x.row.team,
+        "Status": lambda x: standing(x.row),
+        "Lineage": lambda x: x.row.lineage,
+        "Combination rank": lambda x: x.row.combination_rank,
+    }
+    for index, column in enumerate(table.columns):
+        if column.key != RANK_INTERVAL:
+            fields |= _column_fields(column, index, times_100)
+    return fields
 
 
-def _csv(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in [headings, *rows])
-    return text.getvalue()
+def _column_fields(column: Column, index: int, times_100: bool) -> _Fields:
+    def value(line: Line) -> object:
+        shown = line.cells[index].value
+        if isinstance(shown, float) and column.metric and not times_100:
+            return round(shown / column.metric.scale, 6)
+        return shown
 
+    def bound(line: Line, end: int) -> float | None:
+        interval = line.cells[index].interval
+        return float(interval[end]) if interval else None
 
-def _inert(value: object) -> object:
-    """A spreadsheet runs text that looks like a formula, unless an apostrophe comes first."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    fields: _Fields = {column.label: value}
+    if column.key == GUARDED:
+        fields[f"{column.label} low"] = lambda line: bound(line, 0)
+        fields[f"{column.label} high"] = lambda line: bound(line, 1)
+    if column.kind == "score":
+        fields[f"{column.label} rank"] = lambda line: line.cells[index].rank
+    return fields
 
 
 def _latex_cells(line: Line) -> list[str]:
-    row = line.row
-    cells = [
-        str(row.rank or f"({row.would_rank or '--'})"),
-        "{}--{}".format(*row.places.interval) if row.places else "",
-        _latex(f"{row.name} ({row.team})" if row.team else row.name),
-    ]
-    for cell in line.cells:
-        text = f"${cell.text}$" if isinstance(cell.value, int | float) else _latex(cell.text)
-        cells.append(f"{text} ({cell.rank})" if cell.rank else text)
-    return cells
+    name = f"{line.row.name} ({line.row.team})" if line.row.team else line.row.name
+    return [latex_text(line.place), latex_text(name), *map(_latex_cell, line.cells)]
 
 
-def _latex_row(cells: Iterable[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _latex(text: str) -> str:
-    escaped = "".join(map(_latex_character, text))
-    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped).replace("–", "--")  # No ligatures unasked.
-
-
-def _latex_character(character: str) -> str:
-    """One name that pdfLaTeX can't set must not break everyone's table."""
-    if character.isascii():
-        return character.translate(_LATEX_ESCAPES)
-    if character in _SET_BY_PDFLATEX:
-        return character
-    bare = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-    substitute = bare.translate(_LATEX_ESCAPES) or "?"
-    # Only the Unicode engines define \Umathchar.
-    return rf"\ifdefined\Umathchar {character}\else {substitute}\fi{{}}"
+def _latex_cell(cell: Cell) -> str:
+    text = f"${cell.text}$" if isinstance(cell.value, int | float) else latex_text(cell.text)
+    return r"{} {{\scriptsize$[{}, {}]$}}".format(text, *cell.interval) if cell.interval else text

@@ -5,13 +5,15 @@ from itertools import cycle
 from typing import NamedTuple
 
 from leaderboard.service import Row, Snapshot
-from leaderboard.web.views.columns import shown_metrics
+from leaderboard.web.views.columns import Column
+from leaderboard.web.views.scores import metrics_of, score_of, signature_of
 from leaderboard.web.views.table import Table, section_of
+from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 80, 700, 56, 400
 _LABEL_HEIGHT = 15
-_MAX_LABELS = (_BOTTOM - _TOP) // _LABEL_HEIGHT
+_MAX_TRACES = (_BOTTOM - _TOP) // _LABEL_HEIGHT
 _MAX_TICKS = 16
 _NUDGES = (-3, 3, -6, 6)
 
@@ -20,44 +22,49 @@ class Trace(NamedTuple):
     row: Row
     section: str
     points: list[tuple[float, float]]
-    label_y: float | None
+    label_y: float
 
 
 class RankPlot(NamedTuple):
-    axes: list[tuple[float, MetricInfo]]
+    axes: list[tuple[float, Column]]
     ticks: list[tuple[float, int]]
     traces: list[Trace]
     """The pool first, so that the unranked are drawn over it."""
 
 
 def rank_plot(table: Table) -> RankPlot | None:
-    """A line for each row through its rank under each shown metric, if there are two."""
-    snapshot, rows = table.snapshot, [line.row for line in table.lines]
-    shown = {column.key for column in table.columns}
-    metrics = [metric for metric in snapshot.metrics if metric.ranked and metric.id in shown]
-    ranks = {row.id: row.places.metrics for row in rows if row.places}
-    if len(metrics) < 2 or not ranks:
+    """A line through the ranks in the shown columns: for the attacks, and the table's top rows."""
+    ranked = [i for i, column in enumerate(table.columns) if column.kind == "score"]
+    lines = [line for line in table.lines if any(line.cells[i].rank for i in ranked)]
+    first = sorted(lines, key=lambda line: line.row.kind != "attack")[:_MAX_TRACES]
+    if len(ranked) < 2 or not first:
         return None
-    worst = sum(row.rank is not None for row in snapshot.rows) + 1
+    worst = max(line.cells[i].rank or 0 for line in first for i in ranked)
 
     def y_of(rank: int) -> float:
         return round(_TOP + (_BOTTOM - _TOP) * (rank - 1) / max(worst - 1, 1), 1)
 
-    step = (_RIGHT - _LEFT) / (len(metrics) - 1)
-    axes = [(round(_LEFT + step * index, 1), metric) for index, metric in enumerate(metrics)]
-    drawn = [row for row in rows if row.id in ranks]
+    step = (_RIGHT - _LEFT) / (len(ranked) - 1)
+    x_of = {i: round(_LEFT + step * position, 1) for position, i in enumerate(ranked)}
     # Unranked rows share their ranks with others, and would hide them.
-    nudges = dict(zip((row.id for row in drawn if not row.rank), cycle(_NUDGES)))
+    nudges = dict(zip((line.row.id for line in first if not line.row.rank), cycle(_NUDGES)))
     points = {
-        id_: [(x, y_of(by[metric.id]) + nudges.get(id_, 0)) for x, metric in axes]
-        for id_, by in ranks.items()
+        row.id: [
+            (x, y_of(rank) + nudges.get(row.id, 0))
+            for i, x in x_of.items()
+            if (rank := cells[i].rank)
+        ]
+        for row, cells in first
     }
-    labelled = sorted(drawn, key=lambda row: (row.kind != "attack", row.status != "flagged"))
-    labels = _spread({row.id: points[row.id][-1][1] for row in labelled[:_MAX_LABELS]})
+    labels = _spread({row.id: points[row.id][-1][1] for row, _ in first})
     return RankPlot(
-        axes,
+        [(x, table.columns[i]) for i, x in x_of.items()],
         [(y_of(rank), rank) for rank in range(1, worst + 1, 1 + worst // _MAX_TICKS)],
-        [Trace(row, section_of(row), points[row.id], labels.get(row.id)) for row in drawn],
+        [
+            Trace(row, section_of(row), points[row.id], labels[row.id])
+            for row, _ in lines
+            if row.id in points
+        ],
     )
 
 
@@ -78,28 +85,28 @@ class Profile:
 
     metric: MetricInfo
     score: float
-    honest: tuple[float, float]
+    honest: tuple[float, float] | None
     attacks: dict[str, float]
 
     def percent(self, score: float) -> float:
         """Where a score lies on the strip."""
-        scores = [self.score, *self.honest, *self.attacks.values()]
+        scores = [self.score, *(self.honest or ()), *self.attacks.values()]
         low, high = min(scores), max(scores)
         return round(100 * (score - low) / (high - low), 2) if high > low else 50
 
 
 def score_profiles(snapshot: Snapshot, row: Row) -> list[Profile]:
     """Only scores with the snapshot's signatures can be set beside its rows."""
+
+    def scores(kind: str, metric: MetricInfo) -> dict[str, float]:
+        others = (x for x in snapshot.rows if x.kind == kind and x.name != DO_NOTHING)
+        return {x.name: value for x in others if (value := score_of(x, metric.id)) is not None}
+
     profiles = []
-    for metric in shown_metrics(snapshot):
-        score, honest = (row.scores or {}).get(metric.id), snapshot.honest_range(metric.id)
-        if score is None or not honest or (row.signatures or {}).get(metric.id) != metric.signature:
-            continue
-        attacks = {
-            attack.name: value
-            for attack in snapshot.rows
-            if attack.kind == "attack"
-            and (value := (attack.scores or {}).get(metric.id)) is not None
-        }
-        profiles.append(Profile(metric, score, honest, attacks))
+    for metric in metrics_of(snapshot):
+        score = score_of(row, metric.id)
+        if score is not None and signature_of(row, metric.id) == metric.signature:
+            honest = scores("baseline", metric).values()
+            span = (min(honest), max(honest)) if honest else None
+            profiles.append(Profile(metric, score, span, scores("attack", metric)))
     return profiles

@@ -2,13 +2,16 @@
 
 from datetime import UTC, datetime
 
+import humanize
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leaderboard.screening import RULES
 from leaderboard.service import EXCERPT_WORDS
 from leaderboard.web.views.columns import role_of
 from leaderboard.web.views.diffs import word_diff
-from leaderboard.web.views.wording import disclosure, duration, number, ordinal, standing, utc
+from leaderboard.web.views.scores import metrics_of, score_of
+from leaderboard.web.views.wording import disclosure, fine_score, number, score, standing, utc
+from scoring.ranking.ensembles import ENSEMBLES
 
 _TEMPLATES = Environment(
     loader=PackageLoader("leaderboard.web"),
@@ -19,19 +22,24 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    age=lambda moment: duration((datetime.now(UTC) - moment).total_seconds()),
+    age=lambda moment: humanize.naturaldelta(datetime.now(UTC) - moment),
     disclosure=disclosure,
-    duration=duration,
+    duration=humanize.naturaldelta,
+    fine_score=fine_score,
     number=number,
-    ordinal=ordinal,
+    ordinal=humanize.ordinal,
     role=role_of,
+    score=score,
     standing=standing,
     thousands="{:,}".format,
     utc=utc,
 )
 _TEMPLATES.globals.update(
+    ENSEMBLES=ENSEMBLES,
     EXCERPT_WORDS=EXCERPT_WORDS,
     RULES={rule.id: rule.description for rule in RULES},
+    metrics_of=metrics_of,
+    score_of=score_of,
     word_diff=word_diff,
 )
 

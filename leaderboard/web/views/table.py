@@ -1,5 +1,6 @@
 """The standings as a reader asked to see them. The page and the exports show the same `Table`."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -9,13 +10,17 @@ from pydantic import BaseModel, ConfigDict
 
 from leaderboard.service import Row, Snapshot
 from leaderboard.web.views.columns import Cell, Column, all_columns
+from leaderboard.web.views.scores import on_subset, subsets_of
 
 _SECTIONS = {
     "ranked": "Ranked",
+    "combinations": "Combinations",
     "spare": "Listed, but not among the team's ranked entries",
     "review": "Under review",
     "attack": "Adversarial baselines",
 }
+# Unicode doesn't count a stroke or a missing dot as an accent, but readers do.
+_PLAIN_LETTERS = str.maketrans("łøđħı", "lodhi")
 
 
 class View(BaseModel):
@@ -26,6 +31,8 @@ class View(BaseModel):
     search: str = ""
     show: Literal["all", "ranked", "submissions", "baselines"] = "all"
     states: Literal["anything", "benchmark-unused", "metrics-unused", "both-unused"] = "anything"
+    subset: str = ""
+    """Empty for all lines."""
     sort: str = "rank"
     """A column's key, best first; worst first with a leading minus."""
     columns: tuple[str, ...] = ()
@@ -34,7 +41,7 @@ class View(BaseModel):
     def admits(self, row: Row) -> bool:
         shows = {
             "all": True,
-            "ranked": row.rank is not None,
+            "ranked": row.in_pool,
             "submissions": row.kind == "submission",
             "baselines": row.kind != "submission",
         }
@@ -44,14 +51,20 @@ class View(BaseModel):
             "metrics-unused": row.tuned_on_metrics is False,
             "both-unused": row.used_benchmark is False and row.tuned_on_metrics is False,
         }
-        text = f"{row.name} {row.team or ''}".casefold()
-        is_found = all(word in text for word in self.search.casefold().split())
+        text = _plain(f"{row.name} {row.team or ''}")
+        is_found = all(word in text for word in _plain(self.search).split())
         return is_found and shows[self.show] and states[self.states]
 
 
 class Line(NamedTuple):
     row: Row
     cells: list[Cell]
+
+    @property
+    def place(self) -> str:
+        """Its rank in its own section or, in brackets, the rank that it would have taken."""
+        row = self.row
+        return str(row.rank or row.combination_rank or f"({row.would_rank or '–'})")
 
 
 class Section(NamedTuple):
@@ -64,6 +77,7 @@ class Section(NamedTuple):
 class Table:
     snapshot: Snapshot
     view: View
+    subsets: list[str]
     available: list[Column]
     columns: list[Column]
     sections: list[Section]
@@ -72,22 +86,28 @@ class Table:
     def lines(self) -> list[Line]:
         return [line for section in self.sections for line in section.lines]
 
-    @property
-    def interval_label(self) -> str:
-        is_of_headline = self.snapshot.headline == "absolute"
-        return "95% interval" if is_of_headline else "95% interval (absolute)"
-
     def link(self, file: str = "", **changes: str) -> str:
         """The lasting path of this table, or of a file made from it."""
-        choices = self.view.model_copy(update=changes).model_dump(exclude_defaults=True)
+        choices = self.view.model_dump(include=set(View.model_fields), exclude_defaults=True)
         path = f"/snapshots/{self.snapshot.id}{'/' if file else ''}{file}"
-        return f"{path}?{urlencode(choices, doseq=True)}" if choices else path
+        query = urlencode(choices | changes, doseq=True)
+        return f"{path}?{query}" if query else path
 
 
-def build_table(snapshot: Snapshot, view: View) -> Table:
-    available = all_columns(snapshot)
-    keys = view.columns or [column.key for column in available if column.shown_by_default]
-    columns = [column for column in available if (column.shown_with or column.key) in keys]
+def build_table(
+    snapshot: Snapshot, view: View, reference_metric: str, *, in_full: bool = False
+) -> Table:
+    """`in_full` is for programs, which find their columns whatever the page shows by default."""
+    subsets = subsets_of(snapshot)
+    if view.subset:
+        snapshot = on_subset(snapshot, view.subset)
+    available = all_columns(snapshot, reference_metric, of_subset=bool(view.subset))
+    keys = set(view.columns or (c.key for c in available if c.shown_by_default or in_full))
+    if in_full and "errant" in keys:
+        keys.add("count_f1")
+    if "count_f1" in keys:  # On its own it misleads.
+        keys.add("errant")
+    columns = [column for column in available if column.key in keys]
     rows = sorted(
         filter(view.admits, snapshot.rows),
         key=_order(view.sort.removeprefix("-"), available),
@@ -96,18 +116,27 @@ def build_table(snapshot: Snapshot, view: View) -> Table:
     sections = {key: Section(key, title, []) for key, title in _SECTIONS.items()}
     for row in rows:
         sections[section_of(row)].lines.append(Line(row, [c.cell(row) for c in columns]))
-    return Table(snapshot, view, available, columns, [s for s in sections.values() if s.lines])
+    filled = [section for section in sections.values() if section.lines]
+    return Table(snapshot, view, subsets, available, columns, filled)
 
 
 def section_of(row: Row) -> str:
     if row.kind == "attack":
         return "attack"
-    return "ranked" if row.rank else "spare" if row.status == "listed" else "review"
+    if row.status != "listed":
+        return "review"
+    return "ranked" if row.rank else "combinations" if row.combination_rank else "spare"
 
 
 def _order(key: str, columns: list[Column]) -> Callable[[Row], tuple[float | str, ...]]:
     if key == "name":
-        return lambda row: (row.name.casefold(),)
+        return lambda row: (_plain(row.name),)
     if column := next((c for c in columns if c.key == key and c.kind != "diagnostic"), None):
-        return lambda row: column.cell(row).order
-    return lambda row: (row.rank or row.would_rank or 0,)
+        return lambda row: (column.cell(row).order,)
+    return lambda row: (row.rank or row.would_rank or 0, row.combination_rank or 0)
+
+
+def _plain(text: str) -> str:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -3,26 +3,23 @@
 from datetime import datetime
 
 from leaderboard.service import Row
+from scoring.metrics.base import MetricInfo
 
 DISCLOSURES: dict[bool | None, str] = {False: "no", True: "yes", None: "not stated"}
-
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def number(value: float | None, decimals: int) -> str:
     return "–" if value is None else f"{value:z.{decimals}f}"
 
 
-def ordinal(place: int) -> str:
-    suffix = {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
-    return f"{place}{'th' if place % 100 in (11, 12, 13) else suffix}"
+def score(value: float | None, metric: MetricInfo) -> str:
+    return "–" if value is None else metric.format(value)
 
 
-def duration(seconds: float) -> str:
-    for unit, length in _UNITS:
-        if (count := int(seconds // length)) >= 1:
-            return f"{count} {unit}{'s' if count > 1 else ''}"
-    return "less than a minute"
+def fine_score(value: float | None, metric: MetricInfo) -> str:
+    """With one more decimal, since differences are small. A count stays whole."""
+    decimals = len(metric.format(0).partition(".")[2])
+    return number(value and value * metric.scale, decimals and decimals + 1)
 
 
 def utc(moment: datetime) -> str:

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.service import current_standings
+from leaderboard.service import STRANGER, NotFoundError, current_standings
+from leaderboard.web.entry_report import entry_report
 from leaderboard.web.views.diffs import word_diff
-from leaderboard.web.views.exports import _latex
 from leaderboard.web.views.plots import rank_plot, score_profiles
 from leaderboard.web.views.render import render
 from leaderboard.web.views.table import View, build_table
-from leaderboard.web.views.wording import duration, ordinal
+from scoring.latex import latex_text
 
 sentences = st.lists(st.sampled_from("abcd"), max_size=8).map(" ".join)
 
@@ -30,33 +30,79 @@ def test_a_diff_spells_both_its_source_and_its_hypothesis(source, hypothesis):
     assert " ".join(span.text for span in spans if span.kind != "deleted") == hypothesis
 
 
-def test_count_f1_is_shown_beside_errant_or_not_at_all(snapshot):
-    some = snapshot.metrics[0]
-    count_f1 = replace(some, id="count_f1", votes=False, ranked=False)
-    errant = replace(some, id="errant", votes=False)
-    mixed = snapshot.model_copy(update={"metrics": [count_f1, errant, some]})
+def keys(snapshot, reference_metric="errant", **view):
+    return [column.key for column in build_table(snapshot, View(**view), reference_metric).columns]
 
-    def shown(*columns):
-        return [column.key for column in build_table(mixed, View(columns=columns)).columns]
 
-    assert shown("errant", "some") == ["errant", "count_f1", "some"]
-    assert shown("count_f1", "some") == ["some"]
+def with_metrics(snapshot, *metrics):
+    return snapshot.model_copy(update={"metrics": [*metrics, *snapshot.metrics]})
+
+
+def test_the_benchmark_picks_the_reference_metric_and_count_f1_never_stands_alone(snapshot):
+    errant = replace(snapshot.metrics[0], id="errant", votes=False, needs_gold=True)
+    count_f1 = replace(errant, id="count_f1", ranked=False)
+    mixed = with_metrics(snapshot, count_f1, errant, replace(errant, id="m2"))
+
+    assert keys(mixed, "m2") == ["guarded", "some", "scribendi", "impara", "m2"]
+    assert keys(mixed, columns=["count_f1", "some"]) == ["some", "errant", "count_f1"]
+
+
+def test_a_judge_is_under_columns_only_and_may_not_have_rated_a_row_yet(snapshot):
+    judge = replace(snapshot.metrics[0], id="llm_s", votes=False, is_judge=True)
+    waiting = with_metrics(snapshot, judge)
+    table = build_table(waiting, View(columns=["some", "llm_s"], sort="llm_s"), "errant")
+
+    assert "llm_s" not in keys(waiting)
+    assert {line.cells[1].text for line in table.lines} == {"–"}
+    assert {len(trace.points) for trace in rank_plot(table).traces} == {1}
 
 
 def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snapshot):
     changes = {"unavailable": {"llm_s": "No judge is set up."}, "headline": "relative"}
-    table = build_table(snapshot.model_copy(update=changes), View())
-    html = render("results.html", table=table, plot=None)
+    table = build_table(snapshot.model_copy(update=changes), View(), "errant")
 
-    assert "No judge is set up." in html
-    assert "95% interval (absolute)" in html
-    assert table.columns[0].key == "relative"
+    assert "No judge is set up." in render("results.html", table=table, plot=None)
+    assert [column.label for column in table.columns[:2]] == ["Relative ensemble", "Absolute rank"]
+
+
+def test_a_subset_is_ranked_on_its_own_scores(snapshot):
+    def upside_down(row):
+        scores = {"guarded": -row.guarded.score, "some": -row.scores["some"]}
+        return row.model_copy(update={"subsets": {"A": scores}})
+
+    flipped = snapshot.model_copy(update={"rows": list(map(upside_down, snapshot.rows))})
+    whole, part = (build_table(flipped, View(subset=name), "errant") for name in ("", "A"))
+    ranked = part.sections[0].lines
+
+    assert [x.row.name for x in ranked] == [x.row.name for x in whole.sections[0].lines][::-1]
+    assert [x.place for x in ranked] == ["1", "2", "3", "4", "5"]
+    assert (ranked[0].cells[0].interval, ranked[0].cells[1].rank) == (None, 1)
+    assert "absolute" not in [column.key for column in part.available]
+    with pytest.raises(NotFoundError, match="They have A"):
+        build_table(flipped, View(subset="Z"), "errant")
+
+
+def test_a_combinations_page_names_what_it_draws_on_and_gives_its_subsets(site, snapshot):
+    rows = {row.name: row for row in snapshot.rows}
+    report = entry_report(site.service, STRANGER, rows["Simulated-Vote"].id)
+    drawn_on = {"draws_on": ["Simulated-Eager", "<An entry>"]}
+    changes = {
+        "findings": [rows["Adversarial-SOME"].findings[0].model_copy(update=drawn_on)],
+        "subsets": {"A": {"guarded": 1.2344}, "N": {"guarded": -0.5}},
+    }
+    page = report.page.model_copy(update={"row": report.page.row.model_copy(update=changes)})
+    html = render("entry.html", report=replace(report, page=page))
+
+    assert "Ranked 1st of the combinations" in html
+    assert f'draws on <a href="/entries/{rows["Simulated-Eager"].id}">' in html
+    assert "</a> and &lt;An entry&gt;." in html
+    assert '<td class="score">1.234</td><td class="score">-0.500</td>' in html
 
 
 def test_a_one_metric_winner_peaks_in_the_plot_and_no_labels_overlap(snapshot):
-    plot = rank_plot(build_table(snapshot, View()))
+    plot = rank_plot(build_table(snapshot, View(), "errant"))
     [attack] = [trace for trace in plot.traces if trace.row.name == "Adversarial-SOME"]
-    heights = {metric.id: y for (_, metric), (_, y) in zip(plot.axes, attack.points, strict=True)}
+    heights = {column.key: y for (_, column), (_, y) in zip(plot.axes, attack.points, strict=True)}
 
     assert heights["some"] == pytest.approx(plot.ticks[0][0], abs=6)
     assert heights["scribendi"] == pytest.approx(plot.ticks[-1][0], abs=6)
@@ -67,36 +113,27 @@ def test_a_score_with_another_signature_is_not_set_beside_the_board(snapshot):
     row = snapshot.rows[0]
     outdated = row.model_copy(update={"signatures": row.signatures | {"some": "some|old"}})
 
-    assert [p.metric.id for p in score_profiles(snapshot, outdated)] == ["scribendi", "impara"]
+    assert [p.metric.id for p in score_profiles(snapshot, outdated)] == [
+        "guarded",
+        "scribendi",
+        "impara",
+    ]
 
 
 def test_doing_nothing_lies_below_the_honest_range(snapshot):
     [idle] = [row for row in snapshot.rows if row.name == "Do nothing"]
 
-    assert [p.score < p.honest[0] for p in score_profiles(snapshot, idle)] == [True] * 3
-
-
-def test_places_and_durations_are_worded():
-    assert [ordinal(n) for n in (1, 2, 3, 4, 11, 22, 113)] == [
-        "1st",
-        "2nd",
-        "3rd",
-        "4th",
-        "11th",
-        "22nd",
-        "113th",
-    ]
-    assert [duration(s) for s in (59, 60, 7300)] == ["less than a minute", "1 minute", "2 hours"]
+    assert [p.score < p.honest[0] for p in score_profiles(snapshot, idle)] == [True] * 4
 
 
 @pytest.mark.parametrize(
     ("name", "latex"),
     [
-        ("Dąbrowski 1–2", "Dąbrowski 1--2"),
-        ('"v--2"', r"\textquotedbl{}v-{}-2\textquotedbl{}"),
+        ("Dąbrowski 1–2", r"D\k{a}browski 1{\textendash}2"),
+        ('"v--2"', "''v-{}-2''"),
         ("ễ", r"\ifdefined\Umathchar ễ\else e\fi{}"),
-        ("＼", r"\ifdefined\Umathchar ＼\else \textbackslash{}\fi{}"),
+        ("＼", r"\ifdefined\Umathchar ＼\else {\textbackslash}\fi{}"),
     ],
 )
 def test_latex_sets_any_name_as_typed_or_as_nearly_as_its_engine_can(name, latex):
-    assert _latex(name) == latex
+    assert latex_text(name) == latex
