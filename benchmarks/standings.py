@@ -1,88 +1,163 @@
-"""How long new standings take with many entries.
+"""What one more entry costs on a large board, in time and in space.
 
-    GEC_MIRROR=... python -m benchmarks.standings [--entries 100] [--entries 1000] [--no-trueskill]
+    GEC_MIRROR=... python -m benchmarks.standings [--entries 100] [--entries 1000] [--full-play]
 
-Each entry takes every line, with its numbers, from a baseline drawn at random, so no model runs.
-All are ranked. The time runs from reading the store to the committed snapshot.
+The board is filled with made-up entries that take every line, with its numbers, from a baseline
+drawn at random, so no model runs. Each team has four, so a quarter are outside the pool. The last
+entry goes the whole way, from the queue to the page, with all its lines in the cache.
 """
 
 import resource
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
+from unittest.mock import patch
 
 import numpy as np
 import typer
+from fastapi.testclient import TestClient
+from scipy.stats import spearmanr
+from sqlalchemy import func, select
 
+from benchmarks.mixtures import mixture
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
-from leaderboard.service import Service, current_standings
+from leaderboard.screening import line_hashes
+from leaderboard.service import OPERATOR, Details, Service, current_standings, submit
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.store import contents
-from leaderboard.store.tables import Entry, now
-from leaderboard.worker.edition import make_scorer, open_from_cache
+from leaderboard.store.tables import (
+    Entry,
+    EntryScores,
+    EntryText,
+    SnapshotPart,
+    StoredSnapshot,
+    Team,
+    now,
+)
+from leaderboard.web import create_app
+from leaderboard.worker.edition import Calibrated, make_scorer, open_from_cache
 from leaderboard.worker.results import save_result
+from leaderboard.worker.worker import Worker
 from scoring.metrics.base import LineScores
+from scoring.progress import silent
+from scoring.ranking import trueskill
+
+_ENTRIES_PER_TEAM = 4
+_COMPARED = 200
 
 
-def _add_entries(service: Service, numbers: range) -> None:
-    snapshot = current_standings(service)
-    if snapshot is None:
-        raise SystemExit("No scores are shipped for this benchmark and these metrics.")
-    signatures = [metric.signature for metric in snapshot.metrics]
+def _fill(service: Service, calibrated: Calibrated, numbers: range) -> None:
+    outputs = [system.lines for system in service.benchmark.published]
+    baselines, hashes = calibrated.score(outputs, silent), np.stack(list(map(line_hashes, outputs)))
+    stacks = {m: np.stack([scores[m].numbers for scores in baselines]) for m in baselines[0]}
+    lines = np.arange(hashes.shape[1])
     with service.store.write() as session:
-        ids = [row.id for row in snapshot.rows if row.kind == "baseline"]
-        baselines = [contents.load_scores(session, entry_id, signatures) for entry_id in ids]
-        stacks = {m.id: np.stack([b[m.id].numbers for b in baselines]) for m in snapshot.metrics}
-        edition = session.get_one(Entry, ids[0]).edition or ""
         for number in numbers:
-            picks = np.random.default_rng(number).integers(
-                len(ids), size=len(service.benchmark.source)
+            draw = np.random.default_rng(number)
+            picks = draw.choice(len(outputs), len(lines), p=draw.dirichlet(np.ones(len(outputs))))
+            scores = {
+                m: LineScores(
+                    baselines[0][m].metric, stack[picks[: (n := stack.shape[1])], lines[:n]]
+                )
+                for m, stack in stacks.items()
+            }
+            name, team = f"entry-{number}", f"team-{number // _ENTRIES_PER_TEAM}"
+            session.merge(
+                Team(id=team, name=team, folded_name=team, key_hash=team, founded_at=now())
             )
-            scores = {}
-            for metric in snapshot.metrics:
-                lines = np.arange(stacks[metric.id].shape[1])
-                scores[metric.id] = LineScores(metric, stacks[metric.id][picks[lines], lines])
-            name = f"entry-{number}"
-            entry = Entry(id=name, name=name, digest=name, kind="submission", status="scoring")
-            entry.submitted_at = entry.status_since = now()
+            entry = Entry(id=name, name=name, digest=name, kind="submission", team_id=team)
+            entry.status, entry.submitted_at, entry.status_since = "scoring", now(), now()
             session.add(entry)
             session.flush()
-            save_result(session, entry, edition, scores, [])
+            contents.save_lines(session, name, [], hashes[picks, lines])
+            save_result(
+                session, entry, calibrated.edition.id, scores, [], service.benchmark.subsets
+            )
 
 
-def _time(what: str, work: Callable[[], object]) -> None:
+def _kilobytes(service: Service) -> np.ndarray:
+    """Of the entries' lines and numbers, and of the snapshots."""
+    columns = EntryText.lines, EntryText.line_hashes, EntryScores.numbers
+    with service.store.read() as session:
+        sizes = [
+            session.scalar(select(func.sum(func.length(column)))) or 0
+            for column in (*columns, StoredSnapshot.body, SnapshotPart.body)
+        ]
+    return np.array([sum(sizes[: len(columns)]), sum(sizes[len(columns) :])]) / 1000
+
+
+@contextmanager
+def _timed(what: str) -> Iterator[None]:
     wall, processor = time.perf_counter(), time.process_time()
-    work()
-    print(
-        f"{what}: {time.perf_counter() - wall:.1f} s "
-        f"({time.process_time() - processor:.1f} s of processor time; peak memory "
-        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB)",
-        flush=True,
-    )
+    yield
+    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    print(f"{what}: {wall:.1f} s ({processor:.1f} s of processor time)", flush=True)
+
+
+def _one_more(worker: Worker, site: TestClient, count: int) -> None:
+    service, name = worker.service, f"Entry {count}"
+    before = _kilobytes(service)
+    submit(service, OPERATOR, mixture(service.benchmark, count, 0), Details(name=name))
+    with _timed(f"Entry {count:,}, from the queue to the page"):
+        with _timed("  reading its cached lines, screening and saving"):
+            worker.drain()
+        with _timed("  ranking"):
+            update_standings(service)
+        with _timed("  the page"):
+            if name not in site.get("/").text:
+                raise SystemExit("The entry is not on the page.")
+    with _timed("  and then the relative columns"):
+        complete_standings(service)
+    own, snapshots = _kilobytes(service) - before
+    print(f"  It adds {own:,.0f} KB of lines and numbers, and {snapshots:.1f} KB of snapshots.")
+
+
+def _compare_with_full_play(service: Service) -> None:
+    """On some of the entries, since full play takes minutes for them all."""
+    snapshot = current_standings(service)
+    for metric in (m for m in (snapshot.metrics if snapshot else ()) if m.votes):
+        with service.store.read() as session:
+            lines = np.column_stack(
+                [x.per_line for x in contents.load_column(session, metric).values()]
+            )
+        lines = lines[:, :_COMPARED].astype(np.float64)
+        # As few games for each system as it has in a pool of 1,000.
+        with patch.object(trueskill, "MAX_GAMES_PER_LINE", 10 * lines.shape[1]):
+            in_turns = trueskill.rate(lines)
+        with patch.object(trueskill, "MAX_GAMES_PER_LINE", lines.shape[1] ** 2):
+            agreement = spearmanr(in_turns, trueskill.rate(lines)).statistic
+        print(f"{metric.label}, {lines.shape[1]} systems: Spearman {agreement:.3f} with full play")
 
 
 def main(
     entries: Annotated[list[int] | None, typer.Option(help="Default: 100 and 1000.")] = None,
-    trueskill: bool = True,
+    full_play: Annotated[
+        bool, typer.Option(help="Compare TrueSkill in turns with every pair on every line.")
+    ] = False,
 ) -> None:
     given = load_settings()
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings.model_construct(home=Path(folder), metrics=given.metrics)
-        service = Service(Home(settings, open_home(given).benchmark))
-        _time(
-            f"First standings of {service.benchmark.title}",
-            lambda: open_from_cache(service, make_scorer(service)),
-        )
-        added = 0
+        home = Home(settings, open_home(given).benchmark)
+        service = Service(home)
+        with _timed(f"The first standings of {service.benchmark.title}"):
+            calibrated = open_from_cache(service, make_scorer(service))
+        if calibrated is None:
+            raise SystemExit("No scores are shipped for this benchmark and these metrics.")
+        # The site has a service of its own, as in its own process, and so reads each snapshot.
+        worker, site = Worker(service), TestClient(create_app(Service(home)))
+        _one_more(worker, site, added := 1)
         for count in sorted(entries or [100, 1000]):
-            _add_entries(service, range(added, count))
-            added = count
-            _time(f"{count:,} entries, headline", lambda: update_standings(service))
-            if trueskill:
-                _time(f"{count:,} entries, TrueSkill", lambda: complete_standings(service))
+            _fill(service, calibrated, range(added, count - 1))
+            update_standings(service)
+            _one_more(worker, site, added := count)
+        print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
+        if full_play:
+            _compare_with_full_play(service)
 
 
 if __name__ == "__main__":

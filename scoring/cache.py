@@ -2,20 +2,26 @@
 
 import hashlib
 import json
+import logging
 import sqlite3
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+log = logging.getLogger(__name__)
+
 Numbers = NDArray[np.float32]
 KEY_BYTES = 16
 _CHUNK_ITEMS = 128
+_KEYS_PER_QUERY = 500
 _Item = TypeVar("_Item")
+_Execute = Callable[[sqlite3.Connection], sqlite3.Cursor]
 
 
 def content_key(*parts: str) -> bytes:
@@ -63,38 +69,75 @@ class MemoryCache:
             self.rows[signature].setdefault(key, row)
 
 
-class FileCache:
+class SqlCache(ABC):
+    """A cache in a table of (signature, key, numbers), in SQL that SQLite and PostgreSQL share."""
+
+    table: str
+    signature_column: str
+    placeholder = "?"
+
+    @abstractmethod
+    def select(self, query: str, values: tuple[bytes, ...]) -> Sequence[Any]: ...
+
+    @abstractmethod
+    def insert(self, statement: str, rows: list[tuple[bytes, ...]]) -> None: ...
+
+    def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
+        found = {}
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = keys[start : start + _KEYS_PER_QUERY]
+            rows = self.select(
+                f"SELECT key, numbers FROM {self.table} WHERE {self.signature_column} = "
+                f"{self.placeholder} AND key IN ({self._placeholders(len(some))})",
+                (content_key(signature), *some),
+            )
+            found.update({key: np.frombuffer(packed, "<f4") for key, packed in rows})
+        return found
+
+    def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
+        if rows:
+            prefix = content_key(signature)
+            self.insert(
+                f"INSERT INTO {self.table} ({self.signature_column}, key, numbers) "
+                f"VALUES ({self._placeholders(3)}) ON CONFLICT DO NOTHING",
+                [(prefix, key, row.astype("<f4").tobytes()) for key, row in rows.items()],
+            )
+
+    def _placeholders(self, count: int) -> str:
+        return ",".join([self.placeholder] * count)
+
+
+class FileCache(SqlCache):
     """A cache that outlives the process, which makes any long run resumable."""
+
+    table, signature_column = "lines", "signature"
 
     def __init__(self, path: Path) -> None:
         self._path = path
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._connect() as connection:
+
+    def select(self, query: str, values: tuple[bytes, ...]) -> Sequence[Any]:
+        return self._run(lambda connection: connection.execute(query, values))
+
+    def insert(self, statement: str, rows: list[tuple[bytes, ...]]) -> None:
+        self._run(lambda connection: connection.executemany(statement, rows))
+
+    def _run(self, execute: _Execute) -> list[Any]:
+        try:
+            return self._transaction(execute)
+        except sqlite3.DatabaseError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise
+        aside = self._path.with_name(f"{self._path.name}.damaged")
+        with suppress(FileNotFoundError):  # Another process has seen to it.
+            self._path.replace(aside)
+        log.warning("A damaged cache was set aside as %s. Its lines will be scored again.", aside)
+        return self._transaction(execute)
+
+    def _transaction(self, execute: _Execute) -> list[Any]:
+        with closing(sqlite3.connect(self._path, timeout=60)) as connection, connection:
             connection.execute(
                 "CREATE TABLE IF NOT EXISTS lines (signature BLOB, key BLOB, numbers BLOB,"
                 " PRIMARY KEY (signature, key)) WITHOUT ROWID"
             )
-
-    def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
-        found = {}
-        with self._connect() as connection:
-            for start in range(0, len(keys), 500):
-                some = keys[start : start + 500]
-                rows = connection.execute(
-                    "SELECT key, numbers FROM lines"
-                    f" WHERE signature = ? AND key IN ({','.join('?' * len(some))})",
-                    (content_key(signature), *some),
-                )
-                found.update({key: np.frombuffer(blob, "<f4") for key, blob in rows})
-        return found
-
-    def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
-        prefix = content_key(signature)
-        with self._connect() as connection, connection:
-            connection.executemany(
-                "INSERT OR IGNORE INTO lines VALUES (?, ?, ?)",
-                [(prefix, key, row.astype("<f4").tobytes()) for key, row in rows.items()],
-            )
-
-    def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, timeout=60))
+            return execute(connection).fetchall()

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from scoring.metrics.base import LineScores, MetricInfo
-from scoring.ranking.bootstrap import paired_test
+from scoring.ranking.bootstrap import interval, paired_test
 from scoring.ranking.pool import rank_pool
 from scoring.ranking.ranks import mean_rank, rank
 
@@ -60,3 +60,17 @@ def test_the_paired_test_agrees_with_a_paired_t_test():
     assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.002)
     assert paired_test(scores(first), scores(first)).p_value == 1
     assert np.isnan(paired_test(scores(first), scores(first * np.nan)).p_value)
+
+
+def test_a_difference_is_significant_exactly_when_its_interval_excludes_zero():
+    noise = np.random.default_rng(0).exponential(size=60)
+    zero = scores(np.zeros(60))
+    tests = [paired_test(scores(noise - x), zero) for x in np.arange(0.7, 1.6, 0.002)]
+    assert {x.p_value < 0.05 for x in tests} == {True, False}
+    assert [x.p_value < 0.05 for x in tests] == [x.low > 0 or x.high < 0 for x in tests]
+
+
+def test_one_systems_interval_agrees_with_students():
+    lines = np.random.default_rng(1).normal(1, 2, 2000)
+    expected = stats.ttest_1samp(lines, 0).confidence_interval()
+    assert interval(scores(lines)) == pytest.approx(expected, abs=0.012)

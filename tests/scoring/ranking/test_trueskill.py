@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from scoring.ranking import trueskill
 from scoring.ranking.trueskill import ENVIRONMENT, rate
 
 
@@ -23,3 +24,13 @@ def test_an_outsider_is_rated_and_moves_nobody():
     assert beside[:5].tolist() == rate(scores[:, :5]).tolist()
     joined = rate(scores)
     assert beside[5] - beside[4] == pytest.approx(joined[5] - joined[4], abs=0.01)
+
+
+def test_pairs_that_take_turns_give_nearly_the_ratings_of_full_play(monkeypatch):
+    scores = np.random.default_rng(2).normal(size=(2000, 50)) + np.linspace(0, 1, 50) * 7 % 1
+    full = rate(scores, pool_size=40)
+    monkeypatch.setattr(trueskill, "MAX_GAMES_PER_LINE", 150)
+    in_turns = rate(scores, pool_size=40)
+    assert in_turns.tolist() != full.round(4).tolist()
+    assert np.corrcoef(in_turns, full)[0, 1] > 0.995
+    assert in_turns[:40].tolist() == rate(scores[:, :40]).tolist(), "outsiders move nobody"

@@ -1,0 +1,35 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from scoring.cache import FileCache, content_key
+
+KEYS = [content_key(str(i)) for i in range(2000)]
+
+
+def test_a_file_of_the_first_release_is_read(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old")) as connection, connection:
+        connection.execute(
+            "CREATE TABLE lines (signature BLOB, key BLOB, numbers BLOB,"
+            " PRIMARY KEY (signature, key)) WITHOUT ROWID"
+        )
+        row = content_key("metric"), KEYS[0], b"\x00\x00\xc0\x3f"
+        connection.execute("INSERT INTO lines VALUES (?, ?, ?)", row)
+    assert FileCache(tmp_path / "old").get("metric", KEYS)[KEYS[0]].tolist() == [1.5]
+
+
+@pytest.mark.parametrize("sound_bytes", [0, 8192])
+def test_a_corrupt_file_is_set_aside_and_work_goes_on(tmp_path, caplog, sound_bytes):
+    path = tmp_path / "lines.sqlite"
+    FileCache(path).put("metric", dict.fromkeys(KEYS, np.float32([1])))
+    damaged = path.read_bytes()[:sound_bytes].ljust(path.stat().st_size, b"x")
+    path.write_bytes(damaged)
+
+    cache = FileCache(path)
+    assert cache.get("metric", KEYS) == {}
+    cache.put("metric", {KEYS[0]: np.float32([2])})
+    assert FileCache(path).get("metric", KEYS) == {KEYS[0]: 2}
+    assert (tmp_path / "lines.sqlite.damaged").read_bytes() == damaged
+    assert "set aside" in caplog.text
