@@ -1,13 +1,27 @@
 import pytest
 
 from leaderboard import service as api
+from leaderboard.screening.bundled import load_guard
 from leaderboard.service import OPERATOR, Details, current_standings, ranking
 from leaderboard.service.ranking import complete_standings, update_standings
+from leaderboard.service.review import set_lineage
+from leaderboard.worker.edition import make_scorer
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer
 from scoring.errors import InputError
-from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, open_board, scored
+from scoring.ranking.credit import uncredited_lines
+from scoring.ranking.ensembles import ENSEMBLES, Ensemble
+from scoring.ranking.ranks import rank
+from tests.leaderboard.boards import (
+    as_file,
+    attack_lines,
+    enter,
+    honest_lines,
+    member,
+    open_board,
+    scored,
+)
 
 
 def pool_of(service):
@@ -35,6 +49,63 @@ def test_an_entry_gets_the_librarys_scores(either_board, demo):
     expected = Scorer(["some", "scribendi", "impara"]).score(demo.source, honest_lines(1))
     assert row.scores == {metric: scores.score for metric, scores in expected.items()}
     assert (row.status, row.snapshot) == ("listed", current_standings(either_board).id)
+
+
+def test_the_guarded_score_is_the_headline_and_depends_on_no_other_entry(board, demo):
+    before = {row.id: row.guarded for row in current_standings(board).rows}
+    row = scored(board, enter(board, honest_lines(1)))
+    [credit] = load_guard(demo, make_scorer(board)).credit(demo.source, [honest_lines(1)])
+    low, high = row.guarded.interval
+    assert low < row.ensemble.guarded == pytest.approx(credit.per_line.mean()) < high
+    assert row.guarded.uncredited_lines == len(uncredited_lines(credit))
+
+    rows = current_standings(board).rows
+    assert {x.id: x.guarded for x in rows if x.id != row.id} == before
+    ranked = [x.ensemble.guarded for x in rows if x.rank]
+    for x in rows:
+        assert (x.rank or x.would_rank) == 1 + sum(score > x.ensemble.guarded for score in ranked)
+
+
+def test_a_row_has_its_parts_and_its_subsets(new_board, monkeypatch):
+    board = new_board(metrics="some,scribendi,impara,gleu,m2")
+    monkeypatch.setattr(board.benchmark, "subsets", {"A": range(50), "B": range(50, 200)})
+    row = scored(board, enter(board, honest_lines(1)))
+    a, b, counts = row.subsets["A"], row.subsets["B"], row.details["m2"]
+    assert a.keys() == {*row.scores, "guarded"}
+    assert a["scribendi"] + b["scribendi"] == row.scores["scribendi"]
+    assert (a["guarded"] + 3 * b["guarded"]) / 4 == pytest.approx(row.ensemble.guarded)
+    assert counts["precision"] == pytest.approx(counts["tp"] / (counts["tp"] + counts["fp"]))
+
+
+def test_combinations_have_ranks_of_their_own_and_a_maintainer_has_the_last_word(board, new_board):
+    independents = {name: row.rank for name, row in pool_of(board).items() if row.rank}
+    details = Details(name="System", is_combination=True)
+    receipt = api.submit(board, OPERATOR, as_file(honest_lines(1)), details)
+    row, vote = scored(board, receipt), pool_of(board)["Simulated-Vote"]
+    assert (row.status, row.lineage, row.rank) == ("listed", "combination", None)
+    assert (vote.combination_rank, row.combination_rank, bool(row.would_rank)) == (1, 2, True)
+    assert {name: x.rank for name, x in pool_of(board).items() if x.rank} == independents
+
+    update_standings(new_board(headline="absolute"))
+    assert all(x.rank == x.places.absolute for x in pool_of(board).values())
+
+    set_lineage(board, OPERATOR, row.id, "independent", "Declared by mistake.")
+    decided = scored(board, receipt)
+    assert (decided.rank, decided.combination_rank) == (row.would_rank, None)
+
+
+def test_an_ensemble_is_one_line_in_the_registry(board, new_board, monkeypatch):
+    def by_impara(totals):
+        return totals.voters["impara"], rank(totals.voters["impara"], totals.pool_size)
+
+    old = current_standings(board)
+    monkeypatch.setitem(ENSEMBLES, "solo", Ensemble("solo", "Solo", "IMPARA alone.", by_impara))
+    update_standings(new_board(headline="solo"))
+    new = current_standings(board)
+    assert [x.id for x in new.ensembles] == ["solo", "guarded", "absolute", "relative"]
+    assert all(x.rank == x.places.metrics["impara"] for x in pool_of(board).values())
+    assert new.rows[0].model_dump()["ensemble"]["solo"] == new.rows[0].scores["impara"]
+    assert api.get_snapshot(new_board(), old.id) == old
 
 
 def test_an_entry_is_not_listed_before_it_has_its_rank(board):

@@ -91,7 +91,7 @@ def test_the_site_takes_a_remote_entry_outlives_its_scorer_and_stops_with_it(
     assert (refused.status, "team key" in refused.stderr) == (2, True)
     second = submit(2, "--key", first["team_key"]).json
     board = new_board()
-    wait_for(lambda: get_row(board, second["id"]).rank)
+    wait_for(lambda: get_row(board, second["id"]).in_pool)
     assert (second["team"], get_row(board, first["id"]).used_benchmark) == ("Owls", False)
 
     site.terminate()

@@ -1,3 +1,4 @@
+import logging
 import socket
 import time
 from datetime import timedelta
@@ -17,7 +18,15 @@ from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, ModelUnavailableError
 from scoring.metrics.scribendi import Scribendi
 from scoring.models.judges.admission import Admission, record_admission
-from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, with_new_lines
+from scoring.ranking.credit import MEANING_STAGE
+from tests.leaderboard.boards import (
+    as_file,
+    attack_lines,
+    enter,
+    honest_lines,
+    scored,
+    with_new_lines,
+)
 
 
 def metrics_of(service):
@@ -92,6 +101,49 @@ def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
     assert get_row(board, entry_id).scores["scribendi"] is not None
 
 
+def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatch, caplog):
+    entry_id = enter(board, honest_lines(1)).row.id
+    monkeypatch.setattr(
+        worker_module, "screen", lambda *_: api.withdraw(board, OPERATOR, entry_id) and []
+    )
+    work_once(board)
+    assert get_row(board, entry_id).status == "withdrawn"
+    assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
+
+
+def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
+    entry_id, score, seen = enter(board, honest_lines(1)).row.id, edition.Calibrated.score, []
+
+    def in_three_passes(self, outputs, progress):
+        for stage, total in [("Scoring", 900), (MEANING_STAGE, 700), (MEANING_STAGE, 600)]:
+            for done in (0, total):
+                progress(stage, done, total)
+            seen.append(get_row(board, entry_id).queue)
+        return score(self, outputs, progress)
+
+    monkeypatch.setattr(edition.Calibrated, "score", in_three_passes)
+    monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
+    work_once(board)
+    assert {place.lines_total for place in seen} == {900}
+    assert 0 < seen[0].lines_done < seen[1].lines_done < seen[2].lines_done < 900
+
+
+def test_screening_is_shown_the_earlier_entries(board, monkeypatch):
+    rejected = scored(board, enter(board, attack_lines(), "Twin", team="Larks"))
+    api.decide(board, OPERATOR, rejected.id, "reject", "It corrects nothing.")
+    api.withdraw(board, OPERATOR, enter(board, honest_lines(1), "Gone").row.id)
+    details = api.Details(name="Twin", code_url="https://example.org/code")
+    own = api.submit(board, OPERATOR, as_file(honest_lines(2)), details, team="Owls").row
+    enter(board, honest_lines(3), "Last")
+    shown = {}
+    monkeypatch.setattr(worker_module, "screen", lambda x, _, e: shown.update({x.name: e}) or [])
+    work_once(board)
+    assert [(x.name, x.is_rejected, x.is_own_team, x.links_to_code) for x in shown["Last"]] == [
+        (f"Twin ({rejected.id})", True, False, False),
+        (f"Twin ({own.id})", False, True, True),
+    ]
+
+
 def test_an_idle_scorer_prepares_the_source_and_gives_way_to_an_entry(new_board, monkeypatch):
     board, chunks = new_board(metrics="scribendi", warm_when_idle=True), []
 
@@ -122,7 +174,7 @@ def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_
     api.withdraw(new, OPERATOR, gone.row.id)
     update_standings(new)
     assert metrics_of(new) == ["some", "scribendi"]
-    assert get_row(new, kept.row.id).rank
+    assert get_row(new, kept.row.id).in_pool
     assert gone.row.id not in {row.id for row in current_standings(new).rows}
 
     work_once(new)
@@ -169,17 +221,6 @@ def board_with_absent_judge(new_board):
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
         judges = [{"model": "absent", "url": url, "attempts": 1}]
         yield new_board(metrics="some,scribendi,impara,llm_s", judges=judges)
-
-
-def test_the_board_opens_without_a_judge_that_is_down(board_with_absent_judge):
-    board = board_with_absent_judge
-    entry_id = enter(board, honest_lines(1)).row.id
-    with pytest.raises(ModelUnavailableError):
-        work_once(board)
-    assert metrics_of(board) == ["some", "scribendi", "impara"]
-    assert "llm_s" in current_standings(board).unavailable
-    row = get_row(board, entry_id)
-    assert (row.status, "absent" in row.reason) == ("queued", True)
 
 
 def test_a_running_scorer_notices_that_a_judge_was_admitted(board_with_absent_judge):
@@ -265,7 +306,7 @@ def test_a_faulty_scorer_does_not_empty_the_board(between_editions, monkeypatch)
         break_screening_of(patch, "Second")
         Worker(board).drain()
     update_standings(board)
-    assert all(get_row(board, entry_id).rank for entry_id in ids)
+    assert all(get_row(board, entry_id).in_pool for entry_id in ids)
     assert (metrics_of(board), get_health(board).rescoring) == (["some", "scribendi"], 2)
 
 

@@ -1,0 +1,106 @@
+"""Judges that come late, and line scores that were lost."""
+
+import pytest
+from sqlalchemy import delete, update
+
+from leaderboard import service as api
+from leaderboard.service import OPERATOR, current_standings, get_row
+from leaderboard.service.ranking import update_standings
+from leaderboard.standings.damage import find_damage
+from leaderboard.store.tables import EntryScores
+from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import StoppedError, Worker
+from scoring.errors import GecError
+from tests import chat_stand_in
+from tests.chat_stand_in import ChatStandIn, Reply
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored
+
+
+@pytest.fixture
+def judge():
+    with ChatStandIn(lambda request: chat_stand_in.scores(4)) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def judged_board(new_board, judge):
+    judges = [judge.judge(attempts=1)]
+    return new_board(metrics="some,scribendi,impara,llm_s", judges=judges, judged_lines=20)
+
+
+def damage_in(service):
+    with service.store.read() as session:
+        return find_damage(session)
+
+
+def test_a_judge_without_a_vote_comes_after_the_rank_and_changes_nothing_else(judged_board, judge):
+    board = judged_board
+    entry_id = enter(board, attack_lines()).row.id
+    Worker(board).drain()
+    update_standings(board)
+    api.decide(board, OPERATOR, entry_id, "accept", "Looked at.")
+    update_standings(board)
+    before = api.entry_page(board, OPERATOR, entry_id)
+    assert (before.row.in_pool, before.row.scores["llm_s"], judge.requests) == (True, None, [])
+    assert "llm_s" not in before.row.places.metrics
+    assert damage_in(board) == []
+
+    work_once(board)
+    after = api.entry_page(board, OPERATOR, entry_id)
+    assert {row.scores["llm_s"] for row in current_standings(board).rows} == {4}
+    assert (after.version, after.log) == (before.version, before.log)
+    late = {"scores", "signatures", "places", "snapshot"}
+    assert after.row.model_dump(exclude=late) == before.row.model_dump(exclude=late)
+
+
+def test_a_judge_gives_way_to_a_new_entry(judged_board, judge):
+    board, entered = judged_board, []
+
+    def answer(request):
+        entered.append(len(judge.requests) == 1 and enter(board, honest_lines(1)))
+        return chat_stand_in.scores(4)
+
+    judge.script, worker = answer, Worker(board)
+    worker.drain()
+    with pytest.raises(StoppedError):
+        worker.judge()
+    assert 0 < len(judge.requests) <= 16
+
+
+def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge):
+    board, working = judged_board, judge.script
+    judge.script = lambda request: Reply("overloaded", 503)
+    entry_id = enter(board, honest_lines(1)).row.id
+    with pytest.raises(GecError, match=r"is ranked, but.*LLM-S.*scripted"):
+        work_once(board)
+    row = get_row(board, entry_id)
+    assert (row.in_pool, row.scores["llm_s"]) == (True, None)
+    judge.script = working
+    work_once(board)
+    assert get_row(board, entry_id).scores["llm_s"] == 4
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [delete(EntryScores), update(EntryScores).values(numbers=b"noise")],
+    ids=["gone", "damaged"],
+)
+def test_lost_line_scores_are_noticed_and_computed_again(board, harm):
+    before = scored(board, enter(board, honest_lines(1)))
+    numbers = api.line_scores(board, OPERATOR, before.id)
+    with board.store.write() as session:
+        session.execute(harm.where(EntryScores.entry_id.in_([before.id, "do-nothing"])))
+    [problem] = damage_in(board)
+    assert before.id in problem and "do-nothing" in problem
+
+    api.decide(board, OPERATOR, before.id, "flag", "A new pool needs the line scores.")
+    update_standings(board)
+    assert before.id in {row.id for row in current_standings(board).rows}, "nobody drops out"
+
+    assert scored(board, enter(board, honest_lines(2))).in_pool
+    assert damage_in(board) == []
+    assert get_row(board, before.id).guarded == before.guarded
+    restored = api.line_scores(board, OPERATOR, before.id)
+    assert {m: x.numbers.tobytes() for m, x in restored.items()} == {
+        m: x.numbers.tobytes() for m, x in numbers.items()
+    }
