@@ -45,16 +45,6 @@ def load_earlier(session: Session, entry: Entry) -> list[tuple[Entry, NDArray[np
     return [(earlier, np.frombuffer(hashes, "<u8")) for earlier, hashes in rows]
 
 
-def totals(scores: Scores) -> dict[str, float | None]:
-    """JSON has no NaN, so a missing score is None."""
-    values = {metric_id: line_scores.score for metric_id, line_scores in scores.items()}
-    return {metric_id: None if np.isnan(value) else value for metric_id, value in values.items()}
-
-
-def signatures(scores: Scores) -> dict[str, str]:
-    return {metric_id: line_scores.metric.signature for metric_id, line_scores in scores.items()}
-
-
 def save_scores(session: Session, entry_id: str, scores: Scores) -> None:
     for line_scores in scores.values():
         session.merge(

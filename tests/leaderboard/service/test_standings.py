@@ -56,7 +56,8 @@ def test_the_guarded_score_is_the_headline_and_depends_on_no_other_entry(board, 
     row = scored(board, enter(board, honest_lines(1)))
     [credit] = load_guard(demo, make_scorer(board)).credit(demo.source, [honest_lines(1)])
     low, high = row.guarded.interval
-    assert low < row.ensemble.guarded == pytest.approx(credit.per_line.mean()) < high
+    assert low < row.ensemble.guarded < high
+    assert row.ensemble.guarded == pytest.approx(credit.per_line.mean())
     assert row.guarded.uncredited_lines == len(uncredited_lines(credit))
 
     rows = current_standings(board).rows
@@ -67,10 +68,10 @@ def test_the_guarded_score_is_the_headline_and_depends_on_no_other_entry(board, 
 
 
 def test_a_row_has_its_parts_and_its_subsets(new_board, monkeypatch):
-    board = new_board(metrics="some,scribendi,impara,gleu,m2")
+    board = new_board(metrics="some,scribendi,impara,errant")
     monkeypatch.setattr(board.benchmark, "subsets", {"A": range(50), "B": range(50, 200)})
     row = scored(board, enter(board, honest_lines(1)))
-    a, b, counts = row.subsets["A"], row.subsets["B"], row.details["m2"]
+    a, b, counts = row.subsets["A"], row.subsets["B"], row.details["errant"]
     assert a.keys() == {*row.scores, "guarded"}
     assert a["scribendi"] + b["scribendi"] == row.scores["scribendi"]
     assert (a["guarded"] + 3 * b["guarded"]) / 4 == pytest.approx(row.ensemble.guarded)

@@ -91,7 +91,7 @@ def test_lost_line_scores_are_noticed_and_computed_again(board, harm):
     with board.store.write() as session:
         session.execute(harm.where(EntryScores.entry_id.in_([before.id, "do-nothing"])))
     [problem] = damage_in(board)
-    assert before.id in problem and "do-nothing" in problem
+    assert (before.id in problem, "do-nothing" in problem) == (True, True)
 
     api.decide(board, OPERATOR, before.id, "flag", "A new pool needs the line scores.")
     update_standings(board)
