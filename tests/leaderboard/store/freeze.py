@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from leaderboard import service as api
-from leaderboard.service import OPERATOR, Details
+from leaderboard.service import OPERATOR, Details, some_details
 from leaderboard.store.database import SCHEMA
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, member, open_board
@@ -27,10 +27,15 @@ def contents_of(service, snapshot_ids):
     for row in api.all_rows(service):
         page = api.entry_page(service, OPERATOR, row.id)
         lines = api.entry_lines(service, OPERATOR, row.id, limit=2).lines
-        entries[row.id] = page.model_dump(mode="json", exclude={"nearest_attack"})
+        entries[row.id] = page.model_dump(mode="json", exclude={"nearest_attack", "actions"})
         entries[row.id]["lines"] = [line.model_dump(mode="json") for line in lines]
     snapshots = {i: api.get_snapshot(service, i).model_dump(mode="json") for i in snapshot_ids}
-    return {"entries": entries, "snapshots": snapshots}
+    people = [*api.list_teams(service, OPERATOR), *api.list_maintainers(service, OPERATOR)]
+    return {
+        "entries": entries,
+        "snapshots": snapshots,
+        "people": [each.model_dump(mode="json") for each in people],
+    }
 
 
 def fill(service):
@@ -46,10 +51,16 @@ def fill(service):
     api.decide(service, OPERATOR, ids["Accepted"], "accept", "Looked at.")
     api.decide(service, OPERATOR, ids["Rejected"], "reject", "It corrects nothing.")
     api.withdraw(service, OPERATOR, withdrawn)
+    named = api.identify(service, key=api.add_maintainer(service, OPERATOR, "Second reader"))
+    api.edit_entry(service, owl, ids["Accepted"], some_details(is_combination=True))
+    api.set_lineage(service, named, first.row.id, "independent", "We have seen the code.")
+    api.remove_text(service, named, first.row.id, ["description"], "It is off the subject.")
+    api.rename_team(service, named, "Owls", "Night owls", "The team asked for it.")
     api.choose_ranked(service, owl, [first.row.id])
     work_once(service)
     snapshot_ids.append(api.current_standings(service).id)
     enter(service, honest_lines(3), "Queued", team="Larks")
+    api.block_team(service, named, "Larks", "It sends spam.")
     return {"token": token, "key": first.team_key, "contents": contents_of(service, snapshot_ids)}
 
 
