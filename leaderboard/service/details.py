@@ -23,7 +23,8 @@ _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u20
 
 def some_details(**fields: Any) -> Details:
     """Details that give only these fields, and perhaps no name: what an edit needs."""
-    return Details.model_construct(set(fields), **{"name": ""} | fields)
+    values: dict[str, Any] = {"name": "", **fields}
+    return Details.model_construct(set(fields), **values)
 
 
 def clean_details(details: Details) -> Details:
