@@ -19,18 +19,16 @@ from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, State, now
+from leaderboard.worker.progress import MODEL_STAGES
 from leaderboard.worker.results import save_result
 from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.errors import InputError, ModelUnavailableError, without_addresses
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import GUARDED, MEANING_STAGE
+from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
-
-MODEL_STAGES = ("Scoring", MEANING_STAGE)
-"""The stages of progress in which models run."""
 
 # A late judge can give way to a new entry only between chunks.
 _JUDGED_AT_ONCE = 16

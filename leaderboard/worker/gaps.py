@@ -8,8 +8,9 @@ from leaderboard.service import Service
 from leaderboard.standings.damage import missing_line_scores
 from leaderboard.standings.edition import comes_late
 from leaderboard.store import contents
-from leaderboard.store.tables import LIVE, Entry
+from leaderboard.store.tables import Entry
 from leaderboard.worker.edition import Calibrated
+from leaderboard.worker.progress import StoppedError
 from leaderboard.worker.results import add_scores
 from scoring.errors import GecError, full_reason, public_reason
 from scoring.metrics.base import MetricInfo
@@ -58,20 +59,30 @@ class Gaps:
         scores: Scores = {}
         problems = {}
         with self._store.exclusive(f"gaps-{entry_id}", is_single_use=True) as is_ours:
-            with self._store.read() as session:
-                entry = session.get(Entry, entry_id)
-                if not (is_ours and entry and entry.status in LIVE):
-                    return {}
-                lines = contents.load_lines(session, entry_id)
-            for metric in metrics:
+            for metric in metrics if is_ours else ():
                 try:
+                    with self._store.read() as session:
+                        lines = contents.load_lines(session, entry_id)
                     scores[metric.id] = self._calibrated.score_under(metric, lines, progress)
-                except GecError as error:
-                    log.warning("Entry %s lacks %s: %s", entry_id, metric.id, full_reason(error))
+                except StoppedError:
+                    raise
+                except Exception as error:  # Whatever one entry does, the rest must go on.
+                    _log_failure(entry_id, metric, error)
                     problems[metric.id] = f"{metric.label} is missing: {public_reason(error)}"
-            with self._store.write() as session:
-                latest = session.get(Entry, entry_id)
-                if scores and latest and latest.edition == self._calibrated.edition.id:
-                    add_scores(session, latest, scores, self._service.benchmark.subsets)
-                    log.info("Entry %s has its scores for %s.", entry_id, ", ".join(scores))
+            if scores:
+                self._save(entry_id, scores)
         return problems
+
+    def _save(self, entry_id: str, scores: Scores) -> None:
+        with self._store.write() as session:
+            entry = session.get(Entry, entry_id)
+            if entry and entry.edition == self._calibrated.edition.id:
+                add_scores(session, entry, scores, self._service.benchmark.subsets)
+                log.info("Entry %s has its scores for %s.", entry_id, ", ".join(scores))
+
+
+def _log_failure(entry_id: str, metric: MetricInfo, error: Exception) -> None:
+    if isinstance(error, GecError):
+        log.warning("Entry %s lacks %s: %s", entry_id, metric.id, full_reason(error))
+    else:
+        log.error("Entry %s could not be scored for %s.", entry_id, metric.id, exc_info=error)

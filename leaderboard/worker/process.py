@@ -19,8 +19,9 @@ from leaderboard.service.ranking import (
 )
 from leaderboard.store import StoreError, queue
 from leaderboard.store.tables import now
+from leaderboard.worker.progress import StoppedError
 from leaderboard.worker.schedule import Schedule, publish
-from leaderboard.worker.worker import StoppedError, Worker
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, full_reason
 from scoring.progress import Progress, silent
 

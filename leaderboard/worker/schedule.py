@@ -19,7 +19,8 @@ from leaderboard.service.ranking import (
 )
 from leaderboard.store import StoreError
 from leaderboard.store.tables import now
-from leaderboard.worker.worker import StoppedError, Worker
+from leaderboard.worker.progress import StoppedError
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
@@ -47,10 +48,9 @@ class _Task:
     def __call__(self) -> None:
         self.is_running = self.has_failed = True
         try:
-            self.run()
+            with suppress(StoppedError):
+                self.run()
             self.has_failed = False
-        except StoppedError:
-            pass
         except GecError as error:
             log.warning("%s is held up: %s", self.name, full_reason(error))
         finally:
@@ -61,7 +61,10 @@ class Schedule:
     def __init__(self, service: Service, worker: Worker | None) -> None:
         self._service = service
         self._published: str | None = None
-        self._has_ranked = False
+        self._has_ranked = self._judges_are_due = False
+        # A judge at a URL may hang for minutes, so it gets a thread. A local one shares the
+        # scoring thread, because two threads can't safely load models at once.
+        self._judges_are_remote = all(judge.url for judge in service.settings.judges)
         self._tasks = [
             _Task("Ranking", self._rank, lambda: standings_are_outdated(service)),
             _Task("TrueSkill", self._complete, self._awaits_relative),
@@ -70,6 +73,10 @@ class Schedule:
         ]
         if worker:
             self._tasks.append(_Task("Scoring", lambda: self._score(worker), worker.has_work))
+        if worker and self._judges_are_remote:
+            self._tasks.append(
+                _Task("Judging", lambda: self._judge(worker), lambda: self._judges_are_due)
+            )
 
     def run_until(self, stopping: threading.Event) -> None:
         # Its one warning is of a run skipped while the last is still going, which is routine here.
@@ -97,11 +104,17 @@ class Schedule:
         worker.drain()
         with suppress(StoreError):  # The task for ranking reports it.
             self._rank()
-        worker.judge()
+        self._judges_are_due = True
+        if not self._judges_are_remote:
+            self._judge(worker)
         try:
             worker.warm()
         except GecError as error:
             log.warning("The models are not ready for the next entry: %s", full_reason(error))
+
+    def _judge(self, worker: Worker) -> None:
+        self._judges_are_due = False
+        worker.judge()
 
     def _rank(self) -> None:
         # Once at the start in any case, because the settings may have changed.

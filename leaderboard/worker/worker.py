@@ -17,7 +17,6 @@ from leaderboard.store import StoreError, contents, queue, status
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, now
 from leaderboard.worker.edition import (
-    MODEL_STAGES,
     Calibrated,
     calibrate,
     has_gained_a_vote,
@@ -27,6 +26,7 @@ from leaderboard.worker.edition import (
     open_from_cache,
 )
 from leaderboard.worker.gaps import Gaps
+from leaderboard.worker.progress import MODEL_STAGES, Countdown, StoppedError
 from leaderboard.worker.results import save_result
 from scoring.errors import (
     DataUnavailableError,
@@ -43,10 +43,6 @@ log = logging.getLogger(__name__)
 _NOT_THE_ENTRYS_FAULT = (ModelUnavailableError, DataUnavailableError, StoreError)
 _SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_BETWEEN_INSPECTIONS = 3600
-
-
-class StoppedError(Exception):
-    """Raised through a progress callback to leave long work."""
 
 
 class Worker:
@@ -125,7 +121,7 @@ class Worker:
                 lease.renew()
 
     def _give_way(self, *_: object) -> None:
-        if self.stopping.is_set() or self.has_work():
+        if self.stopping.is_set() or self.lease or self.has_work():
             raise StoppedError
         self.busy_since = time.monotonic()
 
@@ -223,7 +219,7 @@ class Worker:
             if self._note_progress(stage, done, total) and left:
                 lease.report(left, has_advanced=done > 0)
 
-        started, countdown = time.monotonic(), _Countdown()
+        started, countdown = time.monotonic(), Countdown()
         log.info("Scoring entry %s.", lease.entry_id)
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
@@ -260,23 +256,6 @@ class Worker:
     def _set_activity(self, activity: str | None) -> None:
         self._activity = activity
         self.beat()
-
-
-class _Countdown:
-    """One count of lines for the metrics and the passes of the meaning check that follow them.
-
-    How long a pass is shows only when it starts, so each takes two thirds of what is left.
-    """
-
-    def __init__(self) -> None:
-        self._at_start = 0.0
-
-    def left_after(self, done: int, total: int) -> int:
-        start = self._at_start = self._at_start or total
-        left = start * (1 - 2 / 3 * done / total) if total else start
-        if done == total:
-            self._at_start = left
-        return math.ceil(left)
 
 
 def _earlier_entries(session: Session, entry: Entry) -> list[EarlierEntry]:

@@ -1,5 +1,7 @@
 """Judges that come late, and line scores that were lost."""
 
+import threading
+
 import pytest
 from sqlalchemy import delete, update
 
@@ -9,11 +11,13 @@ from leaderboard.service.ranking import update_standings
 from leaderboard.standings.damage import find_damage
 from leaderboard.store.tables import EntryScores
 from leaderboard.worker.process import work_once
-from leaderboard.worker.worker import StoppedError, Worker
+from leaderboard.worker.progress import StoppedError
+from leaderboard.worker.schedule import Schedule
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 from tests import chat_stand_in
 from tests.chat_stand_in import ChatStandIn, Reply
-from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, wait_for
 
 
 @pytest.fixture
@@ -65,6 +69,24 @@ def test_a_judge_gives_way_to_a_new_entry(judged_board, judge):
     with pytest.raises(StoppedError):
         worker.judge()
     assert 0 < len(judge.requests) <= 16
+
+
+def test_a_running_scorer_ranks_an_entry_while_the_judge_hangs(judged_board, judge, monkeypatch):
+    board, worker, answering = judged_board, Worker(judged_board), threading.Event()
+    judge.script = lambda request: answering.wait() and chat_stand_in.scores(4)
+    monkeypatch.setattr(board.settings, "scorer_interval_seconds", 3600)
+    scorer = threading.Thread(target=Schedule(board, worker).run_until, args=[worker.stopping])
+    scorer.start()
+    try:
+        wait_for(lambda: judge.requests)
+        entry_id = enter(board, honest_lines(1)).row.id
+        wait_for(lambda: get_row(board, entry_id).in_pool)
+        answering.set()
+        wait_for(lambda: get_row(board, entry_id).scores["llm_s"])
+    finally:
+        answering.set()
+        worker.stopping.set()
+        scorer.join()
 
 
 def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge):
