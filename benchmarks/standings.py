@@ -95,7 +95,7 @@ def _timed(what: str) -> Iterator[None]:
     wall, processor = time.perf_counter(), time.process_time()
     yield
     wall, processor = time.perf_counter() - wall, time.process_time() - processor
-    print(f"{what}: {wall:.1f} s ({processor:.1f} s of processor time)", flush=True)
+    print(f"{what}: {wall:.2f} s ({processor:.2f} s of processor time)", flush=True)
 
 
 def _one_more(worker: Worker, site: TestClient, count: int) -> None:
@@ -114,6 +114,12 @@ def _one_more(worker: Worker, site: TestClient, count: int) -> None:
         complete_standings(service)
     own, snapshots = _kilobytes(service) - before
     print(f"  It adds {own:,.0f} KB of lines and numbers, and {snapshots:.1f} KB of snapshots.")
+    with _timed("  the table alone"):
+        sent = site.get("/board")
+    with _timed("  the table again, with its ETag"):
+        status = site.get("/board", headers={"If-None-Match": sent.headers["ETag"]}).status_code
+    sizes = len(sent.content) / 1000, int(sent.headers["Content-Length"]) / 1000
+    print(f"  The table is {sizes[0]:,.0f} KB, {sizes[1]:,.0f} KB as sent, and then {status}.")
 
 
 def _compare_with_full_play(service: Service) -> None:

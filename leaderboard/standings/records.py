@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from leaderboard.screening import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
-from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
@@ -165,10 +164,3 @@ class Snapshot(Record):
     def awaits_relative(self) -> bool:
         """On a large board, TrueSkill follows in a later snapshot."""
         return any(row.relative is None for row in self.rows)
-
-    def honest_range(self, metric_id: str) -> tuple[float, float] | None:
-        """The lowest and the highest score of the baselines that correct something."""
-        systems = [row for row in self.rows if row.kind == "baseline" and row.name != DO_NOTHING]
-        scores = [(row.scores or {}).get(metric_id) for row in systems]
-        known = [score for score in scores if score is not None]
-        return (min(known), max(known)) if known else None
