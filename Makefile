@@ -1,5 +1,13 @@
 PYTHON ?= python3.11
+# The address of an index with CPU builds of torch, if pip knows none. See docs/deploy-server.md.
+TORCH_INDEX ?=
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet
+
+# On Linux, torch's usual build brings 3 GB of CUDA libraries, which only an NVIDIA GPU can use.
+ifeq ($(shell uname -s)$(shell command -v nvidia-smi),Linux)
+CPU_TORCH := $(shell grep '^torch==' requirements.txt)+cpu
+endif
 
 .PHONY: setup run test lint
 
@@ -7,8 +15,14 @@ setup: .venv/.installed
 
 .venv/.installed: requirements.txt requirements-dev.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+ifneq ($(and $(CPU_TORCH),$(TORCH_INDEX)),)
+	$(PIP) --no-deps --index-url '$(TORCH_INDEX)' '$(CPU_TORCH)'
+else ifdef CPU_TORCH
+	@$(PIP) --no-deps '$(CPU_TORCH)' 2>/dev/null || echo "pip knows no CPU build of torch, so it takes" \
+	  "one with 3 GB of CUDA libraries. To avoid that, stop and set TORCH_INDEX (docs/deploy-server.md)."
+endif
+	$(PIP) -r requirements.txt -r requirements-dev.txt
+	$(PIP) --no-deps --editable .
 	$(BIN)/python -m scoring.install_spacy_model
 	touch $@
 
