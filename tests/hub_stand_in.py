@@ -10,15 +10,19 @@ import re
 import secrets
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import yaml
+
 TOKEN = "hf_" + "standin" * 5
 # Uploads go by LFS, and the client asks the real Hub nothing for its user agent.
 CLIENT_FLAGS = {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+COMMITS_AN_HOUR = 128
 _LARGE = (".parquet", ".zip", ".safetensors", ".npz", ".png")
 _REPO = r"(dataset|space)s/([^/]+/[^/]+?)"
 
@@ -30,6 +34,7 @@ class Repo:
     """The files of each commit, oldest first."""
     secrets: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
+    commit_times: list = field(default_factory=list)
 
     @property
     def sha(self):
@@ -96,7 +101,10 @@ class Hub:
         if token != f"Bearer {TOKEN}":
             return 401, {"error": "Invalid credentials in Authorization header"}
         if path == "/api/validate-yaml":
-            return 200, {}
+            errors = [
+                {"message": problem} for problem in card_problems(json.loads(body)["content"])
+            ]
+            return 400 if errors else 200, {"errors": errors, "warnings": []}
         if path == "/api/repos/create":
             return self._create(json.loads(body))
         for pattern, route in (
@@ -165,6 +173,10 @@ class Hub:
             return 403, {"error": "Forbidden"}
         if header["value"].get("parentCommit", repo.sha) != repo.sha:
             return 412, {"error": "A commit has happened since."}
+        recent = [moment for moment in repo.commit_times if moment > time.time() - 3600]
+        if len(recent) >= COMMITS_AN_HOUR:
+            wait = int(recent[0] + 3600 - time.time())
+            return 429, {"error": "Too many commits."}, {"RateLimit": f'"api";r=0;t={wait}'}
         files = dict(repo.files)
         for kind, value in ((line["key"], line["value"]) for line in operations):
             if kind == "deletedFile":
@@ -173,7 +185,10 @@ class Hub:
                 files[value["path"]] = self.large_files[value["oid"]]
             else:
                 files[value["path"]] = base64.b64decode(value["content"])
+        if problems := card_problems(files.get("README.md", b"").decode(), files):
+            return 400, {"error": f"Invalid metadata in README.md: {problems[0]}"}
         repo.commit(files)
+        repo.commit_times.append(time.time())
         url = f"{self.url}/datasets/{name}/commit/{repo.sha}"
         return 200, {"commitUrl": url, "commitOid": repo.sha}
 
@@ -185,6 +200,29 @@ class Hub:
     def _resolve(self, name, _, sha, path):
         content = self.repos[name].versions[sha][path]
         return 200, content, {"X-Repo-Commit": sha, "ETag": f'"{_oid(path, content)}"'}
+
+
+def card_problems(text, files=None):
+    """The Hub's known rules for the front matter that this project writes."""
+    card = yaml.safe_load(text.split("---\n")[1]) if text.startswith("---\n") else {}
+    link, configs = card.get("license_link", "https://"), card.get("configs", [])
+    is_licence_file = link in ("LICENSE", "LICENSE.md") and (files is None or link in files)
+    rules = {
+        '"license" is not a known identifier': card.get("license") in (None, "mit", "other"),
+        '"license_name" has a character that is not allowed': re.fullmatch(
+            r"[a-z0-9.-]+", card.get("license_name", "none")
+        ),
+        '"license_link" must be an https address or a LICENSE file in the repo': is_licence_file
+        or link.startswith("https://"),
+        '"language" must hold ISO 639 codes': all(
+            re.fullmatch("[a-z]{2,3}", code) for code in card.get("language", [])
+        ),
+        '"short_description" is over 60 characters': len(card.get("short_description", "")) <= 60,
+        'each of "configs" needs a name and files': all(
+            {"config_name", "data_files"} <= config.keys() for config in configs
+        ),
+    }
+    return [problem for problem, holds in rules.items() if not holds]
 
 
 def _oid(path, content):

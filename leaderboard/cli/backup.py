@@ -1,9 +1,10 @@
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home, load_service
+from leaderboard.cli.context import load_home
 from leaderboard.cli.output import AsJson, print_json
 from scoring.errors import InputError
 
@@ -33,15 +34,20 @@ def backup(
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Made by `backup`.")],
     replace: Annotated[
-        bool, typer.Option("--replace", help="Even if the store has submissions of its own.")
+        bool, typer.Option("--replace", help="Even if the store has submissions, or is damaged.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Put a backup's board in the store, on SQLite or PostgreSQL. Safe while it runs."""
     from leaderboard.operations import backups
+    from leaderboard.operations.startup import open_service
 
-    service = load_service()
+    home = load_home()
+    damaged = backups.clear_damaged_store(home, file, replace=replace)
+    service = open_service(home)
     contents = backups.restore(service, file, replace=replace)
+    if damaged:
+        contents = dataclasses.replace(contents, replaced_board=damaged)
     if service.settings.state_repo:
         from leaderboard.publishing.state import StateDataset
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from leaderboard.cli.output import remark
 from leaderboard.config.settings import check_repo_id, load_settings
 from scoring.errors import InputError
 
@@ -28,6 +29,8 @@ def deploy(
     typer.echo("Variables, which anyone can read:")
     for name, value in plan.variables.items():
         typer.echo(f"  {name}={value}")
+    for warning in spaces.blocked_connections(settings):
+        remark(f"Warning: {warning}")
     if not dry_run:
         changed = spaces.deploy(settings, plan, private=private)
         typer.echo(f"Deployed to {space}." if changed else f"{space} has these files already.")

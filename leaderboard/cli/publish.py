@@ -16,7 +16,7 @@ def publish(
 ) -> None:
     """Write the standings to the local dataset, and to the Hub if GEC_DATASET_REPO is set."""
     from leaderboard import publishing
-    from leaderboard.publishing.facts import LostRowsError, log_drops
+    from leaderboard.publishing.publication import LostRowsError, log_drops
     from leaderboard.service import current_standings
     from leaderboard.service.ranking import complete_standings, update_standings
     from leaderboard.worker.edition import make_scorer, open_from_cache

@@ -8,12 +8,15 @@ from pathlib import Path
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.publishing.marks import RESTORED_AT
+from leaderboard.config.home import Home
+from leaderboard.operations.damaged_store import damage_in, set_aside
+from leaderboard.publishing.fingerprint import RESTORED_AT
 from leaderboard.service import OPERATOR, Service
 from leaderboard.store import status
 from leaderboard.store.archive import open_archives, read_manifest, write_archive
+from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.log import record
-from leaderboard.store.replacement import holds_submissions, replace_board
+from leaderboard.store.replacement import holds_submissions, replace_board, require_benchmark
 from leaderboard.store.tables import Entry, StoredSnapshot, Team, now
 from scoring.errors import InputError
 
@@ -25,7 +28,7 @@ class Contents:
     teams: int
     snapshots: int
     replaced_board: Path | None = None
-    """After a restore: the backup of the board that was there before."""
+    """After a restore: a backup of the board that was there before, or its damaged store."""
 
 
 def back_up(service: Service, file: Path | None = None, *, with_cache: bool = False) -> Contents:
@@ -58,6 +61,19 @@ def restore(service: Service, file: Path, *, replace: bool = False) -> Contents:
         return _count(session, file, kept)
 
 
+def clear_damaged_store(home: Home, backup: Path, *, replace: bool) -> Path | None:
+    """Make way for a restore, if the store is too damaged to back up. Returns where it went."""
+    file = sqlite_file(make_engine(home.database_url))
+    if not (file and file.exists() and (damage := damage_in(file))):
+        return None
+    if not replace:
+        raise InputError(f"{file} is damaged: {damage}. Add --replace, which first moves it aside.")
+    # A backup that would be refused must leave even a damaged store where it is.
+    require_benchmark(home.benchmark.name, read_manifest(backup).benchmark)
+    with open_archives([backup], home.folder):
+        return set_aside(file, _new_name(file.parent, "damaged-store").with_suffix(""))
+
+
 def _new_name(folder: Path, label: str) -> Path:
     return folder / f"{label}-{now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.zip"
 
@@ -68,7 +84,7 @@ def _write(session: Session, file: Path, with_cache: bool) -> None:
     try:
         partial.touch(mode=0o600)  # The entries' text is under the corpus's licence.
         write_archive(session, partial, with_cache=with_cache)
-        with partial.open("rb") as written:
+        with partial.open("r+b") as written:  # Windows syncs only what is open for writing.
             os.fsync(written.fileno())
         partial.replace(file)
     finally:

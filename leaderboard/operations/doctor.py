@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
-from sqlalchemy import func, select, text
+from sqlalchemy import func, select
 
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings
+from leaderboard.operations.damaged_store import damage_in
 from leaderboard.publishing.hub import HubRepo, within
 from leaderboard.publishing.journal import read_journal
+from leaderboard.publishing.local import damaged_files
+from leaderboard.publishing.space import blocked_connections
 from leaderboard.screening.bundled import bundled_systems
 from leaderboard.service import on_space
+from leaderboard.standings.damage import find_damage
 from leaderboard.store import Store, status
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.tables import Entry
@@ -57,9 +61,11 @@ def examine(settings: Settings) -> Iterator[Check]:
     yield _check(
         "database",
         board.database,
-        "Check GEC_DATABASE_URL and that its server is up. If the store is damaged, restore a "
-        "backup into a new one.",
+        "Check GEC_DATABASE_URL and that its server is up. If the store is damaged, stop the site "
+        "and run: gec-leaderboard restore BACKUP --replace",
     )
+    yield _check("stored results", board.results, "If that leaves damage, restore a backup.")
+    yield _check("local dataset", board.local_dataset, "Run: gec-leaderboard publish")
     yield _check(
         "models",
         board.models,
@@ -75,6 +81,8 @@ def examine(settings: Settings) -> Iterator[Check]:
     remedy = "Set GEC_HUB_TOKEN to a token that may write to the repo, and check the network."
     yield _check("Hub dataset", board.dataset, remedy)
     yield _check("Hub state", board.state, remedy)
+    if on_space() or settings.state_repo or settings.maintainers:  # Those two are for a Space.
+        yield _check("Space", board.ports, "Serve it on one of those ports.")
 
 
 def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
@@ -89,6 +97,7 @@ def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
 class _Board:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._has_sound_store = False
 
     @cached_property
     def _home(self) -> Home:
@@ -119,16 +128,36 @@ class _Board:
         file = sqlite_file(make_engine(url))
         if file and not file.exists():
             return f"There is no store yet. The first start makes {file}."
+        if file and (damage := damage_in(file)):
+            raise GecError(f"{file} is damaged: {damage}.")
         with closing(Store(url)) as store, store.read() as session:
-            if file and (verdict := session.scalar(text("PRAGMA quick_check(1)"))) != "ok":
-                raise GecError(f"{file} is damaged: {verdict}")
             owner = status.get(session, "benchmark")
             if owner not in (None, self._home.benchmark.name):
                 raise GecError(f"The store holds a board for {owner}. Set GEC_BENCHMARK={owner}.")
+            self._has_sound_store = True
             count = session.scalar(select(func.count()).where(Entry.kind == "submission"))
             if behind := status.get(session, status.PUBLISHING):
                 raise _LackError(f"{behind} To see more, run: gec-leaderboard publish")
         return f"{'SQLite' if file else 'PostgreSQL'} answers. Submissions: {count}."
+
+    def results(self) -> str:
+        if not self._has_sound_store:
+            return "There is no store to look in."
+        with closing(Store(self._home.database_url)) as store, store.read() as session:
+            if problems := find_damage(session):
+                raise GecError("\n".join(problems))
+        return "Every entry's line scores and every snapshot can be read."
+
+    def local_dataset(self) -> str:
+        folder = self._home.dataset
+        if damaged := damaged_files(folder):
+            raise GecError(f"These files in {folder} are not as written: {', '.join(damaged)}.")
+        return f"{folder} is as it was written." if folder.exists() else "There is none yet."
+
+    def ports(self) -> str:
+        if blocked := "\n".join(blocked_connections(self._settings)):
+            raise GecError(blocked) if on_space() else _LackError(blocked)
+        return "No setting names a port that a Space can't reach."
 
     def models(self) -> str:
         check_known_answers(self._scorer)

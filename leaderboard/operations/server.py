@@ -31,8 +31,7 @@ _STOP_SECONDS = 9
 
 
 def serve(home: Home, create_app: Callable[[Service], "FastAPI"]) -> None:
-    # The scorer must not choose again, or it might get BEA-dev while the site has the demo.
-    settings = home.settings.model_copy(update={"benchmark": home.benchmark.name})
+    settings = home.settings
     start_logging(settings)
     exit_quickly()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -1,26 +1,27 @@
-"""The dataset's card: the configs that `datasets` reads, and a page for people."""
+"""The dataset's card, with the configs that `datasets` reads, and its licence."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 
 import yaml
-from jinja2 import Environment, StrictUndefined
+from jinja2 import DictLoader, Environment, StrictUndefined
 
 from leaderboard.service import Service, Snapshot
 
-TEMPLATE = files(__package__).joinpath("card.md.jinja").read_text("utf-8")
+TEMPLATES = {
+    name: files(__package__).joinpath(f"{name}.md.jinja").read_text("utf-8")
+    for name in ("card", "licence")
+}
 
+# The Hub takes only this name, LICENSE or an https address as a card's `license_link`.
+_LICENCE_FILE = "LICENSE.md"
 _SHOWN_ROWS = 30
 
 
-def render_card(
-    service: Service,
-    snapshot: Snapshot,
-    patterns: Mapping[str, str],
-    version: str,
-    redact: Callable[[str], str],
-) -> str:
-    """`patterns` gives each table's files; the first table is the default."""
+def render_pages(
+    service: Service, snapshot: Snapshot, patterns: Mapping[str, str], version: str
+) -> dict[str, str]:
+    """The text of each page, by path. `patterns` gives each table's files, the default first."""
     # `datasets` keys its cache of a local folder on the configs and not on the files, so
     # without the version it would go on loading the standings that it saw first.
     configs: list[dict[str, object]] = [
@@ -33,24 +34,33 @@ def render_card(
         "language": ["en"],
         "license": "other",
         "license_name": "non-commercial-research",
-        "license_link": "README.md",
+        "license_link": _LICENCE_FILE,
         "tags": ["leaderboard", "grammatical-error-correction"],
         "configs": configs,
     }
-    environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["text"] = lambda text: as_text(redact(text or ""))
-    body = environment.from_string(TEMPLATE).render(
-        benchmark=service.benchmark,
+    environment = Environment(
+        loader=DictLoader(TEMPLATES),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["text"] = _as_text
+    environment.globals["benchmark"] = service.benchmark
+    body = environment.get_template("card").render(
         snapshot=snapshot,
-        rows=[row for row in snapshot.rows if row.rank][:_SHOWN_ROWS],
-        shown=[metric for metric in snapshot.metrics if metric.ranked],
+        ranked=[row for row in snapshot.rows if row.rank][:_SHOWN_ROWS],
+        combinations=[row for row in snapshot.rows if row.combination_rank][:_SHOWN_ROWS],
+        shown=[x for x in snapshot.metrics if x.votes or x.id == service.benchmark.shown_metric],
         tables=patterns,
         location=service.settings.dataset_repo or "path/to/dataset",
         site=service.settings.public_url,
     )
-    return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}\n"
+    return {
+        "README.md": f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}\n",
+        _LICENCE_FILE: f"# Licence\n\n{environment.get_template('licence').render()}\n",
+    }
 
 
-def as_text(text: str) -> str:
+def _as_text(text: str | None) -> str:
     """Character references, unlike backslashes, mean the same in Markdown, HTML and maths."""
-    return "".join(c if c.isalnum() or c in " ,-" else f"&#{ord(c)};" for c in text)
+    return "".join(c if c.isalnum() or c in " ,-" else f"&#{ord(c)};" for c in text or "")

@@ -1,6 +1,7 @@
 """A repo on the Hugging Face Hub, with time-outs, and errors that are fit to show."""
 
 import hashlib
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -15,24 +16,30 @@ import huggingface_hub
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
 from huggingface_hub.hf_api import RepoSibling
-from huggingface_hub.utils._http import default_client_factory
+from huggingface_hub.utils._http import default_client_factory, parse_ratelimit_headers
 from huggingface_hub.utils.tqdm import disable_progress_bars
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from leaderboard.config.settings import Settings
+from leaderboard.service.details import KEY_PATTERN
 from scoring.errors import GecError
 
 T = TypeVar("T")
+LIMITED = "The Hub is limiting requests (429)."
 
 _SILENCE_SECONDS = 60
-_LONGEST_PAUSE_SECONDS = 3600
+_USUAL_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 60, 3600
+_REASON_CHARACTERS = 500
 
 
 class HubError(GecError):
-    """Its message holds no token, address or text from the server, so the page may show it."""
+    """Its first line holds no token, address or text from the server, so the page may show it."""
 
-    def __init__(self, message: str, retry_after_seconds: float = 0) -> None:
-        super().__init__(message)
-        self.retry_after_seconds = retry_after_seconds
+
+class HubLimitError(HubError):
+    def __init__(self, cause: str, seconds: float) -> None:
+        super().__init__(f"{cause} The wait is about {math.ceil(seconds / 60)} min.")
+        self.cause, self.seconds = cause, seconds
 
 
 class HubConflictError(HubError):
@@ -41,6 +48,11 @@ class HubConflictError(HubError):
 
 class HubTimeoutError(HubError):
     pass
+
+
+again_after_a_conflict = retry(
+    retry=retry_if_exception_type(HubConflictError), stop=stop_after_attempt(3), reraise=True
+)
 
 
 @dataclass(frozen=True)
@@ -159,9 +171,15 @@ def _configure_client() -> None:
             for phase in ("connect", "read", "write", "pool")
         }
 
+    def fail_when_limited(response: httpx2.Response) -> None:
+        # The client would sleep through the limit, for up to five times its length.
+        if response.status_code == 429 and response.request.method == "POST":
+            response.raise_for_status()
+
     def make_client() -> httpx2.Client:
         client = default_client_factory()
         client.event_hooks["request"].append(time_out)
+        client.event_hooks["response"].append(fail_when_limited)
         return client
 
     huggingface_hub.set_client_factory(make_client)
@@ -198,13 +216,27 @@ def _explain_status(response: httpx2.Response) -> HubError:
     if code in (409, 412):
         return HubConflictError("Someone else committed to the repo at the same moment.")
     if code == 429:
-        wait = response.headers.get("Retry-After", "")
-        seconds = min(int(wait), _LONGEST_PAUSE_SECONDS) if wait.isdecimal() else 0
-        return HubError("The Hub is limiting requests (429).", seconds)
+        return HubLimitError(LIMITED, _pause(response.headers))
     if code in (401, 403):
         return HubError(f"The Hub refused the token ({code}). It needs write access to the repo.")
     if code == 402:
         return HubError("The Hub wants a paid plan for this (402).")
     if code >= 500:
         return HubError(f"The Hub is out of order ({code}).")
-    return HubError(f"The Hub refused the request ({code}).")
+    return HubError(f"The Hub refused the request ({code}).\n{_reason(response)}".strip())
+
+
+def _pause(headers: httpx2.Headers) -> float:
+    limit, after = parse_ratelimit_headers(headers), headers.get("Retry-After", "")
+    asked = max(limit.reset_in_seconds if limit else 0, int(after) if after.isdecimal() else 0)
+    return min(asked or _USUAL_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
+
+
+def _reason(response: httpx2.Response) -> str:
+    """The Hub's own words: one `error`, or for a card a list of `errors`."""
+    try:
+        body = response.json()
+        reason = " ".join(x["message"] for x in body.get("errors", ())) or str(body["error"])
+    except (ValueError, LookupError, TypeError, AttributeError, httpx2.ResponseNotRead):
+        reason = response.headers.get("X-Error-Message", "")
+    return KEY_PATTERN.sub("[token]", " ".join(reason.split()))[:_REASON_CHARACTERS]

@@ -4,123 +4,161 @@
 others and the link is then swapped, so a reader sees all of one version or all of the next.
 """
 
+import hashlib
 import os
 import shutil
 import time
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from leaderboard.publishing import card
-from leaderboard.publishing.facts import Facts, read_facts
-from leaderboard.publishing.redaction import Redactor
+from leaderboard.publishing.publication import (
+    LINE_SCORES,
+    STANDINGS_FILE,
+    Publication,
+    read_publication,
+)
 from leaderboard.service import Service
-from leaderboard.store.contents import load_scores
 from scoring.cache import content_key
 
-STANDINGS_FILE = "data/standings.parquet"
-
-_LAYOUT = "1"
+_LAYOUT = "2"
 """Raise it when the tables' columns change, so that existing datasets are written again."""
-_LINE_SCORES = "data/line_scores"
+_MANIFEST = ".manifest.json"
 _READERS_GRACE_SECONDS = 600
+
+
+class _Manifest(BaseModel):
+    version: str = ""
+    checksums: dict[str, str] = {}
+    """The SHA-256 of each file as it was written, by path."""
 
 
 @dataclass(frozen=True)
 class LocalDataset:
     folder: Path
-    """Named after its contents, which never change."""
-    facts: Facts
+    version: str
+    """A hash of all that it says."""
+    publication: Publication
 
     def files(self) -> dict[str, Path]:
-        paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
-        return {path.relative_to(self.folder).as_posix(): path for path in paths}
+        return _files_in(self.folder)
 
 
 def write_dataset(service: Service) -> LocalDataset | None:
-    """Bring the dataset up to the newest standings. None if there are no standings yet."""
+    """Bring the dataset up to the newest standings, and mend it. None if there are none yet."""
     link = service.home.dataset
     versions = link.with_name("dataset-versions")
     versions.mkdir(parents=True, exist_ok=True)
     with FileLock(link.with_name("dataset.lock")), service.store.read() as session:
-        snapshot = service.snapshots.newest(session)
-        if snapshot is None:
+        publication = read_publication(service, session)
+        if publication is None:
             return None
-        facts = read_facts(session, snapshot)
-        folder = versions / _version(service, facts)
-        if not (link.resolve() == folder.resolve() and (folder / STANDINGS_FILE).exists()):
-            if (link / STANDINGS_FILE).exists():
-                facts.require_reasons(names_in(link / STANDINGS_FILE), "The local dataset")
-            _build(service, session, facts, folder)
-            _point(link, folder)
-        _remove_old_versions(folder)
-    return LocalDataset(folder, facts)
+        written, damaged = _read_manifest(link), damaged_files(link)
+        version = _version(service, publication)
+        if damaged or written.version != version:
+            publication.require_reasons(_files_in(link), link.joinpath, "The local dataset")
+            folder = versions / f"{version}-{time.time_ns()}"
+            _build(
+                service, session, publication, version, folder, written.checksums.keys() - damaged
+            )
+            _put_in_place(folder, link)
+        _remove_old_versions(versions, link.resolve())
+        return LocalDataset(link.resolve(), version, publication)
 
 
-def names_in(standings: Path) -> dict[str, str]:
-    """The names of the rows of a published standings table, by id."""
-    import pandas as pd
-
-    frame = pd.read_parquet(standings, columns=["id", "name"])
-    return dict(zip(frame["id"], frame["name"], strict=True))
-
-
-def _version(service: Service, facts: Facts) -> str:
-    settings = service.settings
-    parts = (facts.snapshot.id, facts.decisions, facts.removals, card.TEMPLATE)
-    return _name(*parts, settings.dataset_repo, settings.public_url)
+def damaged_files(dataset: Path) -> list[str]:
+    """The paths that are not as they were written: changed, gone or added."""
+    written = _read_manifest(dataset).checksums
+    differences = written.items() ^ _checksums(dataset).items() if written else ()
+    return sorted({path for path, _ in differences})
 
 
-def _name(*parts: object) -> str:
-    return content_key(_LAYOUT, *map(str, parts)).hex()[:12]
+def _read_manifest(dataset: Path) -> _Manifest:
+    try:
+        return _Manifest.model_validate_json((dataset / _MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return _Manifest()
 
 
-def _build(service: Service, session: Session, facts: Facts, folder: Path) -> None:
+def _files_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    files = _files_in(folder)
+    return {path: hashlib.sha256(file.read_bytes()).hexdigest() for path, file in files.items()}
+
+
+def _version(service: Service, publication: Publication) -> str:
+    log = (publication.decisions, publication.departures, publication.removed_texts)
+    pages = (card.TEMPLATES, service.settings.dataset_repo, service.settings.public_url)
+    return _hash(publication.snapshot.id, log, pages)
+
+
+def _hash(*parts: object) -> str:
+    return content_key(_LAYOUT, *map(repr, parts)).hex()[:12]
+
+
+def _build(
+    service: Service,
+    session: Session,
+    publication: Publication,
+    version: str,
+    folder: Path,
+    reusable: Collection[str],
+) -> None:
+    """Nothing is synced to disk: what a power cut spoils fails its checksum, and is mended."""
     from leaderboard.publishing import tables  # `datasets` is slow to import.
 
-    draft = folder.with_name("draft")
+    draft, snapshot = folder.with_name("draft"), publication.snapshot
     shutil.rmtree(draft, ignore_errors=True)
-    (draft / _LINE_SCORES).mkdir(parents=True)
-    redact = Redactor([*service.benchmark.source, *service.benchmark.reference])
-    patterns = {"standings": STANDINGS_FILE, "line_scores": f"{_LINE_SCORES}/*.parquet"}
-    for name, table in tables.small_tables(facts, redact).items():
+    (draft / LINE_SCORES).mkdir(parents=True)
+    patterns = {"standings": STANDINGS_FILE, "line_scores": f"{LINE_SCORES}/*.parquet"}
+    for name, table in tables.small_tables(publication).items():
         table.write(draft / patterns.setdefault(name, f"data/{name}.parquet"))
-    metrics = facts.snapshot.metrics
+    metrics = tables.line_metrics(snapshot)
     columns = [(tables.column_name(x), x.signature, x.fields) for x in metrics]
-    for row in facts.snapshot.rows:
+    for row in snapshot.rows:
         # A file for each entry, named after its contents, so that a change rewrites little.
-        path = f"{_LINE_SCORES}/{row.id}-{_name(row.name, row.digest, row.scores, columns)}.parquet"
-        try:
-            os.link(service.home.dataset / path, draft / path)
-        except OSError:
-            scores = load_scores(session, row.id, [metric.signature for metric in metrics])
-            tables.line_scores(redact(row.name), row, metrics, scores).write(draft / path)
-    page = card.render_card(service, facts.snapshot, patterns, folder.name, redact)
-    (draft / "README.md").write_text(page, "utf-8")
-    for file in draft.rglob("*.*"):
-        with file.open("rb") as opened:
-            os.fsync(opened.fileno())
-    shutil.rmtree(folder, ignore_errors=True)
+        path = f"{LINE_SCORES}/{row.id}-{_hash(row.name, row.digest, row.scores, columns)}.parquet"
+        if path in reusable:
+            with suppress(OSError):  # Not every file system has hard links.
+                os.link(service.home.dataset / path, draft / path)
+                continue
+        tables.line_scores(session, row, metrics).write(draft / path)
+    for path, text in card.render_pages(service, snapshot, patterns, version).items():
+        (draft / path).write_bytes(text.encode())
+    manifest = _Manifest(version=version, checksums=_checksums(draft))
+    (draft / _MANIFEST).write_text(manifest.model_dump_json())
     draft.rename(folder)
 
 
-def _point(link: Path, folder: Path) -> None:
+def _put_in_place(folder: Path, link: Path) -> None:
+    """Where links can't be made or swapped, as on Windows, the folder itself is moved there."""
+    new = folder.with_name("link")
+    new.unlink(missing_ok=True)
+    if os.name != "nt":
+        with suppress(OSError):
+            new.symlink_to(folder.relative_to(link.parent), target_is_directory=True)
     if link.is_symlink():
-        if link.exists():
+        with suppress(FileNotFoundError):
             os.utime(link)  # Its readers' time to finish starts now.
-    elif link.exists():
-        # A copy of the home turns the link into a folder. Any other folder is kept.
-        beside = folder if (link / STANDINGS_FILE).exists() else link
+        if not new.is_symlink():
+            link.unlink()
+    elif link.exists():  # A folder that is not a dataset is kept, beside the new one.
+        beside = folder if (link / LINE_SCORES).exists() else link
         link.rename(beside.with_name(f"dataset-before-{time.time_ns()}"))
-    new_link = folder.with_name("link")
-    new_link.unlink(missing_ok=True)
-    new_link.symlink_to(folder.relative_to(link.parent), target_is_directory=True)
-    new_link.replace(link)
+    (new if new.is_symlink() else folder).replace(link)
 
 
-def _remove_old_versions(current: Path) -> None:
-    for folder in current.parent.iterdir():
+def _remove_old_versions(versions: Path, current: Path) -> None:
+    for folder in versions.resolve().iterdir():
         if folder != current and time.time() - folder.lstat().st_mtime > _READERS_GRACE_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

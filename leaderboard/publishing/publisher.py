@@ -2,12 +2,13 @@
 
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from pydantic import BaseModel
 
-from leaderboard.publishing.facts import LostRowsError
-from leaderboard.publishing.local import LocalDataset, write_dataset
+from leaderboard.publishing.local import write_dataset
+from leaderboard.publishing.publication import LostRowsError
 from leaderboard.service import Service
 from leaderboard.store import status
 from scoring.errors import GecError, public_reason
@@ -20,7 +21,7 @@ _LOST_ROWS = "rows that were published are missing from the standings, and a mai
 
 
 class _Upload(BaseModel):
-    """What the scorers, on whichever machine, know of the dataset on the Hub."""
+    """What the scorers, on whichever machine, know of their dealings with the Hub."""
 
     version: str = ""
     committed_at: float = 0
@@ -44,50 +45,61 @@ def publish(service: Service, *, batch: bool = False) -> None:
 
 
 def _publish(service: Service, batch: bool) -> str | None:
-    settings = service.settings
-    if settings.state_repo:
+    settings, last = service.settings, _last_upload(service)
+    is_paused = batch and time.time() < last.paused_until
+    if settings.state_repo and not is_paused:
         from leaderboard.publishing.state import StateDataset
 
         with suppress(GecError, OSError):  # So that it needn't wait. The next call reports errors.
             write_dataset(service)
         # Before the upload, so that the public never sees standings that a restart would lose.
-        StateDataset(service).synchronise()
-    dataset = write_dataset(service)
-    if dataset is None or not settings.dataset_repo:
-        return None
+        with _noting_failure(service):
+            is_paused = not StateDataset(service).synchronise(may_wait=batch)
+    if is_paused or not settings.dataset_repo:
+        write_dataset(service)
+        return last.problem if is_paused and time.time() < last.paused_until else None
     while True:
         with service.store.exclusive("publishing") as held:
             if held:
-                # Again, because another scorer may just have uploaded newer standings.
-                return _upload(
-                    service, settings.dataset_repo, write_dataset(service) or dataset, batch
-                )
+                return _upload(service, settings.dataset_repo, batch)
         if batch:
+            write_dataset(service)
             return _last_upload(service).problem
         time.sleep(0.2)
 
 
-def _upload(service: Service, name: str, dataset: LocalDataset, batch: bool) -> str | None:
-    from leaderboard.publishing.hub import HubError, HubRepo
+def _upload(service: Service, name: str, batch: bool) -> str | None:
+    from leaderboard.publishing.hub import HubRepo
     from leaderboard.publishing.upload import upload_dataset
 
-    last, version = _last_upload(service), dataset.folder.name
-    due = max(last.paused_until, last.committed_at + service.settings.publish_interval_seconds)
-    if batch and (time.time() < due or (last.version == version and not last.problem)):
+    last, dataset = _last_upload(service), write_dataset(service)
+    if dataset is None:
+        return None
+    is_early = time.time() < last.committed_at + service.settings.publish_interval_seconds
+    if batch and (is_early or (last.version == dataset.version and not last.problem)):
         return last.problem
-    try:
+    with _noting_failure(service):
         if upload_dataset(HubRepo(service.settings, name), dataset):
             last.committed_at = time.time()
-            log.info("Published snapshot %s to %s.", dataset.facts.snapshot.id, name)
-        last.version, last.problem, last.paused_until = version, None, 0
-    except GecError as error:
-        last.problem = _in_public_words(error)
-        pause = error.retry_after_seconds if isinstance(error, HubError) else 0
-        last.paused_until = time.time() + pause
-        raise
-    finally:
-        service.store.set_status(_UPLOAD, last)
+            log.info("Published snapshot %s to %s.", dataset.publication.snapshot.id, name)
+    done = _Upload(version=dataset.version, committed_at=last.committed_at)
+    service.store.set_status(_UPLOAD, done)
     return None
+
+
+@contextmanager
+def _noting_failure(service: Service) -> Iterator[None]:
+    """Tell the other scorers, and later rounds, what went wrong and how long to wait."""
+    from leaderboard.publishing.hub import HubLimitError
+
+    try:
+        yield
+    except GecError as error:
+        last = _last_upload(service)
+        last.problem = _in_public_words(error)
+        last.paused_until = time.time() + (error.seconds if isinstance(error, HubLimitError) else 0)
+        service.store.set_status(_UPLOAD, last)
+        raise
 
 
 def _last_upload(service: Service) -> _Upload:
@@ -104,7 +116,7 @@ def _in_public_words(error: Exception) -> str:
 
 
 def _report(service: Service, problem: str | None) -> None:
-    if problem is None and not service.settings.dataset_repo:
+    if problem is None and not (service.settings.dataset_repo or service.settings.state_repo):
         # A scorer without the Hub's settings must not take back another's warning.
         last = _last_upload(service)
         problem = last.problem if time.time() < last.paused_until + _WARNING_SECONDS else None

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import get_args
+from urllib.parse import urlsplit
 
 import yaml
 from pydantic import SecretStr
@@ -12,17 +14,21 @@ from pydantic_core import to_json
 from leaderboard.config.settings import Settings
 from leaderboard.publishing.hub import HubRepo, hub_token
 from leaderboard.publishing.journal import read_journal
+from leaderboard.store.engine import make_engine
+from scoring.corpora.benchmark import BUILTIN
 from scoring.errors import InputError
+from scoring.models.judges.config import JudgeConfig
 
 _ROOT = Path(__file__).parents[2]
 _FILES = ("app.py", "requirements.txt", "README.md")
-_PACKAGES = ("leaderboard", "scoring", "attacks")
-_FOLDERS = (*_PACKAGES, "docs")
+_CREDITS = ("LICENSE", "NOTICE.md", "CITATION.cff")
+_FOLDERS = ("leaderboard", "scoring", "attacks", "docs")
 
 # These describe the machine that deploys, not the board.
 _LOCAL = {"home", "mirror", "host", "port", "device", "trusted_proxies", "team_key", "hub_endpoint"}
-_SECRET = {"hub_token", "database_url", "maintainer_token", "judge_keys", "judges"}
-"""A Space's variables are public. A judge's address may be a private one."""
+# A Space's variables are public, and a judge's address may be a private one.
+_SECRET_TYPES = (SecretStr, JudgeConfig)
+_OPEN_PORTS = (80, 443, 8080)
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,11 @@ def plan_deployment(settings: Settings, space: str) -> Deployment:
         raise InputError("GEC_DATABASE_URL names a file on this machine. Unset it to deploy.")
     if not (settings.maintainers or settings.maintainer_token):
         raise InputError("Set GEC_MAINTAINERS to the Hugging Face users who review entries.")
+    if settings.benchmark not in ("auto", *(folder.name for folder in BUILTIN.iterdir())):
+        raise InputError(
+            "GEC_BENCHMARK is not a built-in benchmark. A folder can't be deployed, because a "
+            "Space's files are public, and that would publish its corpus. Use a server of your own."
+        )
     for name in ("some_weights", "impara_weights"):
         weights = getattr(settings, name)
         if name in settings.model_fields_set and Path(weights).expanduser().is_dir():
@@ -55,11 +66,24 @@ def plan_deployment(settings: Settings, space: str) -> Deployment:
         name: _as_variable(getattr(settings, name)) for name in settings.model_fields_set - _LOCAL
     }
     values["hub_token"] = hub_token(settings)
-    variables, secrets = (
-        {f"GEC_{n.upper()}": v for n, v in sorted(values.items()) if (n in _SECRET) == is_secret}
-        for is_secret in (False, True)
-    )
-    return Deployment(space, _files(), variables, secrets)
+    plan = Deployment(space, _files(), variables={}, secrets={})
+    for name, value in sorted(values.items()):
+        is_secret = _holds_a_secret(type(settings).model_fields[name].annotation)
+        (plan.secrets if is_secret else plan.variables)[f"GEC_{name.upper()}"] = value
+    return plan
+
+
+def blocked_connections(settings: Settings) -> list[str]:
+    """A sentence for each server that a Space could not reach. Hosts are secrets, and left out."""
+    ports = {f"the judge {x.name}": urlsplit(x.url).port or 443 for x in settings.judges if x.url}
+    if settings.database_url and _is_postgres(settings):
+        ports["PostgreSQL"] = make_engine(settings.database_url.get_secret_value()).url.port or 5432
+    return [
+        f"A Space can't reach {server} on port {port}: it may connect only to ports "
+        f"{', '.join(map(str, _OPEN_PORTS))}."
+        for server, port in ports.items()
+        if port not in _OPEN_PORTS
+    ]
 
 
 def deploy(settings: Settings, plan: Deployment, *, private: bool) -> bool:
@@ -78,10 +102,14 @@ def deploy(settings: Settings, plan: Deployment, *, private: bool) -> bool:
     return bool(changed or gone)
 
 
+def _holds_a_secret(annotation: object) -> bool:
+    return annotation in _SECRET_TYPES or any(map(_holds_a_secret, get_args(annotation)))
+
+
 def _files() -> dict[str, bytes]:
     if not all((_ROOT / name).is_file() for name in _FILES):
         raise InputError("Deploying needs a checkout of the project, not an installed copy.")
-    paths = [_ROOT / name for name in _FILES] + [_ROOT / "LICENSE", _ROOT / "NOTICE.md"]
+    paths = [_ROOT / name for name in (*_FILES, *_CREDITS)]
     paths += [path for folder in _FOLDERS for path in sorted((_ROOT / folder).rglob("*"))]
     files = {
         path.relative_to(_ROOT).as_posix(): path.read_bytes()

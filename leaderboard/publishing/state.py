@@ -13,21 +13,30 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
-from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
-from leaderboard.publishing.hub import HubConflictError, HubError, HubRepo, HubTimeoutError, within
+from leaderboard.publishing.fingerprint import Fingerprint, take_fingerprint
+from leaderboard.publishing.hub import (
+    LIMITED,
+    HubConflictError,
+    HubError,
+    HubLimitError,
+    HubRepo,
+    HubTimeoutError,
+    again_after_a_conflict,
+    within,
+)
 from leaderboard.publishing.journal import Journal, number_of, read_journal
-from leaderboard.publishing.marks import Marks, read_marks
+from leaderboard.publishing.pace import Pace
 from leaderboard.service import Service
 from leaderboard.store import StoreError, status
 from leaderboard.store.archive import open_archives, read_manifest, write_archive
 from leaderboard.store.log import SCORER
 from leaderboard.store.replacement import holds_submissions, replace_board
 from leaderboard.store.tables import Event
-from scoring.errors import GecError
+from scoring.errors import GecError, public_reason
 
 log = logging.getLogger(__name__)
 
@@ -36,16 +45,14 @@ MAX_FILES = 200
 
 _SAVED, _SENDING = "state_saved", "state_sending"
 
-_again_after_a_conflict = retry(
-    retry=retry_if_exception_type(HubConflictError), stop=stop_after_attempt(3), reraise=True
-)
-
 
 class _Position(BaseModel):
     """A file of the journal, and the store as it is up to that file."""
 
     file: str
-    marks: Marks
+    fingerprint: Fingerprint = Field(validation_alias=AliasChoices("fingerprint", "marks"))
+    """Stores of schema 0001 hold it under the second name."""
+    pace: Pace = Pace()
 
 
 class StateDataset:
@@ -55,7 +62,7 @@ class StateDataset:
         self._repo = HubRepo(service.settings, str(service.settings.state_repo))
         # Beside the store and not in it, since it is written while a transaction fails.
         self._refused = self._folder / "refused-changes.txt"
-        self._resting_until = 0.0
+        self._resting_until = self._limited_until = 0.0
 
     def attach(self) -> None:
         """Restore or catch up, and from now on save each change before it is acknowledged."""
@@ -70,36 +77,44 @@ class StateDataset:
             log.warning("Changes are refused until the state dataset is back. %s", error)
         self._store.change_hooks.append(self._save_change)
 
-    def synchronise(self) -> None:
-        """Take over what another container saved, or save the scorer's work. Holds up no writer."""
+    def synchronise(self, *, may_wait: bool = False) -> bool:
+        """Take over what another container saved, or save the scorer's work. Holds up no writer.
+
+        False if, with `may_wait`, the scorer's work was left for a later commit.
+        """
         while True:
             with self._store.exclusive("state") as held:
                 if held:
-                    return self._synchronise()
+                    return self._synchronise(may_wait)
             time.sleep(0.1)
 
-    @_again_after_a_conflict
-    def _synchronise(self) -> None:
+    @again_after_a_conflict
+    def _synchronise(self, may_wait: bool) -> bool:
         known = self._store.get_status(_SAVED)
         journal = self._read_journal(self._timeout)
         with self._store.read() as session:
             if status.get(session, _SAVED) != known:
                 raise HubConflictError("The board is changing too quickly to be saved just now.")
-            marks, start = read_marks(session), _position_in(journal, session)
-            if not _must_catch_up(journal, session, start, marks):
-                if start and start.marks == marks and not journal.refused:
-                    return
+            fingerprint, start = take_fingerprint(session), _position_in(journal, session)
+            if not _must_catch_up(journal, session, start, fingerprint):
+                if start and start.fingerprint == fingerprint and not journal.refused:
+                    return True
+                pace = start.pace if start else Pace()
+                if may_wait and pace.scorer_should_wait() and not journal.refused:
+                    return False
+                pace = pace.with_commit(by_scorer=True, by_maintainer=not may_wait)
                 if len(journal.files) >= MAX_FILES:
                     start = None
-                with self._archive(session, journal, start, marks) as (position, file):
+                with self._archive(session, journal, start, fingerprint, pace) as (position, file):
                     # Noted first, so that a change which comes meanwhile knows the file for ours.
                     self._store.set_status(_SENDING, position)
                     self._commit(journal, position.file, file.read_bytes())
                 with self._store.write() as write:
                     if status.get(write, _SAVED) == known:
                         status.put(write, _SAVED, position)
-                return
+                return True
         self._catch_up(journal, known)
+        return True
 
     def _catch_up(self, journal: Journal, known: object) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -114,41 +129,59 @@ class StateDataset:
                 if status.get(session, _SAVED) != known:
                     raise HubConflictError("The board changed while it was being restored.")
                 replace_board(session, copy)
-                marks = read_marks(session)
-                marks.store_schema = read_manifest(files[0]).store_schema
-                status.put(session, _SAVED, _Position(file=str(journal.tip), marks=marks))
+                fingerprint, manifests = take_fingerprint(session), list(map(read_manifest, files))
+                fingerprint.store_schema = manifests[0].store_schema
+                pace = Pace(commit_times=[x.created_at.timestamp() for x in manifests])
+                position = _Position(file=str(journal.tip), fingerprint=fingerprint, pace=pace)
+                status.put(session, _SAVED, position)
                 status.put(session, _SENDING, None)
         log.info("Restored the board from %s, up to %s.", self._repo.name, journal.tip)
 
     def _save_change(self, session: Session) -> None:
         try:
-            # Waiting holds the write lock, so a Hub that hangs is not waited for time after time.
-            if time.monotonic() < self._resting_until:
-                raise HubError("The Hub did not answer in time.")
-            self._send_change(session, time.monotonic() + self._timeout)
+            self._send_unless_resting(session)
         except (GecError, OSError) as error:
-            if isinstance(error, HubTimeoutError):
-                self._resting_until = time.monotonic() + self._timeout
             log.warning("A change was refused, since it could not be saved: %s", error)
-            cause = error if isinstance(error, GecError) else "The board's disk failed."
+            cause = public_reason(error) if isinstance(error, GecError) else "The disk failed."
+            when = "then" if isinstance(error, HubLimitError) else "in a minute"
             raise StoreError(
                 f"This could not be saved for good, so nothing was changed. {cause} "
-                "Try again in a minute."
+                f"Try again {when}."
             ) from error
 
-    @_again_after_a_conflict
+    def _send_unless_resting(self, session: Session) -> None:
+        """Sending holds the write lock, so a Hub that hangs or limits us is left alone a while."""
+        now = time.monotonic()
+        if now < self._resting_until:
+            raise HubTimeoutError("The Hub did not answer in time.")
+        if now < self._limited_until:
+            raise HubLimitError(LIMITED, self._limited_until - now)
+        try:
+            self._send_change(session, now + self._timeout)
+        except HubTimeoutError:
+            self._resting_until = time.monotonic() + self._timeout
+            raise
+        except HubLimitError as error:
+            if error.cause == LIMITED:
+                self._limited_until = time.monotonic() + error.seconds
+            raise
+
+    @again_after_a_conflict
     def _send_change(self, session: Session, deadline: float) -> None:
         journal = self._read_journal(deadline - time.monotonic())
-        marks, start = read_marks(session), _position_in(journal, session)
+        fingerprint, start = take_fingerprint(session), _position_in(journal, session)
         if start is None and journal.files:
             threading.Thread(target=self._synchronise_quietly, daemon=True).start()
             raise GecError("The board is being restarted.")
-        with self._archive(session, journal, start, marks) as (position, file):
+        pace = (start.pace if start else Pace()).with_commit(by_maintainer=not _by_a_team(session))
+        with self._archive(session, journal, start, fingerprint, pace) as (position, file):
             content = file.read_bytes()
         try:
             within(
                 deadline - time.monotonic(), lambda: self._commit(journal, position.file, content)
             )
+        except HubLimitError:
+            raise
         except HubError:
             if not self._has_arrived(position.file, deadline):
                 with self._refused.open("a") as refused:
@@ -174,21 +207,35 @@ class StateDataset:
 
     @contextmanager
     def _archive(
-        self, session: Session, journal: Journal, start: _Position | None, marks: Marks
+        self,
+        session: Session,
+        journal: Journal,
+        start: _Position | None,
+        fingerprint: Fingerprint,
+        pace: Pace,
     ) -> Iterator[tuple[_Position, Path]]:
         changes = (
-            marks.changes_since(start.marks) if start and marks.continues(start.marks) else None
+            fingerprint.changes_since(start.fingerprint)
+            if start and fingerprint.continues(start.fingerprint)
+            else None
         )
         self._folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".state-", dir=self._folder) as folder:
             write_archive(session, Path(folder, "archive.zip"), changes)
             name = journal.next_file(is_whole=changes is None)
-            yield _Position(file=name, marks=marks), Path(folder, "archive.zip")
+            yield (
+                _Position(file=name, fingerprint=fingerprint, pace=pace),
+                Path(folder, "archive.zip"),
+            )
 
     def _commit(self, journal: Journal, name: str, content: bytes) -> None:
         replaced = journal.files if "-whole-" in name else []
         message = f"Save the board ({number_of(name)})"
         self._repo.commit(journal.head, message, {name: content}, [*replaced, *journal.refused])
+
+
+def _by_a_team(session: Session) -> bool:
+    return session.get_one(Event, status.last_event(session)).actor.startswith("team ")
 
 
 def _read_position(session: Session, key: str) -> _Position | None:
@@ -203,7 +250,7 @@ def _position_in(journal: Journal, session: Session) -> _Position | None:
 
 
 def _must_catch_up(
-    journal: Journal, session: Session, start: _Position | None, marks: Marks
+    journal: Journal, session: Session, start: _Position | None, fingerprint: Fingerprint
 ) -> bool:
     """Raises where that would lose something that was acknowledged."""
     if start or not journal.files:
@@ -211,10 +258,10 @@ def _must_catch_up(
     saved = _read_position(session, _SAVED)
     if saved is None:
         has_own_changes = holds_submissions(session)
-    elif saved.marks.restored_at != marks.restored_at:
+    elif saved.fingerprint.restored_at != fingerprint.restored_at:
         has_own_changes = True  # A restored backup may replace only what its operator has seen.
     else:
-        unsaved = select(Event).where(Event.number > saved.marks.last_numbers["events"])
+        unsaved = select(Event).where(Event.number > saved.fingerprint.last_numbers["events"])
         has_own_changes = bool(session.scalar(unsaved.where(Event.actor != SCORER).limit(1)))
     if has_own_changes or (saved and number_of(journal.tip) < number_of(saved.file)):
         raise GecError(

@@ -1,8 +1,8 @@
-"""The public dataset's tables. Their columns follow from the metrics of the standings."""
+"""The public dataset's tables. Their columns follow from the standings' ensembles and metrics."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from datasets import Dataset, DatasetInfo, Features, List, Value
+from sqlalchemy.orm import Session
 
-from leaderboard.publishing.facts import Facts
+from leaderboard.publishing.publication import EntryEvent, Publication
 from leaderboard.service import Row, Snapshot
+from leaderboard.store.contents import load_scores
+from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo
-from scoring.scorer import Scores
+from scoring.ranking.credit import GUARDED
 
 _TEXT, _FLAG, _COUNT, _NUMBER = Value("string"), Value("bool"), Value("int32"), Value("float64")
 _TIME = Value("timestamp[us, tz=UTC]")
-
-Redact = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,6 @@ class Table:
 
     def write(self, path: Path) -> None:
         datasets.disable_progress_bars()
-        path.parent.mkdir(parents=True, exist_ok=True)
         schema = self.features.arrow_schema
         table = pa.Table.from_pandas(self.frame, schema, preserve_index=False).cast(schema)
         # Left to work out a fingerprint, `datasets` reaches into transformers, which the scoring
@@ -39,112 +39,130 @@ class Table:
         Dataset(table, info, fingerprint="unused").to_parquet(path)
 
 
-@dataclass(frozen=True)
 class _Column:
-    type: Value | List
-    read: Callable[[Any], object]
+    """Reads a record along a path of attributes, keys and positions. Null where that ends early."""
+
+    def __init__(self, type_: Value | List, *path: str | int) -> None:
+        self.type, self._path = type_, path
+
+    def read(self, record: object) -> object:
+        return reduce(_step, self._path, record)
+
+
+def _step(value: Any, key: str | int) -> object:
+    if value is None or isinstance(value, dict):
+        return (value or {}).get(key)
+    return value[key] if isinstance(key, int) else getattr(value, key)
 
 
 def column_name(metric: MetricInfo) -> str:
     """The label less its remarks, which change when a judge is admitted or another is added."""
     _, colon, judge = metric.id.partition(":")
-    return metric.label.partition(" (")[0] + colon + judge
+    return GUARDED if metric.id == GUARDED else metric.label.partition(" (")[0] + colon + judge
 
 
-def small_tables(facts: Facts, redact: Redact) -> dict[str, Table]:
+def line_metrics(snapshot: Snapshot) -> list[MetricInfo]:
+    return [*snapshot.metrics, *filter(None, [snapshot.guarded])]
+
+
+def small_tables(publication: Publication) -> dict[str, Table]:
     """All but the per-line scores. `datasets` can't load an empty table, so those are left out."""
     tables = {
-        "standings": _standings(facts.snapshot, redact),
-        "findings": _findings(facts.snapshot, redact),
-        "decisions": _log(facts.decisions, redact),
-        "removals": _log(facts.removals, redact),
+        "standings": _standings(publication.snapshot),
+        "subsets": _subsets(publication.snapshot),
+        "findings": _findings(publication.snapshot),
+        "decisions": _log(publication.decisions),
+        "removals": _log(publication.departures),
     }
     return {name: table for name, table in tables.items() if len(table.frame)}
 
 
-def line_scores(name: str, row: Row, metrics: Sequence[MetricInfo], scores: Scores) -> Table:
-    """One entry's lines. A metric that scores only the leading lines is null on the rest."""
-    columns = {
-        f"{column_name(metric)}_{field}": pd.Series(scores[metric.id].field(field))
-        for metric in metrics
-        for field in metric.fields
-    }
+def line_scores(session: Session, row: Row, metrics: Sequence[MetricInfo]) -> Table:
+    """One entry's lines. A judge's columns are null where it has not rated the line."""
+    scores = load_scores(session, row.id, [metric.signature for metric in metrics])
+    columns: dict[str, pd.Series[float]] = {}
+    for metric in metrics:
+        is_due = metric.id == GUARDED or (row.scores or {}).get(metric.id) is not None
+        if is_due and metric.id not in scores:
+            raise GecError(f"Line scores of entry {row.id} are missing until it is scored again.")
+        for field in metric.fields:
+            values = scores[metric.id].field(field) if metric.id in scores else []
+            columns[f"{column_name(metric)}_{field}"] = pd.Series(values, dtype=np.float32)
     numbers = pd.DataFrame(columns)
-    keys = pd.DataFrame({"id": row.id, "name": name, "line": np.arange(1, len(numbers) + 1)})
+    keys = pd.DataFrame({"id": row.id, "name": row.name, "line": np.arange(1, len(numbers) + 1)})
     features = {"id": _TEXT, "name": _TEXT, "line": _COUNT}
     features |= dict.fromkeys(columns, Value("float32"))
     return Table(Features(features), keys.join(numbers))
 
 
-def _standings(snapshot: Snapshot, redact: Redact) -> Table:
-    def typed(field: str) -> _Column:
-        return _Column(_TEXT, lambda row: (text := getattr(row, field)) and redact(text))
-
-    columns = {
-        "rank": _at(_COUNT, "rank"),
-        "name": typed("name"),
-        "team": typed("team"),
-        "kind": _at(_TEXT, "kind"),
-        "status": _at(_TEXT, "status"),
-        "would_rank": _at(_COUNT, "would_rank"),
-        "absolute_rank": _at(_COUNT, "places.absolute"),
-        "absolute_rank_low": _Column(_COUNT, lambda row: row.places.interval[0]),
-        "absolute_rank_high": _Column(_COUNT, lambda row: row.places.interval[1]),
-        "relative_rank": _at(_COUNT, "places.relative"),
-        "absolute_ensemble": _at(_NUMBER, "ensemble.absolute"),
-        "relative_ensemble": _at(_NUMBER, "ensemble.relative"),
+def _standings(snapshot: Snapshot) -> Table:
+    columns = _fields(_COUNT, "rank") | _fields(_TEXT, "name", "team", "kind", "status", "lineage")
+    columns |= _fields(_COUNT, "would_rank", "combination_rank")
+    columns |= {
+        "guarded_ensemble": _Column(_NUMBER, "ensemble", "guarded"),
+        "guarded_ensemble_low": _Column(_NUMBER, "guarded", "interval", 0),
+        "guarded_ensemble_high": _Column(_NUMBER, "guarded", "interval", 1),
+        "guarded_rank": _Column(_COUNT, "places", "guarded"),
+        "uncredited_lines": _Column(_COUNT, "guarded", "uncredited_lines"),
+        "absolute_rank": _Column(_COUNT, "places", "absolute"),
+        "absolute_rank_low": _Column(_COUNT, "places", "interval", 0),
+        "absolute_rank_high": _Column(_COUNT, "places", "interval", 1),
+        "relative_rank": _Column(_COUNT, "places", "relative"),
+        "absolute_ensemble": _Column(_NUMBER, "ensemble", "absolute"),
+        "relative_ensemble": _Column(_NUMBER, "ensemble", "relative"),
     }
     for metric in snapshot.metrics:
-        columns[column_name(metric)] = _by_metric(_NUMBER, "scores", metric)
+        name = column_name(metric)
+        columns[name] = _Column(_NUMBER, "scores", metric.id)
         if metric.votes:
-            columns[f"{column_name(metric)}_rank"] = _by_metric(_COUNT, "places.metrics", metric)
-            columns[f"{column_name(metric)}_trueskill"] = _by_metric(_NUMBER, "relative", metric)
-    columns |= {field: _at(_TEXT, field) for field in ("verdict", "decision")}
-    columns |= {field: typed(field) for field in ("reason", "description", "paper_url", "code_url")}
-    columns |= {field: _at(_FLAG, field) for field in ("used_benchmark", "tuned_on_metrics")}
-    columns["submitted_at"] = _at(_TIME, "submitted_at")
-    columns |= {field: _at(_TEXT, field) for field in ("id", "digest", "snapshot")}
+            columns[f"{name}_rank"] = _Column(_COUNT, "places", "metrics", metric.id)
+            columns[f"{name}_trueskill"] = _Column(_NUMBER, "relative", metric.id)
+        for row in snapshot.rows:
+            for part in (row.details or {}).get(metric.id, ()):
+                columns[f"{name}_{part}"] = _Column(_NUMBER, "details", metric.id, part)
+    columns |= _fields(
+        _TEXT, "verdict", "decision", "reason", "description", "paper_url", "code_url"
+    )
+    columns |= _fields(_FLAG, "used_benchmark", "tuned_on_metrics", "is_combination")
+    columns |= _fields(_TIME, "submitted_at") | _fields(_TEXT, "id", "digest", "snapshot")
+    columns["guarded_signature"] = _Column(_TEXT, "guarded", "signature")
     for metric in snapshot.metrics:
-        columns[f"{column_name(metric)}_signature"] = _by_metric(_TEXT, "signatures", metric)
+        columns[f"{column_name(metric)}_signature"] = _Column(_TEXT, "signatures", metric.id)
     return _tabulate(columns, snapshot.rows)
 
 
-def _findings(snapshot: Snapshot, redact: Redact) -> Table:
-    features = {
-        **dict.fromkeys(("id", "name", "rule", "severity", "message"), _TEXT),
-        **dict.fromkeys(("value", "threshold"), _NUMBER),
-        "honest_range": List(_NUMBER),
-        "nearest_attack": _TEXT,
-        "lines": List(_COUNT),
-    }
+def _subsets(snapshot: Snapshot) -> Table:
     records = [
-        finding.model_dump(mode="json")
-        | {"id": row.id, "name": redact(row.name), "message": redact(finding.message)}
+        {"id": row.id, "name": row.name, "subset": subset, "scores": scores}
+        for row in snapshot.rows
+        for subset, scores in (row.subsets or {}).items()
+    ]
+    columns = _fields(_TEXT, "id", "name", "subset")
+    columns["guarded_ensemble"] = _Column(_NUMBER, "scores", GUARDED)
+    columns |= {column_name(x): _Column(_NUMBER, "scores", x.id) for x in snapshot.metrics}
+    return _tabulate(columns, records)
+
+
+def _findings(snapshot: Snapshot) -> Table:
+    records = [
+        finding.model_dump(mode="json") | {"id": row.id, "name": row.name}
         for row in snapshot.rows
         for finding in row.findings
     ]
-    return Table(Features(features), pd.DataFrame(records, columns=list(features), dtype=object))
+    columns = _fields(_TEXT, "id", "name", "rule", "severity", "message")
+    columns |= _fields(_NUMBER, "value", "threshold") | _fields(List(_NUMBER), "honest_range")
+    columns |= _fields(_TEXT, "nearest_attack") | _fields(List(_COUNT), "lines")
+    columns |= _fields(_COUNT, "line_count") | _fields(List(_TEXT), "draws_on")
+    return _tabulate(columns, records)
 
 
-def _log(items: Sequence[object], redact: Redact) -> Table:
-    columns = {
-        "id": _at(_TEXT, "id"),
-        "name": _Column(_TEXT, lambda item: redact(item.name)),
-        "at": _at(_TIME, "at"),
-        "actor": _Column(_TEXT, lambda item: redact(item.actor)),
-        "action": _at(_TEXT, "action"),
-        "status": _at(_TEXT, "status"),
-        "reason": _Column(_TEXT, lambda item: redact(item.reason)),
-    }
-    return _tabulate(columns, items)
+def _log(events: Sequence[EntryEvent]) -> Table:
+    columns = _fields(_TEXT, "id", "name") | _fields(_TIME, "at")
+    return _tabulate(columns | _fields(_TEXT, "actor", "action", "status", "reason"), events)
 
 
-def _at(type_: Value, path: str) -> _Column:
-    return _Column(type_, attrgetter(path))
-
-
-def _by_metric(type_: Value, path: str, metric: MetricInfo) -> _Column:
-    return _Column(type_, lambda row: (attrgetter(path)(row) or {}).get(metric.id))
+def _fields(type_: Value | List, *names: str) -> dict[str, _Column]:
+    return {name: _Column(type_, name) for name in names}
 
 
 def _tabulate(columns: Mapping[str, _Column], records: Sequence[object]) -> Table:

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, NullPool, create_engine, insert, select, true
+from sqlalchemy import Column, ColumnElement, NullPool, create_engine, insert, select, true
 from sqlalchemy.orm import Session
 
 from leaderboard.store import database, status
@@ -73,18 +73,26 @@ def write_archive(
         # Not through the Store, which would insist that every row's parent be there too.
         with Session(create_engine(f"sqlite:///{file}", poolclass=NullPool)) as copy:
             copy_rows(session, copy, selection)
-            status.put(copy, "benchmark", manifest.benchmark)
+            for key in ("benchmark", "source_digest"):
+                status.put(copy, key, status.get(session, key))
             copy.commit()
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
             archive.write(file, _STORE)
 
 
+def archived_columns(model: type[Base]) -> list[Column[Any]]:
+    """All but the hash of a team's network address, which must not outlive its day."""
+    table = Base.metadata.tables[model.__tablename__]
+    return [column for column in table.columns if column.name != "address_hash"]
+
+
 def copy_rows(source: Session, target: Session, selection: Selection) -> None:
     for model, condition in selection.items():
         table = Base.metadata.tables[model.__tablename__]
-        query = select(table).where(condition).execution_options(yield_per=_ROWS_AT_ONCE)
-        for rows in source.execute(query).mappings().partitions():
+        query = select(*archived_columns(model)).where(condition)
+        found = source.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
+        for rows in found.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in rows])
 
 

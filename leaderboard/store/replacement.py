@@ -24,11 +24,9 @@ def holds_submissions(session: Session) -> bool:
 def replace_board(session: Session, source: Store) -> None:
     """`session` is a write on the store that is to be replaced."""
     with source.read() as original:
-        ours, theirs = (status.get(side, "benchmark") for side in (session, original))
-        if ours != theirs:
-            raise InputError(
-                f"The copy holds a board for {theirs}, not {ours}. Set GEC_BENCHMARK={theirs}."
-            )
+        require_benchmark(status.get(session, "benchmark"), status.get(original, "benchmark"))
+        if status.get(session, "source_digest") != status.get(original, "source_digest"):
+            raise InputError("The copy's entries are for another source than this benchmark's.")
         tables: list[type[Base]] = [Job, *reversed(DURABLE)]
         with _lifting_append_only(session.connection()):
             for table in tables:
@@ -41,6 +39,14 @@ def replace_board(session: Session, source: Store) -> None:
     for entry in session.scalars(waiting.order_by(Entry.submitted_at)).all():
         queue.enqueue(session, entry)
     _alert_scorers(session)
+
+
+def require_benchmark(ours: str, theirs: str) -> None:
+    if ours != theirs:
+        raise InputError(
+            f"The copy holds a board for {theirs}, not {ours}. "
+            f"Set GEC_BENCHMARK={theirs}, or to that benchmark's folder."
+        )
 
 
 def _alert_scorers(session: Session) -> None:

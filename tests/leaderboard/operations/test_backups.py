@@ -1,10 +1,12 @@
+import fcntl
 import json
+import os
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-from sqlalchemy import delete, exc
+from sqlalchemy import delete, exc, select, update
 
 from leaderboard.operations.backups import back_up, restore
 from leaderboard.service import (
@@ -22,7 +24,7 @@ from leaderboard.service import (
 )
 from leaderboard.store import archive, replacement, status
 from leaderboard.store.line_cache import StoreCache
-from leaderboard.store.tables import Event
+from leaderboard.store.tables import Event, Team
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import InputError
@@ -162,11 +164,75 @@ def test_a_bad_backup_is_refused_and_nothing_is_lost(new_board, monkeypatch, spo
     assert durable_rows(board) == before
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda content: b"no database" * 100,
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:4096] + b"\xff" * 8192 + content[12288:],
+        lambda content: content.replace(b'"demo"', b'"demo '),
+    ],
+    ids=["header", "cut short", "pages", "a cell"],
+)
+def test_replacing_a_damaged_store_sets_it_aside(new_board, monkeypatch, spoil):
+    board = new_board()
+    enter(board, honest_lines(1))
+    before, file, store = (
+        durable_rows(board),
+        back_up(board).file,
+        board.home.folder / "store.sqlite",
+    )
+    board.store.close()
+    store.write_bytes(damaged := spoil(store.read_bytes()))
+    use_settings(monkeypatch, home=board.settings.home)
+
+    assert "--replace" in run("restore", file).stderr
+    assert run("restore", __file__, "--replace").status == 2
+    assert store.read_bytes() == damaged
+    kept = run("restore", file, "--replace", "--json").json["replaced_board"]
+    assert Path(kept).read_bytes() == damaged
+    assert durable_rows(new_board()) == before
+
+
+def test_a_damaged_store_is_not_moved_from_under_a_running_process(board, monkeypatch):
+    file = back_up(board).file
+    with board.store.write() as session:
+        session.connection().exec_driver_sql("UPDATE entries SET findings = '[{'")
+    use_settings(monkeypatch, home=board.settings.home)
+    result = run("restore", file, "--replace")
+    assert (result.status, "stop the site" in result.stderr) == (1, True)
+
+
+def test_a_backup_syncs_only_what_is_open_for_writing_as_windows_demands(new_home, monkeypatch):
+    modes = []
+    monkeypatch.setattr(os, "fsync", lambda file: modes.append(fcntl.fcntl(file, fcntl.F_GETFL)))
+    back_up(new_home())
+    assert modes
+    assert all(mode & os.O_ACCMODE != os.O_RDONLY for mode in modes)
+
+
+def test_a_backup_holds_no_hash_of_an_address(new_home):
+    board = new_home()
+    enter(board, honest_lines(1))
+    with board.store.write() as session:
+        session.execute(update(Team).values(address_hash="hash"))
+    file = back_up(board).file
+    with archive.open_archives([file], file.parent) as store, store.read() as session:
+        assert session.scalars(select(Team.address_hash)).all() == [None]
+
+
 def test_another_benchmarks_backup_is_refused(new_home):
     other = new_home()
     with other.store.write() as session:
         status.put(session, "benchmark", "bea-dev")
     with pytest.raises(InputError, match="GEC_BENCHMARK=bea-dev"):
+        restore(new_home(), back_up(other).file)
+
+
+def test_a_backup_for_an_earlier_source_of_the_benchmark_is_refused(new_home):
+    other = new_home()
+    other.store.set_status("source_digest", "earlier")
+    with pytest.raises(InputError, match="another source"):
         restore(new_home(), back_up(other).file)
 
 

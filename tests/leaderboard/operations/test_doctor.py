@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from leaderboard.publishing import publish
+from leaderboard.worker.process import work_once
 from scoring.models import spacy_model
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 from tests.hub_stand_in import TOKEN, Repo
-from tests.leaderboard.boards import run
+from tests.leaderboard.boards import open_board, run
 from tests.leaderboard.copies import use_settings
 
 
@@ -53,6 +55,43 @@ def test_a_damaged_store_is_found(doctor, new_board, tmp_path):
         file.seek(-4096, 2)
         file.write(b"\xff" * 4096)
     assert doctor()["database"]["status"] == "failed"
+
+
+@pytest.mark.usefixtures("no_models")
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ("DELETE FROM entry_scores WHERE entry_id = 'simulated-eager'", "simulated-eager"),
+        ("UPDATE snapshot_parts SET body = x'00' WHERE number = 5", "snapshot"),
+    ],
+)
+def test_damaged_results_are_found_until_the_scorer_mends_them(doctor, board, damage, words):
+    assert doctor()["stored results"]["status"] == "ok"
+    with board.store.write() as session:
+        session.connection().exec_driver_sql(damage)
+    check = doctor()["stored results"]
+    assert (check["status"], words in check["detail"]) == ("failed", True)
+    work_once(open_board(board.settings.home))
+    assert doctor()["stored results"]["status"] == "ok"
+
+
+@pytest.mark.usefixtures("no_models")
+def test_a_damaged_dataset_file_is_found_until_it_is_published_again(doctor, board):
+    (board.home.dataset / "data/findings.parquet").write_bytes(b"PAR1")
+    check = doctor()["local dataset"]
+    assert (check["status"], "findings.parquet" in check["detail"]) == ("failed", True)
+    publish(board)
+    assert doctor()["local dataset"]["status"] == "ok"
+
+
+@pytest.mark.usefixtures("no_models")
+def test_a_port_that_a_space_cannot_reach_is_named(doctor, monkeypatch):
+    judges = json.dumps([{"model": "m", "url": "http://127.0.0.1:8000/v1"}])
+    assert "Space" not in doctor(judges=judges)
+    assert doctor(maintainers="ada")["Space"]["status"] == "warning"
+    monkeypatch.setattr("leaderboard.operations.doctor.on_space", lambda: True)
+    check = doctor()["Space"]
+    assert (check["status"], "port 8000" in check["detail"]) == ("failed", True)
 
 
 @pytest.mark.usefixtures("no_models")

@@ -1,28 +1,34 @@
+import os
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from datasets import get_dataset_config_names, load_dataset
 from huggingface_hub import DatasetCard
 from markdown_it import MarkdownIt
 
 from leaderboard.publishing import local, publish, tables
-from leaderboard.publishing.redaction import Redactor
 from leaderboard.service import (
     OPERATOR,
     Details,
     current_standings,
     decide,
     get_health,
+    get_row,
     line_scores,
+    remove_text,
+    rename_team,
     reply,
     submit,
     withdraw,
 )
 from leaderboard.service.ranking import update_standings
 from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import Worker
 from scoring import Scorer, ScoringConfig
 from scoring.errors import GecError
+from tests.chat_stand_in import ChatStandIn, scores
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import use_settings
 
@@ -37,6 +43,10 @@ def load(board, tmp_path):
 
     publish(board)
     return load
+
+
+def names_in(board, table):
+    return set(pd.read_parquet(board.home.dataset / f"data/{table}.parquet")["name"])
 
 
 def test_the_tables_say_what_the_board_says(board, load):
@@ -58,6 +68,48 @@ def test_the_tables_say_what_the_board_says(board, load):
         (f.rule, list(f.lines)) for f in cheat.findings
     ]
     assert findings
+
+
+def test_the_guarded_ranking_comes_with_its_lines_lineage_and_subsets(new_board, tmp_path):
+    board = new_board(metrics="some,scribendi,impara,errant")
+    board.benchmark.subsets = {"A": range(50), "B": range(50, 200)}
+    work_once(board)
+    standings, lines, subsets = (
+        load_dataset(str(board.home.dataset), name, split="train", cache_dir=tmp_path).to_pandas()
+        for name in ("standings", "line_scores", "subsets")
+    )
+    standings = standings.set_index("id")
+    assert standings.dropna(subset="rank")["guarded_ensemble"].is_monotonic_decreasing
+    vote, row = standings.loc["simulated-vote"], get_row(board, "simulated-vote")
+    assert (vote["lineage"], vote["combination_rank"]) == ("combination", 1)
+    assert pd.isna(vote["rank"])
+    assert (vote["guarded_ensemble_low"], vote["guarded_ensemble_high"]) == row.guarded.interval
+    assert vote["ERRANT F0.5_precision"] == row.details["errant"]["precision"]
+
+    credit = lines.query("id == 'simulated-vote'")["guarded_credit"]
+    assert credit.mean() == pytest.approx(vote["guarded_ensemble"], abs=1e-5)
+    [subset] = subsets.query("id == 'simulated-vote' and subset == 'A'")["guarded_ensemble"]
+    assert credit[:50].mean() == pytest.approx(subset, abs=1e-5)
+    assert "| 1 | Simulated-Vote |" in (board.home.dataset / "README.md").read_text()
+
+
+def test_a_judges_scores_are_null_until_they_arrive(new_board, tmp_path):
+    def judged(config):
+        publish(board)
+        table = load_dataset(str(board.home.dataset), config, split="train", cache_dir=tmp_path)
+        return table.to_pandas().query("name == 'Late'").filter(regex="^LLM-S(_score)?$")
+
+    with ChatStandIn(lambda _: scores(4)) as server:
+        metrics = "some,scribendi,impara,llm_s"
+        board = new_board(metrics=metrics, judges=[server.judge()], judged_lines=2)
+        enter(board, honest_lines(1), "Late")
+        Worker(board).drain()
+        update_standings(board)
+        assert judged("standings").isna().sum().tolist() == [1]
+        assert judged("line_scores").isna().sum().tolist() == [200]
+        work_once(board)
+    assert judged("standings")["LLM-S"].tolist() == [4]
+    assert judged("line_scores")["LLM-S_score"].dropna().tolist() == [4, 4]
 
 
 def test_a_row_leaves_with_its_reason(board, load):
@@ -92,23 +144,46 @@ def test_no_corpus_text_or_key_gets_out_even_if_pasted_in(board, load):
         assert private.lower().rstrip(" .") not in everything
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("So: I don't know why the otters left, really.", "So: […], really."),
-        ("know why the otters left before the long winter", "[…]"),
-        (f"Use hf_{'a' * 34} here.", "Use […] here."),
-        ("The otters left before noon.", "The otters left before noon."),
-        ("Yes, it is. Nobody saw them go there!", "Yes, it is. […]!"),
-    ],
-)
-def test_quotations_are_cut_and_common_phrases_are_not(text, expected):
-    corpus = [
-        "I do n't know why the otters left before the long winter .",
-        "Nobody saw them go there .",
-        "Yes , it is .",
-    ]
-    assert Redactor(corpus)(text) == expected
+def test_text_that_a_maintainer_removes_leaves_every_file(board, load):
+    details = Details(name="Rude name", description="Rude words.")
+    row = scored(board, submit(board, OPERATOR, as_file(attack_lines()), details, team="Rude team"))
+    decide(board, OPERATOR, row.id, "accept", "Looked at.")
+    work_once(board)
+    assert "Rude name" in load("decisions")["name"]
+
+    remove_text(board, OPERATOR, row.id, ["name", "description"], "Abuse.")
+    rename_team(board, OPERATOR, "Rude team", "Owls", "Abuse.")
+    publish(board)  # The snapshot is still the same one.
+    files = board.home.dataset.rglob("*.parquet")
+    assert not any("Rude" in pd.read_parquet(file).to_csv() for file in files)
+    assert "Rude" not in (board.home.dataset / "README.md").read_text()
+    assert list(load("decisions")["action"]) == ["accept", "remove text"]
+
+
+def test_damaged_files_are_written_again(board):
+    scored(board, enter(board, honest_lines(1)))
+    files = local.write_dataset(board).files()
+    sound = {path: file.read_bytes() for path, file in files.items()}
+    first, second, *_ = (path for path in files if "line_scores" in path)
+    files[local.STANDINGS_FILE].write_bytes(b"")
+    files[first].write_bytes(sound[first][::-1])
+    files[second].unlink()
+    assert local.damaged_files(board.home.dataset) == [first, second, local.STANDINGS_FILE]
+
+    publish(board)
+    assert {path: (board.home.dataset / path).read_bytes() for path in files} == sound
+
+
+def test_where_there_are_no_links_the_dataset_is_a_plain_folder(board, load, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(1314, "A required privilege is not held by the client")
+
+    monkeypatch.setattr(os, "symlink", refuse)
+    monkeypatch.setattr(os, "link", refuse)
+    for seed in (1, 2):
+        scored(board, enter(board, honest_lines(seed), f"Entry {seed}"))
+        assert f"Entry {seed}" in load()["name"]
+    assert not board.home.dataset.is_symlink()
 
 
 def test_a_name_stays_text_in_the_card(board):
@@ -142,7 +217,7 @@ def test_a_write_that_fails_leaves_the_last_version_whole(board, load, monkeypat
 
 
 def test_an_old_version_outlives_its_readers_and_no_longer(board, monkeypatch):
-    publish(board)
+    scored(board, enter(board, honest_lines(2)))
     old = board.home.dataset.resolve()
     publish(board)
     assert board.home.dataset.resolve() == old
@@ -165,14 +240,14 @@ def test_rows_are_not_dropped_for_a_store_that_lacks_them(board, new_home, monke
     refused = run("publish")
     assert refused.status == 1
     assert "Precious" in refused.stderr
-    assert "Precious" in local.names_in(other.home.dataset / local.STANDINGS_FILE).values()
+    assert "Precious" in names_in(other, "standings")
     assert run("publish", "--drop-missing", " ").status == 2
 
     done = run("publish", "--drop-missing", "A fresh start.", "--json")
     update_standings(other)
     assert done.json["snapshot"] == current_standings(other).id
-    assert "Precious" not in local.names_in(other.home.dataset / local.STANDINGS_FILE).values()
-    assert "Precious" in local.names_in(other.home.dataset / "data/removals.parquet").values()
+    assert "Precious" not in names_in(other, "standings")
+    assert "Precious" in names_in(other, "removals")
 
 
 def test_a_judges_columns_keep_their_names_when_its_standing_changes():

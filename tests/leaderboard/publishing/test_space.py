@@ -3,8 +3,10 @@ import sys
 
 import pytest
 from huggingface_hub import SpaceCard
+from pydantic import SecretStr
 
-from leaderboard.config.settings import load_settings
+from leaderboard.config.settings import Settings, load_settings
+from leaderboard.publishing.space import plan_deployment
 from tests.hub_stand_in import TOKEN, Repo
 from tests.leaderboard.boards import ROOT, environment, run
 from tests.leaderboard.copies import use_settings
@@ -57,6 +59,23 @@ def test_the_space_gets_the_same_settings_and_shows_no_secret(hub, monkeypatch):
     assert load_settings() == here.model_copy(update={"public_url": load_settings().public_url})
 
 
+def test_a_new_setting_is_a_secret_if_its_type_says_so():
+    class Later(Settings):
+        mail_passwords: dict[str, SecretStr] | None = None
+
+    plan = plan_deployment(Later(mail_passwords={"a": "b"}), SPACE)
+    assert "GEC_MAIL_PASSWORDS" in plan.secrets.keys() - plan.variables.keys()
+
+
+@pytest.mark.parametrize(("port", "is_blocked"), [(":8000", True), (":8080", False)])
+def test_ports_that_a_space_cannot_reach_are_named(monkeypatch, port, is_blocked):
+    monkeypatch.setenv("GEC_JUDGES", f'[{{"model": "m", "url": "http://127.0.0.1{port}/v1"}}]')
+    monkeypatch.setenv("GEC_DATABASE_URL", "postgresql://gec@127.0.0.1/gec")
+    said = run("deploy", SPACE, "--dry-run").stderr
+    assert "PostgreSQL on port 5432" in said
+    assert ("the judge m on port" in said) == is_blocked
+
+
 def test_deploying_again_sends_only_what_changed(hub):
     run("deploy", SPACE)
     space = hub.repos[SPACE]
@@ -83,10 +102,11 @@ def test_a_space_that_could_not_work_is_not_made(hub, monkeypatch, space, unset,
     assert (result.status, words in result.stderr, hub.requests) == (2, True, [])
 
 
-def test_weights_in_a_local_folder_are_not_made_a_public_variable(hub, monkeypatch, tmp_path):
-    monkeypatch.setenv("GEC_SOME_WEIGHTS", str(tmp_path))
+@pytest.mark.parametrize("name", ["GEC_SOME_WEIGHTS", "GEC_BENCHMARK"])
+def test_a_local_folder_is_not_made_a_public_variable(hub, monkeypatch, tmp_path, name):
+    monkeypatch.setenv(name, str(tmp_path))
     result = run("deploy", SPACE)
-    assert (result.status, "GEC_SOME_WEIGHTS" in result.stderr, hub.requests) == (2, True, [])
+    assert (result.status, name in result.stderr, hub.requests) == (2, True, [])
 
 
 def test_a_public_state_repo_stops_the_deployment(hub):

@@ -1,28 +1,33 @@
 import random
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
 from leaderboard.operations.backups import back_up, restore
-from leaderboard.publishing import publish, state
+from leaderboard.publishing import pace, publish, state
 from leaderboard.publishing.state import StateDataset
 from leaderboard.service import (
     OPERATOR,
+    Details,
     all_rows,
     current_standings,
     decide,
+    edit_entry,
     get_health,
     get_row,
     identify,
     line_scores,
+    remove_text,
 )
+from leaderboard.service.ranking import update_standings
 from leaderboard.store import StoreError
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError, InputError
 from tests.hub_stand_in import Repo
-from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, wait_for
+from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored, wait_for
 from tests.leaderboard.copies import durable_rows
 
 NAME = "owls/state"
@@ -43,6 +48,7 @@ def test_an_empty_home_gets_back_all_that_was_acknowledged(hub, container):
     receipt = enter(old, honest_lines(1), "Honest")
     cheat = scored(old, enter(old, attack_lines(), "Cheat"))
     decide(old, OPERATOR, cheat.id, "reject", "It corrects nothing.")
+    remove_text(old, OPERATOR, cheat.id, ["name"], "Abuse.")
     waiting = enter(old, honest_lines(2), "Waiting").row
 
     new = container()
@@ -127,6 +133,47 @@ def test_an_outage_refuses_changes_but_not_scoring_or_a_restart(hub, new_board):
 
     hub.mend()
     assert enter(board, honest_lines(2), "Late").is_new
+
+
+def test_a_hub_that_limits_requests_is_left_alone_for_as_long_as_it_asks(hub, container):
+    board = container()
+    work_once(board)
+    hub.fail("/commit/", 429, times=1, headers={"RateLimit": '"api";r=0;t=300'})
+    for _ in range(2):
+        hub.requests.clear()
+        with pytest.raises(StoreError, match=r"nothing was changed.*429.*5 min"):
+            enter(board, honest_lines(1))
+    assert (hub.requests, names(board)) == ([], [])
+
+
+def test_a_busy_hour_stays_under_the_cap_and_loses_nothing(hub, container, monkeypatch):
+    for name, value in {"COMMITS_AN_HOUR": 9, "KEPT_FOR_MAINTAINERS": 1, "BUSY_FROM": 3}.items():
+        monkeypatch.setattr(pace, name, value)
+    board = container()
+    receipt = enter(board, honest_lines(1))
+    work_once(board)
+    team, row, repo = member(board, receipt), receipt.row, hub.repos[NAME]
+
+    def rename(board, who, name):
+        edit_entry(board, who, row.id, Details(name=name))
+        update_standings(board)
+
+    for commits in range(repo.commits + 1, 9):
+        rename(board, team, f"Name {commits}")
+        publish(board, batch=True)
+        assert repo.commits == commits  # The scorer's work waits for the next change.
+    restarted = container()
+    with pytest.raises(StoreError, match=r"nothing was changed.*in an hour.*60 min"):
+        rename(restarted, team, "Refused")
+    assert names(restarted) == ["Name 8"]
+    remove_text(restarted, OPERATOR, row.id, ["description"], "Abuse.")
+    assert repo.commits == 9
+
+    later = time.time() + 3601
+    monkeypatch.setattr(pace, "time", type("Clock", (), {"time": lambda: later}))
+    rename(restarted, team, "An hour later")
+    publish(restarted, batch=True)
+    assert durable_rows(container()) == durable_rows(restarted)
 
 
 def test_a_commit_whose_answer_is_lost_counts(hub, container):

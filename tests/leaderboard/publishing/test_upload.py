@@ -4,7 +4,7 @@ import time
 import pandas as pd
 import pytest
 
-from leaderboard.publishing import publish, publisher
+from leaderboard.publishing import card, publish, publisher
 from leaderboard.publishing.local import write_dataset
 from leaderboard.service import OPERATOR, Details, edit_entry, get_health, get_row
 from leaderboard.service.ranking import update_standings
@@ -102,8 +102,12 @@ def test_a_failing_hub_holds_up_no_entry_and_is_caught_up_with(board, hub):
     assert get_health(board).publishing is None
 
 
-def test_a_request_to_wait_is_heeded(board, hub, monkeypatch):
-    hub.fail("/commit/", 429, times=1, headers={"Retry-After": 300})
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [("/commit/", {"Retry-After": 300}), ("/preupload/", {"RateLimit": '"api";r=0;t=300'})],
+)
+def test_a_request_to_wait_is_heeded(board, hub, monkeypatch, path, headers):
+    hub.fail(path, 429, times=1, headers=headers)
     with pytest.raises(GecError, match="429"):
         scored(board, enter(board, honest_lines(1), "Patient"))
 
@@ -116,6 +120,22 @@ def test_a_request_to_wait_is_heeded(board, hub, monkeypatch):
     skip_ahead(monkeypatch, 301)
     publish(board, batch=True)
     assert "Patient" in published_names(hub)
+
+
+def test_the_hubs_reason_for_refusing_a_card_reaches_the_operator(board, hub, monkeypatch):
+    monkeypatch.setattr(card, "_LICENCE_FILE", "TERMS.md")
+    with pytest.raises(GecError, match=r'(?s)400.*"license_link" must be'):
+        scored(board, enter(board, honest_lines(1)))
+    assert "400" in get_health(board).publishing
+    assert "license_link" not in get_health(board).publishing
+
+
+def test_a_damaged_table_on_the_hub_is_replaced(board, hub):
+    repo = hub.repos[NAME]
+    sound = repo.files
+    repo.commit(sound | {"data/standings.parquet": b"PAR1"})
+    publish(board)
+    assert repo.files == sound
 
 
 def test_a_new_board_does_not_publish_over_a_full_one(board, hub, new_home):

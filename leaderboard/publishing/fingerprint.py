@@ -4,77 +4,73 @@ from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import QueryableAttribute, Session
+from sqlalchemy import Column, ColumnElement, Select, func, select
+from sqlalchemy.orm import Session
 
 from leaderboard.store import database, status
-from leaderboard.store.archive import Selection
-from leaderboard.store.tables import (
-    DURABLE,
-    Base,
-    Entry,
-    EntryScores,
-    EntryText,
-    Event,
-    StoredSnapshot,
-)
+from leaderboard.store.archive import Selection, archived_columns
+from leaderboard.store.tables import DURABLE, Base, Entry, EntryScores, EntryText
 from scoring.cache import content_key
 
 RESTORED_AT = "restored_at"
 """The status that `restore` sets."""
 
-# An entry's lines and per-line numbers change only together with these columns of its own row.
-_BULK: dict[type[Base], list[QueryableAttribute[Any]]] = {
-    EntryText: [Entry.digest],
-    EntryScores: [Entry.digest, Entry.signatures, Entry.scores],
+# An entry's lines and per-line numbers change only together with these small columns.
+_STAND_INS: dict[type[Base], Select[*tuple[Any, ...]]] = {
+    EntryText: select(Entry.id, Entry.digest),
+    EntryScores: select(Entry.id, Entry.edition, Entry.scores, func.count(EntryScores.entry_id))
+    .outerjoin(EntryScores)
+    .group_by(Entry.id),
 }
-_APPEND_ONLY = (Event, StoredSnapshot)
 
 
-class Marks(BaseModel):
+class Fingerprint(BaseModel):
+    """The store at one moment, in brief. It is stored, so a new field needs a default."""
+
     store_schema: str
     restored_at: str | None
     last_numbers: dict[str, int]
-    """For each table that is only added to."""
+    """For each table of numbered rows. Those are only ever added to."""
     hashes: dict[str, dict[str, str]]
     """For each other table, by the first column of the key."""
 
-    def continues(self, earlier: "Marks") -> bool:
+    def continues(self, earlier: "Fingerprint") -> bool:
         """Whether the difference between the two can be told as added and altered rows."""
         if (self.store_schema, self.restored_at) != (earlier.store_schema, earlier.restored_at):
             return False
         return all(keys.keys() <= self.hashes[name].keys() for name, keys in earlier.hashes.items())
 
-    def changes_since(self, earlier: "Marks") -> Selection:
+    def changes_since(self, earlier: "Fingerprint") -> Selection:
         selection: dict[type[Base], ColumnElement[bool]] = {}
         for model in DURABLE:
             name = model.__tablename__
-            key = Base.metadata.tables[name].primary_key.columns[0]
             if name in self.last_numbers:
-                selection[model] = key > earlier.last_numbers[name]
+                selection[model] = _key(model) > earlier.last_numbers[name]
             else:
                 changed = self.hashes[name].items() - earlier.hashes[name].items()
-                selection[model] = key.in_([value for value, _ in changed])
+                selection[model] = _key(model).in_([value for value, _ in changed])
         return selection
 
 
-def read_marks(session: Session) -> Marks:
+def take_fingerprint(session: Session) -> Fingerprint:
     last_numbers, hashes = {}, {}
     for model in DURABLE:
-        name = model.__tablename__
-        table = Base.metadata.tables[name]
-        key = table.primary_key.columns[0]
-        if model in _APPEND_ONLY:
+        name, key = model.__tablename__, _key(model)
+        if key.name == "number":
             last_numbers[name] = session.scalar(select(func.max(key))) or 0
             continue
-        query = select(Entry.id, *_BULK[model]) if model in _BULK else select(key, table)
+        query = _STAND_INS.get(model, select(key, *archived_columns(model)))
         hashes[name] = {
             row[0]: content_key(to_json(tuple(row)).decode()).hex()[:16]
             for row in session.execute(query)
         }
-    return Marks(
+    return Fingerprint(
         store_schema=database.SCHEMA,
         restored_at=status.get(session, RESTORED_AT),
         last_numbers=last_numbers,
         hashes=hashes,
     )
+
+
+def _key(model: type[Base]) -> Column[Any]:
+    return Base.metadata.tables[model.__tablename__].primary_key.columns[0]

@@ -1,0 +1,67 @@
+"""Noticing that an SQLite store's file is damaged, and moving it out of the way."""
+
+import sqlite3
+from collections import deque
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import select
+
+from leaderboard.store import Store, StoreError
+from leaderboard.store.tables import Base, CachedLine
+from scoring.errors import GecError, full_reason
+
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_UNREADABLE = ("no such table", "no such column", "Could not decode")
+
+
+def damage_in(file: Path) -> str | None:
+    """What is wrong with the file, if anything. A store that is only busy or too new raises."""
+    try:
+        with closing(sqlite3.connect(file)) as connection:
+            [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE):
+            return str(error)
+        raise GecError(f"{file} can't be read: {error}.") from None
+    return _unreadable_rows(file) if verdict == "ok" else " ".join(verdict.split())
+
+
+def _unreadable_rows(file: Path) -> str | None:
+    """SQLite has no checksums, so a cell can be spoilt in a file whose structure is sound."""
+    tables = set(Base.metadata.sorted_tables) - {CachedLine.__table__}
+    try:
+        with closing(Store(f"sqlite:///{file}")) as store, store.read() as session:
+            for table in tables:
+                deque(session.execute(select(table), execution_options={"yield_per": 200}), 0)
+    except ValueError:
+        return "it holds a value that can't be read"
+    except StoreError as error:
+        if not any(sign in full_reason(error) for sign in _UNREADABLE):
+            raise
+        return "a table or a column can't be read"
+    return None
+
+
+def set_aside(file: Path, folder: Path) -> Path:
+    """Move the store and its write-ahead log into a new folder. Returns the store's new path."""
+    if _is_in_use(file):
+        raise GecError(
+            f"{file} is damaged, and a running process has it open. That process would go on "
+            "writing to the damaged file, so stop the site and the scorers, and try again."
+        )
+    folder.mkdir(parents=True, mode=0o700)
+    # The log goes first: left beside a new store, it would be played into that.
+    for path in (file.with_name(file.name + suffix) for suffix in ("-shm", "-wal", "")):
+        if path.exists():
+            path.rename(folder / path.name)
+    return folder / file.name
+
+
+def _is_in_use(file: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(file, timeout=1)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+    except sqlite3.DatabaseError as error:
+        return "locked" in str(error)
+    return False

@@ -1,0 +1,40 @@
+"""Keeping the state dataset under the Hub's cap, which is about 128 commits an hour."""
+
+import time
+
+from pydantic import BaseModel
+
+from leaderboard.publishing.hub import HubLimitError
+
+COMMITS_AN_HOUR = 120
+KEPT_FOR_MAINTAINERS = 10
+"""So that a team which has used up the rest can still be blocked."""
+BUSY_FROM = 20
+_BUSY_SCORER_SECONDS = 300
+_HOUR = 3600
+
+
+class Pace(BaseModel):
+    commit_times: list[float] = []
+    scorer_saved_at: float = 0
+
+    def scorer_should_wait(self) -> bool:
+        """In a busy hour its work mostly rides along with people's changes, which can't wait."""
+        is_busy = len(self._last_hour()) >= BUSY_FROM
+        return is_busy and time.time() < self.scorer_saved_at + _BUSY_SCORER_SECONDS
+
+    def with_commit(self, *, by_scorer: bool = False, by_maintainer: bool = False) -> "Pace":
+        """The pace after one more commit. Raises if there is no room for it."""
+        times, now = self._last_hour(), time.time()
+        limit = COMMITS_AN_HOUR - (0 if by_maintainer else KEPT_FOR_MAINTAINERS)
+        if len(times) >= limit:
+            raise HubLimitError(
+                "The board has saved as many changes as the Hub allows in an hour.",
+                times[-limit] + _HOUR - now,
+            )
+        return Pace(
+            commit_times=[*times, now], scorer_saved_at=now if by_scorer else self.scorer_saved_at
+        )
+
+    def _last_hour(self) -> list[float]:
+        return [moment for moment in self.commit_times if moment > time.time() - _HOUR]
