@@ -1,0 +1,49 @@
+"""0.1.0-hub.zip holds a state dataset and a public one from release 0.1.0. Never edit it."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+from leaderboard.service import all_rows, current_standings, get_snapshot, identify
+from leaderboard.worker.process import work_once
+from tests.hub_stand_in import Repo
+from tests.leaderboard.boards import enter, honest_lines
+from tests.leaderboard.copies import durable_rows
+
+REPOS = {"state_repo": "owls/state", "dataset_repo": "owls/standings"}
+
+
+def test_its_datasets_are_opened_and_carried_on(hub, new_home):
+    with zipfile.ZipFile(Path(__file__).with_name("0.1.0-hub.zip")) as frozen:
+        files = {path: frozen.read(path) for path in frozen.namelist()}
+    notes = json.loads(files.pop("notes.json"))
+    for name in REPOS.values():
+        hub.repos[name] = Repo(private=name == "owls/state")
+        own = {p.removeprefix(f"{name}/"): x for p, x in files.items() if p.startswith(name)}
+        hub.repos[name].commit(own)
+
+    board = new_home(**REPOS)
+    assert identify(board, key=notes["team_key"]).team == "Owls"
+    assert current_standings(board).id == notes["snapshot"]
+    # As on a host whose disk has lasted through the upgrade.
+    board.store.set_status("state_saved", notes["state_saved"])
+    for path, content in hub.repos["owls/standings"].files.items():
+        (board.home.dataset / path).parent.mkdir(parents=True, exist_ok=True)
+        (board.home.dataset / path).write_bytes(content)
+    enter(board, honest_lines(3), "New")
+    work_once(board)
+
+    states = {row.name: row.status for row in all_rows(board) if row.kind == "submission"}
+    assert states == dict.fromkeys(("Listed", "Queued", "New"), "listed") | {"Rejected": "rejected"}
+    published = hub.repos["owls/standings"].files
+    standings = pd.read_parquet(io.BytesIO(published["data/standings.parquet"])).set_index("name")
+    assert standings["guarded_ensemble"][["Listed", "Queued", "New"]].notna().all()
+    assert list(pd.read_parquet(io.BytesIO(published["data/removals.parquet"])).name) == [
+        "Rejected"
+    ]
+    restarted = new_home(**REPOS)
+    assert durable_rows(restarted) == durable_rows(board)
+    assert get_snapshot(restarted, notes["snapshot"]).rows
