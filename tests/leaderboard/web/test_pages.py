@@ -2,9 +2,13 @@
 
 import csv
 import io
+import json
+import lzma
 import re
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from html.parser import HTMLParser
 
 import pytest
@@ -12,6 +16,7 @@ import pytest
 from attacks.explanations import explain
 from leaderboard.service import OPERATOR, Details, edit_entry, remove_text
 from leaderboard.worker.process import work_once
+from tests.leaderboard.store.freeze import FOLDER
 from tests.leaderboard.web.sites import HOSTILE_NAME
 
 
@@ -253,3 +258,23 @@ def test_an_unknown_id_gets_a_page_that_says_so(site, path):
 
     assert response.status_code == 404
     assert "has the id" in response.text
+
+
+def test_a_store_from_the_last_release_shows_before_it_is_scored_again(new_site, tmp_path):
+    frozen = json.loads(lzma.decompress((FOLDER / "0001.json.xz").read_bytes()))
+    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection:
+        connection.executescript(frozen["sql"])
+    old = new_site(with_standings=False, database_url=f"sqlite:///{tmp_path}/old.sqlite")
+    rows = old.api("GET", "/leaderboard").json()
+    link, top = f"/snapshots/{rows[0]['snapshot']}", rows[0]
+    headings, first, *_ = Page(old.client.get(link).text).rows
+    pair = f"/comparison?first={top['id']}&second={rows[1]['id']}"
+
+    assert headings[2].startswith("Absolute ensemble")
+    interval = "{}–{}".format(*top["places"]["interval"])
+    assert [first[0], *first[2:4]] == ["1", f"{top['ensemble']['absolute']:.2f}", interval]
+    files = [f"{link}/standings.{extension}" for extension in ("csv", "json", "tex")]
+    for path in ["/", pair, *files]:
+        assert top["name"] in old.client.get(path).text, path
+    for row in rows:
+        assert row["name"] in old.client.get(f"/entries/{row['id']}").text
