@@ -82,9 +82,10 @@ export function keepFresh(host) {
   });
   host.addEventListener("submit", (event) => event.preventDefault());
   host.addEventListener("click", async (event) => {
-    const sort = event.target.dataset.sort;
-    if (!sort) return;
+    const { sort, tab } = event.target.dataset;
+    if (!sort && !tab) return;
     event.preventDefault();
+    if (tab) return document.querySelector(`[data-tab-id=${tab}]`).click();
     host.querySelector("[name=sort]").value = sort;
     await choose();
     host.querySelector("[aria-sort] a")?.focus({ preventScroll: true });

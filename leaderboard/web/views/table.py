@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict
@@ -110,7 +110,7 @@ def build_table(
     columns = [column for column in available if column.key in keys]
     rows = sorted(
         filter(view.admits, snapshot.rows),
-        key=_order(view.sort.removeprefix("-"), available),
+        key=_order(view.sort.removeprefix("-"), available, snapshot.headline),
         reverse=view.sort.startswith("-"),
     )
     sections = {key: Section(key, title, []) for key, title in _SECTIONS.items()}
@@ -128,12 +128,14 @@ def section_of(row: Row) -> str:
     return "ranked" if row.rank else "combinations" if row.combination_rank else "spare"
 
 
-def _order(key: str, columns: list[Column]) -> Callable[[Row], tuple[float | str, ...]]:
+def _order(key: str, columns: list[Column], headline: str) -> Callable[[Row], tuple[Any, ...]]:
     if key == "name":
         return lambda row: (_plain(row.name),)
-    if column := next((c for c in columns if c.key == key and c.kind != "diagnostic"), None):
-        return lambda row: (column.cell(row).order,)
-    return lambda row: (row.rank or row.would_rank or 0, row.combination_rank or 0)
+    sortable = {column.key: column for column in columns if column.kind != "diagnostic"}
+    if key in sortable:
+        return lambda row: (sortable[key].cell(row).order,)
+    # Unranked rows often share a place, and their scores then tell them apart.
+    return lambda row: (row.rank or row.would_rank or 0, sortable[headline].cell(row).order)
 
 
 def _plain(text: str) -> str:

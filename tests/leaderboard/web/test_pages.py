@@ -197,13 +197,12 @@ def test_an_attacks_page_explains_it_and_counts_the_lines_that_earned_nothing(si
 
 def test_a_finding_counts_its_lines_and_links_to_the_attack_that_it_names(site, rows):
     html = site.client.get(f"/entries/{rows['Doubtful']['id']}").text
-    findings, blocks = rows["Doubtful"]["findings"], html.split('<div class="finding ')[1:]
+    findings = rows["Doubtful"]["findings"]
+    named = {rows[x["nearest_attack"]]["id"] for x in findings if x["nearest_attack"]}
 
-    assert any(finding["nearest_attack"] for finding in findings)
+    assert named
+    assert set(re.findall(r'The nearest attack: <a href="/entries/([^"]+)"', html)) == named
     assert f"The first 10 of {max(x['line_count'] for x in findings)} lines" in html
-    for finding, block in zip(findings, blocks, strict=True):
-        named = [rows[finding["nearest_attack"]]["id"]] if finding["nearest_attack"] else []
-        assert re.findall(r'Read about <a href="/entries/([^"]+)"', block) == named
 
 
 def test_an_entrys_page_breaks_errant_down_by_type(site, rows):
