@@ -37,7 +37,7 @@ def booktabs(
         if title:
             body.append(rf"\multicolumn{{{len(headings)}}}{{l}}{{\emph{{{title}}}}} \\")
         body += map(_row, rows)
-    notes = [rf"  {{\scriptsize\ttfamily {_breakable(note)}}}{_BREAK}" for note in small_print]
+    notes = [rf"\quad{{\scriptsize\ttfamily {_breakable(note)}}}{_BREAK}" for note in small_print]
     environment = "table*" if wide else "table"
     lines = [
         r"% Needs \usepackage{booktabs,graphicx} and \usepackage[T1]{fontenc}",

@@ -10,7 +10,8 @@ from scoring.ranking.credit import GUARDED
 
 def score_of(row: Row, metric_id: str) -> float | None:
     if metric_id == GUARDED:
-        return row.guarded.score if row.guarded else row.ensemble and row.ensemble.guarded
+        # A rejected entry has no ensembles, and a subset nothing but them.
+        return row.guarded.score if row.guarded else getattr(row.ensemble, GUARDED, None)
     return (row.scores or {}).get(metric_id)
 
 
