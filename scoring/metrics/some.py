@@ -58,7 +58,8 @@ class Some(Metric):
         ]
 
     def _rate_official(self, sources: list[str], hypotheses: list[str]) -> list[Numbers]:
-        grammaticality, fluency, meaning = map(self._models.classifier, self._folders)
+        # The published checkpoints go with BERT's tokeniser, whatever their folders hold.
+        grammaticality, fluency, meaning = (self._models.classifier(x, BERT) for x in self._folders)
         return [
             grammaticality.predict(hypotheses),
             fluency.predict(hypotheses),

@@ -5,18 +5,25 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import BertForSequenceClassification
+from transformers import AutoTokenizer, BertForSequenceClassification
 
 from scoring.cache import Numbers
 from scoring.errors import ModelUnavailableError
 from scoring.models.heads import MAX_TOKENS
 from scoring.models.packed import load_packed, make_packs
+from scoring.models.pinned import PinnedModel
 
 
 class Classifier:
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    """Reads with the checkpoint's own tokeniser, unless `tokenizer` names another model's."""
+
+    def __init__(self, folder: Path, device: torch.device, tokenizer: PinnedModel | None) -> None:
         self._device = device
         self._model, self._tokenizer = load_packed(BertForSequenceClassification, folder, device)
+        if tokenizer:
+            self._tokenizer = AutoTokenizer.from_pretrained(
+                tokenizer.folder(), split_special_tokens=True
+            )
         if (outputs := self._model.config.num_labels) != 1:
             raise ModelUnavailableError(f"The checkpoint in {folder} has {outputs} outputs, not 1.")
         if len(self._tokenizer) <= len(self._tokenizer.all_special_tokens):

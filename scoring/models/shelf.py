@@ -11,6 +11,7 @@ from scoring.models.heads import RefitHeads
 from scoring.models.judges.base import Judge
 from scoring.models.judges.config import JudgeConfig
 from scoring.models.judges.local import LocalJudge
+from scoring.models.pinned import PinnedModel
 
 if TYPE_CHECKING:
     import torch
@@ -72,9 +73,9 @@ class ModelShelf:
 
         return RemoteJudge(config, self.config.judge_keys.get(config.name))
 
-    def classifier(self, folder: Path) -> "Classifier":
+    def classifier(self, folder: Path, tokenizer: PinnedModel | None = None) -> "Classifier":
         from scoring.models.classifier import Classifier
 
         if folder not in self._classifiers:
-            self._classifiers[folder] = Classifier(folder, self.device)
+            self._classifiers[folder] = Classifier(folder, self.device, tokenizer)
         return self._classifiers[folder]

@@ -1,6 +1,7 @@
 """SOME, Scribendi and IMPARA against plain transformers, one line at a time."""
 
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -100,13 +101,15 @@ def checkpoints(tmp_path_factory):
     torch.manual_seed(0)
     for name in ("grammer", "fluency", "meaning", "qe"):
         BertForSequenceClassification(config).save_pretrained(root / name)
-        tokenizer.save_pretrained(root / name)
+    tokenizer.save_pretrained(root / "qe")
+    # A bare vocabulary would be read as uncased, and the other two folders have none at all.
+    shutil.copy(BERT.folder() / "vocab.txt", root / "fluency")
     return root
 
 
 @torch.inference_mode()
 def plain_output(folder, *texts):
-    encoded = AutoTokenizer.from_pretrained(folder)(
+    encoded = AutoTokenizer.from_pretrained(BERT.folder())(
         *([text] for text in texts), truncation=True, max_length=128, return_tensors="pt"
     )
     return BertForSequenceClassification.from_pretrained(folder)(**encoded).logits.item()
