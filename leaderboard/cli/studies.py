@@ -1,3 +1,4 @@
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +9,18 @@ from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
 from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import Settings, load_settings
-from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
-from scoring.studies.results import StudyResult
+from scoring.metrics import ALWAYS_VOTING
+from scoring.progress import Progress
+from scoring.ranking.credit import GUARDED, Guard
+from scoring.scorer import Gold, Scorer, Scores
+from scoring.studies.results import FOLDER, StudyResult
 
 if TYPE_CHECKING:
     from scoring.studies.paper import Reproduced
+
+_SEEDA_FILE = "seeda.json"
 
 Out = Annotated[
     Path | None,
@@ -50,48 +57,90 @@ def reproduce(
         raise InputError(f"{study} is of all lines; --lines goes with five-to-a-prompt.")
     else:
         with show_progress() as progress:
-            rows = paper.reproduce(BeaDev(corpora_of(settings, progress)), scorer, progress)
+            benchmark = load_benchmark("bea-dev", corpora_of(settings, progress))
+            rows = paper.reproduce(benchmark, scorer, progress)
         table = paper.table1(rows) if study is Study.TABLE1 else paper.table3(rows)
         records = [_as_row(row) for row in rows]
-    _report(table, records if as_json else None, study, out, settings)
+    _print(table, records if as_json else None)
+    _write(table, (out or _shown_folder(settings)) / f"{study}.json")
 
 
 def meta_eval(
     metrics: Annotated[
-        str | None, typer.Option(help="Metric ids, separated by commas, instead of GEC_METRICS.")
+        str | None,
+        typer.Option(help="Metric ids or `guarded`, separated by commas, instead of GEC_METRICS."),
     ] = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure each metric's agreement with people on SEEDA, beside its robustness. Resumable."""
-    from leaderboard.screening.bundled import score_systems, systems_as_published
+    """Measure each metric's agreement with people on SEEDA, beside its robustness. Resumable.
+
+    A run of named metrics is a trial: it is saved only with --out, beside that table's other rows.
+    """
+    from leaderboard.screening.bundled import bundled_systems, load_guard
     from scoring.studies import seeda
+    from scoring.studies.seeda_data import load_seeda
 
     settings = load_settings()
-    scorer = offline_scorer(settings, metric_ids(metrics))
-    if not any(metric.info.votes for metric in scorer.metrics):
-        raise InputError("The ensembles need a metric that votes: add some, scribendi or impara.")
+    named = metric_ids(metrics) or list(settings.metrics)
+    ids = [id for name in named for id in (ALWAYS_VOTING if name == GUARDED else [name])]
+    scorer = offline_scorer(settings, ids).only(lambda metric: metric.ranked)
+    if not scorer.metrics:
+        raise InputError(f"Nothing is ranked on {', '.join(named)}. Name another metric.")
+    has_voters = set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}
     with show_progress() as progress:
         corpora = corpora_of(settings, progress)
-        benchmark = BeaDev(corpora)
-        systems = systems_as_published(benchmark)
-        scores = [output.scores for output in score_systems(systems, benchmark, scorer, progress)]
-        board = list(zip(systems, scores, strict=True))
-        results = seeda.meta_evaluate(corpora, scorer, board, progress)
-    table = seeda.as_table(results, len(benchmark.baselines))
-    _report(table, results if as_json else None, "seeda", out, settings)
+        data, benchmark = load_seeda(corpora), load_benchmark("bea-dev", corpora)
+        guard = load_guard(benchmark, scorer, progress) if has_voters else None
+        bundled = {system.name: system.lines for system in bundled_systems(benchmark)}
+        board = _score(scorer, guard, benchmark.gold, bundled, progress)
+        scores = _score(scorer, guard, data.gold, data.outputs, progress)
+    baselines = {system.name: board.pop(system.name) for system in benchmark.baselines}
+    results = seeda.meta_evaluate(data.settings, scores, baselines, attacks=board)
+    table = seeda.as_table(results, len(baselines))
+    _print(table, results if as_json else None)
+    shown = _shown_folder(settings)
+    if not named:
+        _write(table, (out or shown) / _SEEDA_FILE)
+    elif out:
+        is_shown = out.resolve() == shown.resolve()
+        earlier = [x / _SEEDA_FILE for x in ([out, FOLDER] if is_shown else [out])]
+        if path := next(filter(Path.is_file, earlier), None):
+            table = table.with_other_rows_of(StudyResult.read(path))
+        _write(table, out / _SEEDA_FILE)
+    else:
+        remark(f"Nothing was saved. To put these rows on the About tab, add --out {shown}.")
 
 
-def _report(
-    table: StudyResult, records: object, name: str, out: Path | None, settings: Settings
-) -> None:
-    path = (out or settings.home / "studies") / f"{name}.json"
-    table.write(path)
+def _score(
+    scorer: Scorer,
+    guard: Guard | None,
+    gold: Gold,
+    outputs: Mapping[str, Sequence[str]],
+    progress: Progress,
+) -> dict[str, Scores]:
+    source, texts = [sentence.source for sentence in gold], list(outputs.values())
+    scores = scorer.score_many(source, texts, gold=gold, progress=progress)
+    if guard:
+        for scored, credit in zip(scores, guard.credit(source, texts, progress), strict=True):
+            scored[GUARDED] = credit
+    return dict(zip(outputs, scores, strict=True))
+
+
+def _shown_folder(settings: Settings) -> Path:
+    return settings.home / "studies"
+
+
+def _print(table: StudyResult, records: object) -> None:
     if records is None:
         print_table(table.columns, table.rows, title=table.title)
         typer.echo(table.caption)
     else:
         print_json(records)
+
+
+def _write(table: StudyResult, path: Path) -> None:
+    table.write(path)
     remark(f"Wrote {path}.")
 
 

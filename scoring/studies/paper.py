@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from scoring.corpora.bea_dev import BeaDev
-from scoring.corpora.benchmark import System
+from scoring.corpora.benchmark import Benchmark, System
 from scoring.progress import Progress, silent
-from scoring.ranking.ensemble import ensemble
 from scoring.ranking.pool import Placing, rank_pool
+from scoring.ranking.ranks import mean_rank
 from scoring.scorer import Scorer, Scores
 from scoring.studies.results import StudyResult
 
@@ -28,7 +27,9 @@ class Reproduced:
     """The relative ensemble of our three TrueSkill columns and the paper's six judge columns."""
 
 
-def reproduce(benchmark: BeaDev, scorer: Scorer, progress: Progress = silent) -> list[Reproduced]:
+def reproduce(
+    benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
+) -> list[Reproduced]:
     """As in the paper, the attacks are in the pool, and TrueSkill plays in the table's order."""
     printed = pd.read_csv(Path(__file__).with_name("goto2025.tsv"), sep="\t", index_col="system")
     by_name = {system.name: system for system in [*benchmark.published, *benchmark.attacks]}
@@ -36,7 +37,7 @@ def reproduce(benchmark: BeaDev, scorer: Scorer, progress: Progress = silent) ->
     scores = scorer.score_many(benchmark.source, [x.lines for x in systems], progress=progress)
     placings = list(rank_pool(dict(zip(printed.index, scores, strict=True)), {}).values())
     ours = [[placing.relative_scores[metric] for placing in placings] for metric in METRICS]
-    mixed, _ = ensemble(np.vstack([ours, printed.filter(like="llm_").to_numpy().T]))
+    mixed, _ = mean_rank(np.vstack([ours, printed.filter(like="llm_").to_numpy().T]))
     rows = [dict(zip(printed.columns, row, strict=True)) for row in printed.to_numpy().tolist()]
     return list(map(Reproduced, systems, scores, placings, rows, mixed.tolist()))
 

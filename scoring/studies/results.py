@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from scoring.atomic import write_atomically
 
 FOLDER = Path(__file__).parent / "tables"
+NO_FIGURE = "–"
 
 
 class StudyResult(BaseModel):
@@ -15,8 +16,19 @@ class StudyResult(BaseModel):
     columns: list[str]
     rows: list[list[str]]
 
+    @classmethod
+    def read(cls, path: Path) -> "StudyResult":
+        return cls.model_validate_json(path.read_bytes())
+
     def write(self, path: Path) -> None:
         write_atomically(path, f"{self.model_dump_json(indent=1)}\n".encode())
+
+    def with_other_rows_of(self, earlier: "StudyResult") -> "StudyResult":
+        """This table, and those rows of the earlier one that it has no row of the same name for."""
+        kept = [dict(zip(earlier.columns, row, strict=True)) for row in earlier.rows]
+        rows = [[row.get(column, NO_FIGURE) for column in self.columns] for row in kept]
+        by_name = {row[0]: row for row in [*rows, *self.rows]}
+        return self.model_copy(update={"rows": list(by_name.values())})
 
     def markdown(self) -> str:
         lines = [self.columns, ["---"] * len(self.columns), *self.rows]
@@ -28,4 +40,4 @@ def load_results(newer: Path | None = None) -> list[StudyResult]:
     paths = {
         path.name: path for folder in (FOLDER, newer) if folder for path in folder.glob("*.json")
     }
-    return [StudyResult.model_validate_json(paths[name].read_bytes()) for name in sorted(paths)]
+    return [StudyResult.read(paths[name]) for name in sorted(paths)]

@@ -1,65 +1,79 @@
-"""Agreement with people on SEEDA (Kobayashi et al. 2024), beside robustness to the attacks."""
+"""Each measure's agreement with people on SEEDA, beside how far the attacks fool it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.stats import pearsonr, spearmanr
 
-from scoring.corpora.benchmark import System
-from scoring.corpora.download import Corpora
-from scoring.corpora.m2 import M2Sentence, parse_m2
-from scoring.corpora.manifest import names_with_role
-from scoring.progress import Progress, silent
-from scoring.ranking.pool import Placing, rank_pool
-from scoring.scorer import Scorer, Scores
-from scoring.studies.results import StudyResult
+from scoring.metrics import ALWAYS_VOTING
+from scoring.metrics.base import LineScores
+from scoring.ranking.pool import rank_pool
+from scoring.ranking.ranks import rank
+from scoring.scorer import Scores
+from scoring.studies.results import NO_FIGURE, StudyResult
+from scoring.studies.seeda_data import Judgments, Preference
 
-_RATINGS = {"SEEDA-S": "human-TS_sent", "SEEDA-E": "human-TS_edit"}
-_LEFT_OUT = {"base": {"INPUT", "GPT-3.5", "REF-F"}, "+fluent": {"INPUT"}}
 _ENSEMBLES = {"absolute": "Absolute ensemble", "relative": "Relative ensemble"}
+_SENTENCE_COLUMNS = {"SEEDA-S base": "Sentences, S base", "SEEDA-E base": "Sentences, E base"}
+
+Systems = Mapping[str, Scores]
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """Every figure but the attacks' places is by SEEDA's setting."""
+
     id: str
     label: str
     pearson: dict[str, float]
     spearman: dict[str, float]
+    sentence_accuracy: dict[str, float]
+    """Empty for an ensemble of ranks, which gives a line no score."""
     attack_places: dict[str, int]
     """The place that each attack would take among the honest baselines, by this alone."""
 
 
 def meta_evaluate(
-    corpora: Corpora,
-    scorer: Scorer,
-    board: Sequence[tuple[System, Scores]],
-    progress: Progress = silent,
+    settings: Mapping[str, Judgments], scores: Systems, baselines: Systems, attacks: Systems
 ) -> list[Agreement]:
-    """`board` holds the scored baselines and attacks of BEA-dev."""
-    # The human scores are listed in this order.
-    names = sorted(set(names_with_role("seeda")) - set(_RATINGS.values()), key=str.casefold)
-    source = corpora.lines("INPUT")
-    outputs = [corpora.lines(name) for name in names]
-    scored = scorer.score_many(source, outputs, gold=_gold(corpora, source), progress=progress)
-    scores = dict(zip(names, scored, strict=True))
-    labels = {m: x.metric.label for m, x in scored[0].items() if x.metric.ranked} | _ENSEMBLES
-    attacks = {system.name: x for system, x in board if system.kind == "attack"}
-    honest = {system.name: x for system, x in board if system.kind == "baseline"}
-    placings = rank_pool(honest, attacks)
-    results = [
-        Agreement(id, label, {}, {}, {name: _place(placings[name], id) for name in attacks})
-        for id, label in labels.items()
-    ]
-    for subset, left_out in _LEFT_OUT.items():
-        pool = {name: scores[name] for name in names if name not in left_out}
-        values = _system_values(pool)
-        for ratings, file in _RATINGS.items():
-            by_name = dict(zip(names, map(float, corpora.lines(file)), strict=True))
-            people, setting = [by_name[name] for name in pool], f"{ratings} {subset}"
-            for result in results:
-                result.pearson[setting] = float(pearsonr(values[result.id], people).statistic)
-                result.spearman[setting] = float(spearmanr(values[result.id], people).statistic)
+    """`scores` are of SEEDA's systems. The baselines and the attacks are those of a benchmark."""
+    infos = [x.metric for x in next(iter(scores.values())).values() if x.metric.ranked]
+    labels = {info.id: info.label for info in infos}
+    places = {info.id: _places(info.id, baselines, attacks) for info in infos}
+    if voters := [info.id for info in infos if info.votes]:
+        note = "" if set(ALWAYS_VOTING) <= set(voters) else f" ({', '.join(voters)} only)"
+        placings = rank_pool(baselines, attacks)
+        for kind, label in _ENSEMBLES.items():
+            labels[kind] = label + note
+            places[kind] = {name: getattr(placings[name], kind).rank for name in attacks}
+    results = [Agreement(id, label, {}, {}, {}, places[id]) for id, label in labels.items()]
+    for setting, people in settings.items():
+        pool = {name: scores[name] for name in people.ratings}
+        placings = rank_pool(pool, {}) if voters else {}
+        for result in results:
+            if result.id in _ENSEMBLES:
+                values = [getattr(placings[name], result.id).score for name in pool]
+            else:
+                column = {name: system[result.id] for name, system in pool.items()}
+                values = [x.score for x in column.values()]
+                result.sentence_accuracy[setting] = sentence_accuracy(column, people.preferences)
+            ratings = list(people.ratings.values())
+            result.pearson[setting] = float(pearsonr(values, ratings).statistic)
+            result.spearman[setting] = float(spearmanr(values, ratings).statistic)
     return results
+
+
+def sentence_accuracy(scores: Mapping[str, LineScores], people: Sequence[Preference]) -> float:
+    """As in the authors' script, a tie goes to the system that comes second by name."""
+    lines = {name: x.per_line for name, x in scores.items()}
+    agreed = [
+        (gap > 0) == x.first_is_better
+        for x in people
+        if x.line < len(lines[x.first])
+        and not np.isnan(gap := lines[x.first][x.line] - lines[x.second][x.line])
+    ]
+    return float(np.mean(agreed)) if agreed else np.nan
 
 
 def as_table(results: Sequence[Agreement], baselines: int) -> StudyResult:
@@ -67,35 +81,29 @@ def as_table(results: Sequence[Agreement], baselines: int) -> StudyResult:
     attacks = ", ".join(name.removeprefix("Adversarial-") for name in results[0].attack_places)
     return StudyResult(
         title="Agreement with people, and robustness",
-        caption="System-level Pearson / Spearman with the sentence-based (S) and edit-based (E) "
-        "human rankings of SEEDA, over its 12 base systems and with two fluent ones. Last comes "
-        f"the place among the {baselines} honest baselines of BEA-dev that each attack would take "
-        f"by that measure alone, in the order {attacks}; {baselines + 1} is last.",
-        columns=["Measure", *settings, "Places of the attacks"],
+        caption="In SEEDA, people ranked systems by their sentences (S) or by their edits (E). The "
+        "first four columns give the Pearson / Spearman correlation with those rankings, over the "
+        "12 base systems and with two fluent ones added. The next two give the share of pairs of "
+        "sentences that the measure orders as a person did. The last gives the place that each "
+        f"attack would take among the {baselines} honest baselines of BEA-dev by that measure "
+        f"alone, in the order {attacks}; {baselines + 1} is last. About 25 variants of the guarded "
+        "score were compared on SEEDA, so its figures are optimistic.",
+        columns=["Measure", *settings, *_SENTENCE_COLUMNS.values(), "Places of the attacks"],
         rows=[
             [
-                result.label,
-                *(f"{result.pearson[x]:.3f} / {result.spearman[x]:.3f}" for x in settings),
-                ", ".join(map(str, result.attack_places.values())),
+                x.label,
+                *(f"{x.pearson[name]:.3f} / {x.spearman[name]:.3f}" for name in settings),
+                *(
+                    f"{x.sentence_accuracy[name]:.3f}" if x.sentence_accuracy else NO_FIGURE
+                    for name in _SENTENCE_COLUMNS
+                ),
+                ", ".join(map(str, x.attack_places.values())),
             ]
-            for result in results
+            for x in results
         ],
     )
 
 
-def _gold(corpora: Corpora, source: Sequence[str]) -> list[M2Sentence] | None:
-    """SEEDA's sentences come from CoNLL-2014, whose first annotator serves as the reference."""
-    by_source = {x.source: x for x in parse_m2(corpora.text("conll14-reference"))}
-    return [by_source[line] for line in source] if set(source) <= set(by_source) else None
-
-
-def _system_values(pool: Mapping[str, Scores]) -> dict[str, list[float]]:
-    placings = rank_pool(pool, {}).values()
-    values = {m: [x[m].score for x in pool.values()] for m in next(iter(pool.values()))}
-    return values | {kind: [getattr(x, kind).score for x in placings] for kind in _ENSEMBLES}
-
-
-def _place(placing: Placing, measure: str) -> int:
-    if measure in _ENSEMBLES:
-        return int(getattr(placing, measure).rank)
-    return placing.metric_ranks[measure]
+def _places(metric: str, baselines: Systems, attacks: Systems) -> dict[str, int]:
+    scores = np.array([x[metric].score for x in [*baselines.values(), *attacks.values()]])
+    return dict(zip(attacks, rank(scores, len(baselines))[len(baselines) :].tolist(), strict=True))

@@ -3,33 +3,62 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scoring import Scorer
-from scoring.metrics.base import LineScores
+from scoring import LineScores, MetricInfo
 from scoring.studies import seeda
-from scoring.studies.results import FOLDER, StudyResult, load_results
+from scoring.studies.results import FOLDER, NO_FIGURE, StudyResult, load_results
+from scoring.studies.seeda_data import Preference, load_seeda
+
+INFO = MetricInfo("some", "SOME", "", "made-up", votes=True)
 
 
-def test_a_metric_that_is_the_human_score_agrees_fully(corpora, bea_dev):
-    """Checks that the human scores, which carry no names, are matched to the right systems."""
-    people = {"BART": -0.300, "BERT-fuse": 0.023, "INPUT": -0.922, "REF-F": 0.992}
-    ratings = [float(line) for line in corpora.lines("human-TS_sent")]
-    names = sorted(seeda.names_with_role("seeda"), key=str.casefold)
-    by_name = dict(zip([x for x in names if not x.startswith("human")], ratings, strict=True))
-    assert {name: by_name[name] for name in people} == people
+def scored(*values):
+    return LineScores(INFO, np.array(values, np.float32)[:, None])
 
-    scorer = Scorer(["some"])
-    board = [(x, scorer.cached(bea_dev.source, x.lines)) for x in bea_dev.baselines]
-    board += [(x, scorer.cached(bea_dev.source, x.lines)) for x in bea_dev.attacks]
-    info, by_text = scorer.metrics[0].info, {corpora.lines(n): x for n, x in by_name.items()}
-    scorer.score_many = lambda source, outputs, **_: [
-        {"some": LineScores(info, np.full((len(source), 1), by_text[x], np.float32))}
-        for x in outputs
+
+@pytest.fixture(scope="module")
+def data(corpora):
+    return load_seeda(corpora)
+
+
+def test_ratings_rankings_and_gold_go_with_the_right_systems_and_lines(data):
+    people = data.settings["SEEDA-S +fluent"]
+    known = {"BART": -0.300, "BERT-fuse": 0.023, "REF-F": 0.992}
+    assert {name: people.ratings[name] for name in known} == known
+    assert tuple(sentence.source for sentence in data.gold) == data.source
+    assert min(map(len, (x.annotations for x in data.gold if x.edits(1)))) == 2
+    # Nobody can have ranked two equal sentences apart.
+    texts = [
+        (data.outputs[x.first][x.line], data.outputs[x.second][x.line]) for x in people.preferences
     ]
-    some, absolute, _ = seeda.meta_evaluate(corpora, scorer, board)
+    assert sum(first == second for first, second in texts) < len(texts) / 100
+
+
+def test_a_metric_that_is_the_human_score_agrees_fully(data):
+    ratings = data.settings["SEEDA-S +fluent"].ratings
+    scores = {name: {"some": scored(*[x] * len(data.source))} for name, x in ratings.items()}
+    baselines = {"good": {"some": scored(2)}, "poor": {"some": scored(0)}}
+    some, absolute, _ = seeda.meta_evaluate(
+        data.settings, scores, baselines, attacks={"sly": {"some": scored(1)}}
+    )
     assert some.pearson["SEEDA-S base"] == pytest.approx(1)
     assert absolute.spearman["SEEDA-S +fluent"] == pytest.approx(1)
     assert some.pearson["SEEDA-E base"] < 0.99
-    assert some.attack_places["Adversarial-SOME"] == 1
+    assert 0.6 < some.sentence_accuracy["SEEDA-S base"] < 0.9
+    assert some.attack_places == absolute.attack_places == {"sly": 2}
+    assert absolute.label == "Absolute ensemble (some only)"
+
+
+def test_a_tie_goes_to_the_second_system_and_an_unscored_line_is_skipped():
+    scores = {"A": scored(1, 0, 0, 0, np.nan), "B": scored(0, 0, 0, 0, 0)}
+    verdicts = [True, True, False, False, True, True]
+    people = [Preference(line, "A", "B", verdict) for line, verdict in enumerate(verdicts)]
+    assert seeda.sentence_accuracy(scores, people) == 3 / 4
+
+
+def test_a_partial_table_keeps_the_earlier_ones_other_rows():
+    earlier = StudyResult(title="", caption="", columns=["a", "c"], rows=[["x", "1"], ["y", "2"]])
+    newer = StudyResult(title="", caption="", columns=["a", "b", "c"], rows=[["y", "3", "4"]])
+    assert newer.with_other_rows_of(earlier).rows == [["x", NO_FIGURE, "1"], ["y", "3", "4"]]
 
 
 def test_a_newer_table_replaces_the_shipped_one(tmp_path):
@@ -41,5 +70,5 @@ def test_a_newer_table_replaces_the_shipped_one(tmp_path):
 
 @pytest.mark.parametrize("name", ["seeda", "table1", "table3"])
 def test_the_docs_show_the_shipped_table(name):
-    table = StudyResult.model_validate_json((FOLDER / f"{name}.json").read_bytes())
+    table = StudyResult.read(FOLDER / f"{name}.json")
     assert table.markdown() in (Path(__file__).parents[3] / "docs" / "studies.md").read_text()
