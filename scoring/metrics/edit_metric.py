@@ -31,7 +31,7 @@ class EditMetric(Metric):
 
     def cache_key(self, line: Line) -> bytes:
         if line.reference is not None:
-            gold = [self._models.annotator.signature, line.reference]
+            gold = [*self._models.annotator.versions.values(), line.reference]
         else:
             gold = [
                 "||".join([f"{e.start} {e.end} {e.error_type} {e.correction}", *e.alternatives])

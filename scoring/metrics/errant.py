@@ -9,8 +9,7 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.corpora.m2 import M2Sentence
-from scoring.counts import ERROR_TYPES, OUTCOMES, Counts, match_edits
-from scoring.counts import OPERATIONS as OPERATIONS
+from scoring.counts import ERROR_TYPES, OPERATIONS, OUTCOMES, match_edits
 from scoring.edits import Edit
 from scoring.metrics.base import Aggregation, Line, LineScores, MetricInfo, signature
 from scoring.metrics.edit_metric import EditMetric, Edits
@@ -35,13 +34,14 @@ class Errant(EditMetric):
 
     def __init__(self, models: ModelShelf) -> None:
         super().__init__(models)
-        annotator = models.annotator
         self.info = MetricInfo(
             id="errant",
             label="ERRANT F0.5",
             description="How well the edits match the reference's, with precision counting twice "
             "as much as recall. It never votes, because the references are public.",
-            signature=signature("errant", edits=annotator.signature, match="span-correction"),
+            signature=signature(
+                "errant", edits=models.annotator.signature, match="span-correction"
+            ),
             fields=_FIELDS,
             aggregation=Aggregation.F05,
             needs_gold=True,
@@ -82,13 +82,6 @@ def by_error_type(scores: LineScores) -> dict[str, LineScores]:
         name: LineScores(info, np.column_stack([scores.field(f"{name} {x}") for x in OUTCOMES]))
         for name in ERROR_TYPES
     }
-
-
-def total_counts(scores: LineScores) -> Counts:
-    return Counts(*(int(scores.field(outcome).sum()) for outcome in OUTCOMES))
-
-
-breakdown = LineScores.by_type
 
 
 def _count(proposed: Edits, gold: Edits) -> Numbers:

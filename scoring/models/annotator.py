@@ -26,6 +26,7 @@ class Annotator:
             f"errant-{metadata.version('errant')}"
             f"+{spacy_model.NAME}-{spacy_model.installed_version()}"
         )
+        self.versions = {"edits": self.signature, "spacy": metadata.version("spacy")}
         self._recent: dict[tuple[str, str], tuple[Edit, ...]] = {}
 
     def annotate(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[Edit, ...]]:

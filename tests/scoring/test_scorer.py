@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from leaderboard.screening.bundled import bundled_systems
-from scoring import InputError, Scorer
+from scoring import InputError, Scorer, parse_m2
 from scoring.cache import FileCache, MemoryCache, content_key
 from scoring.metrics.base import Line
 from scoring.shipped import write_shipped
@@ -60,6 +60,32 @@ def test_refuses_what_it_cannot_score():
         Scorer(["scribendi"]).score("He go .", "He is .")
     with pytest.raises(InputError, match="Line 2 of the output is nan"):
         Scorer(["scribendi"]).score(["a", "b"], ["a", float("nan")])
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({}, "green needs gold edits or references"),
+        ({"gold": parse_m2("S a\n\nS c")}, "other sentences.* 1 of its 2 .* line 2"),
+        ({"gold": ["a", "b"]}, "plain text as `references`"),
+        ({"references": [["a", "b"], ["a"]]}, "Reference 2 has 1 lines, but the source has 2"),
+        ({"references": ["a", "b"]}, "list of lines, not one string"),
+    ],
+)
+def test_refuses_missing_or_wrong_gold(given, cause):
+    with pytest.raises(InputError, match=cause):
+        Scorer(["scribendi", "green"]).score(["a", "b"], ["a", "b"], **given)
+
+
+def test_default_metrics_that_need_gold_are_left_out_without_it(demo):
+    scorer = Scorer(also=["green"]).only(lambda metric: metric.id in ("some", "green", "gleu"))
+    assert list(scorer.score(demo.source, demo.source)) == ["some"]
+    assert list(scorer.score(demo.source, demo.source, gold=demo.gold)) == ["some", "green"]
+
+
+def test_a_subset_keeps_only_lines_that_were_scored():
+    scores = Scorer(["scribendi"]).score(["a", "b", "c"], ["a", "x", "x"])["scribendi"]
+    assert [scores.subset(x).score for x in (range(2), range(1, 9), range(5, 9))] == [-1, -2, 0]
 
 
 def test_takes_a_table_column_and_lines_as_read_from_a_file():
