@@ -44,5 +44,7 @@ def check(
         )
         return
     typer.echo(f"Accepted: {len(intake.lines):,} lines, digest {intake.digest}")
+    if intake.column:
+        typer.echo("\n  ".join((f"Column {intake.column!r} starts:", *intake.first_lines)))
     for note in intake.notes:
         typer.echo(f"- {note}")

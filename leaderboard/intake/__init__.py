@@ -1,22 +1,29 @@
 """Bytes in; aligned, tokenised lines out, or a refusal that names the cause and the cure.
 
+A file passes through once, in the order of `read_hypotheses`: it is unpacked, decoded and split
+into columns; one column is chosen, put in order and unwrapped; its lines are checked and
+re-tokenised. Notes and refusals quote only the file, because its sender may not have the source.
+
 The names exported here are the public interface. docs/submitting-formats.md has the rules.
 """
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaderboard.intake.alignment import check_alignment
+from leaderboard.intake.alignment import check_line_count, check_order
+from leaderboard.intake.choice import ColumnError, choose_hypotheses, choose_source
 from leaderboard.intake.decoding import restore_lost_letters
-from leaderboard.intake.formats import read_lines, read_source_lines
-from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_line_length, check_upload_size
-from leaderboard.intake.lines import clean_all
+from leaderboard.intake.formats import read_table
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_bytes, check_output_size
+from leaderboard.intake.lines import check_runaway_lines, clean_all
 from leaderboard.intake.remarks import remark_on
-from leaderboard.intake.retokenise import retokenise_line
-from leaderboard.intake.table import ColumnError
+from leaderboard.intake.retokenise import retokenise_all
+from leaderboard.intake.row_order import put_in_order
 from leaderboard.intake.wording import excerpt, name_lines
+from leaderboard.intake.wrappers import unwrap
 from scoring.errors import InputError
 
 __all__ = [
@@ -42,7 +49,7 @@ class Intake:
     other_columns: tuple[str, ...] = ()
     """Its other columns of sentences, any of which `column=` can choose instead."""
     first_lines: tuple[str, ...] = ()
-    """The first few hypotheses in the sender's own spelling, to show what was taken."""
+    """The start of the first hypotheses in the sender's own spelling, to show what was taken."""
 
 
 def read_hypotheses(
@@ -56,13 +63,39 @@ def read_hypotheses(
     """Read a file of hypotheses for `source`, or raise InputError.
 
     The format is found from the content alone. `filename` only names the file in a refusal.
+    `column` names the column or key of a table that holds the hypotheses.
     """
-    try:
-        return _read_hypotheses(content, source, retokenise, column)
-    except InputError as error:
-        if filename:
-            error.args = (f"{excerpt(filename[-100:])}: {error}",)
-        raise
+    with _naming(filename):
+        if not source:
+            raise InputError("The source has no lines. Give a test set with at least one.")
+        table = read_table(content, source)
+        choice = choose_hypotheses(table.columns, source, column)
+        lines, order_notes = put_in_order(choice, source)
+        lines, wrapper_notes = unwrap(lines, source)
+
+        # The checks that cost little come first.
+        check_runaway_lines(lines)
+        check_line_count(lines, source)
+        check_output_size(sum(map(len, lines)), sum(map(len, source)), "characters")
+        lines = sent = clean_all(lines)
+        notes = [*table.notes, *choice.notes, *order_notes, *wrapper_notes]
+        notes += check_order(lines, source)
+        if table.is_windows_1252:
+            lines = list(map(restore_lost_letters, lines, source))
+            notes.append("The file is not UTF-8, and was read as Windows-1252.")
+            notes += _note_changes(sent, lines, "Put back letters that were saved as '?' on {}.")
+
+        final = tuple(retokenise_all(lines, source) if retokenise else lines)
+        notes += remark_on(lines, final, source)
+    notes += _note_changes(lines, final, "Re-tokenised {} to match the source's spacing.")
+    first_lines = tuple(map(excerpt, sent[:3]))
+    return Intake(final, digest(final), tuple(notes), choice.name, choice.other_names, first_lines)
+
+
+def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:
+    """A user's own test set, from text, M2 or a table. Its tokenisation is left as it is."""
+    with _naming(filename):
+        return tuple(clean_all(choose_source(read_table(content, source=()).columns).cells))
 
 
 def read_upload(path: Path) -> bytes:
@@ -76,53 +109,25 @@ def read_upload(path: Path) -> bytes:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name the file inside it.") from None
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
-    check_upload_size(len(content))
+    check_bytes(len(content), MAX_UPLOAD_BYTES)
     return content
-
-
-def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:
-    """A user's own test set, from plain text or M2. Its tokenisation is left as it is."""
-    return tuple(clean_all(read_source_lines(content)))
 
 
 def digest(lines: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _read_hypotheses(
-    content: bytes, source: Sequence[str], retokenise: bool, column: str | None
-) -> Intake:
-    if not source:
-        raise InputError("The source has no lines. Give a test set with at least one.")
-    reading, is_windows_1252 = read_lines(content, source, column)
-    lines = clean_all(reading.lines)
-    notes = [*reading.notes, *check_alignment(lines, source)]
-    if is_windows_1252:
-        notes.append("The file is not UTF-8, and was read as Windows-1252.")
-        before, lines = lines, list(map(restore_lost_letters, lines, source))
-        if changed := _changed(before, lines):
-            notes.append(f"Put back the source's letters that were saved as '?' on {changed}.")
-    final = tuple(_retokenise(lines, source) if retokenise else lines)
-    notes += remark_on(lines, final, source)
-    if changed := _changed(lines, final):
-        notes.append(f"Re-tokenised {changed} to match the source's spacing and quotes.")
-    return Intake(
-        final,
-        digest(final),
-        tuple(notes),
-        reading.column,
-        reading.other_columns,
-        tuple(map(excerpt, lines[:3])),
-    )
+@contextmanager
+def _naming(filename: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if filename:
+            error.args = (f"{excerpt(filename[-100:])}: {error}",)
+        raise
 
 
-def _retokenise(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
-    for number, line in enumerate(map(retokenise_line, lines, source), start=1):
-        check_line_length(number, len(line), when=" once it is tokenised")
-        yield line
-
-
-def _changed(before: Sequence[str], after: Sequence[str]) -> str:
+def _note_changes(before: Sequence[str], after: Sequence[str], note: str) -> list[str]:
     pairs = enumerate(zip(before, after, strict=True), start=1)
     numbers = [number for number, (old, new) in pairs if old != new]
-    return name_lines(numbers) if numbers else ""
+    return [note.format(name_lines(numbers))] if numbers else []

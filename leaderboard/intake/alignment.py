@@ -4,24 +4,19 @@ Only a line that answers another source line is out of place. One that answers n
 screening's business.
 """
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from leaderboard.intake.likeness import RELATED, likeness, skeleton
-from leaderboard.intake.wording import excerpt, name_lines
+from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
+from leaderboard.intake.wording import excerpt, name_lines, runs_of
 from scoring.errors import InputError
 
 _CLOSE = 0.75
 _NEARBY = (1, -1, 2, -2)
+_END_LETTERS = 15
 _DRIFT_WINDOW = 5
-_OPENING_CHARACTERS = 20
 _SHORT_RUN_LINES = 10
 _SHORT_RUN_SHARE = 0.02
-_RARE_PAIR_LINES = 5
-_WORD = re.compile(r"\w+")
 _TEST_SETS = {
     4477: "the BEA-2019 test set",
     4384: "the BEA-2019 dev set",
@@ -33,146 +28,125 @@ _TEST_SETS = {
 }
 
 
-def check_alignment(lines: Sequence[str], source: Sequence[str]) -> list[str]:
-    """Refuse a wrong count or a large shift, and note a short run out of order."""
-    comparison = _Comparison(lines, source)
-    if len(lines) != len(source):
-        raise InputError(_explain_count(comparison))
-    moved = comparison.moved_lines()
-    if not moved:
-        return []
-    first = min(moved)
-    example = f"line {first + 1} answers source line {moved[first] + 1}"
-    short_run = max(_SHORT_RUN_LINES, _SHORT_RUN_SHARE * len(source))
-    if len(moved) <= min(short_run, max(2, len(source) / 2)):
-        numbers = name_lines([index + 1 for index in moved])
-        return [f"Out of order, and scored where they stand: {numbers}. For example, {example}."]
-    offsets = Counter(target - index for index, target in moved.items())
-    is_shifted = sum(count for _, count in offsets.most_common(3)) > 0.8 * len(moved)
-    cause, cure = (
-        ("shifted", "Look there for a line that was dropped, added or split in two")
-        if is_shifted
-        else ("shuffled", "Put them in the source's order, or send a table with an index column")
-    )
-    raise InputError(
-        f"The file has the right number of lines, but about {len(moved):,} of them are {cause}, "
-        f"starting where {example}:\n{comparison.side_by_side(first)}\n{cure}."
-    )
-
-
-class _Comparison:
-    def __init__(self, lines: Sequence[str], source: Sequence[str]) -> None:
-        self.lines, self.source = lines, source
-        self._skeletons = [skeleton(line) for line in lines[: len(source)]]
-        self._source_skeletons = [skeleton(line) for line in source]
-        self._line_with_skeleton = {key: i for i, key in enumerate(self._source_skeletons)}
-        self.astray = [self._is_astray(index) for index in range(len(self._skeletons))]
-
-    def first_drift(self) -> int | None:
-        """The first line from which on hardly any answers its source line."""
-        for index, astray in enumerate(self.astray):
-            window = self.astray[index : index + _DRIFT_WINDOW]
-            if astray and sum(window) >= 0.8 * len(window) and not self._opens_alike(index):
-                return index
-        return None
-
-    def moved_lines(self) -> dict[int, int]:
-        """For each line that is out of order, the source line that it answers."""
-        moved: dict[int, int] = {}
-        claimed: set[int] = set()
-        borrowed = offset = 0
-        for index in (index for index, astray in enumerate(self.astray) if astray):
-            targets = self._answered_by(index, index + offset)
-            free = [target for target in targets if self.astray[target] and target not in claimed]
-            if free:
-                moved[index], offset = free[0], free[0] - index
-                claimed.add(free[0])
-            elif targets:
-                borrowed += 1
-        # A reordering uses each sentence once. Constant and nearest-neighbour output reuses them.
-        return moved if len(moved) > max(1, 4 * borrowed) else {}
-
-    def side_by_side(self, index: int) -> str:
-        source, line = (
-            excerpt(lines[index]) or "(empty)" if index < len(lines) else "(no such line)"
-            for lines in (self.source, self.lines)
-        )
-        return f"  source line {index + 1}: {source}\n  your line {index + 1}:   {line}"
-
-    def _likeness(self, index: int, target: int) -> float:
-        if not 0 <= target < len(self.source):
-            return 0
-        return likeness(self._skeletons[index], self._source_skeletons[target])
-
-    def _opens_alike(self, index: int) -> bool:
-        """A line that was split, or joined to the next, still starts where it should."""
-        line, source = self._skeletons[index], self._source_skeletons[index]
-        shorter, longer = sorted((len(line), len(source)))
-        is_part = _OPENING_CHARACTERS <= shorter < 0.7 * longer
-        return is_part and likeness(line[:shorter], source[:shorter]) > _CLOSE
-
-    def _is_astray(self, index: int) -> bool:
-        own = self._likeness(index, index)
-        if own == 1:
-            return False
-        return (
-            own < RELATED
-            or self._skeletons[index] in self._line_with_skeleton
-            or any(self._likeness(index, index + step) > max(own, _CLOSE) for step in _NEARBY)
-        )
-
-    def _answered_by(self, index: int, expected: int) -> list[int]:
-        """The source lines that the line follows most closely, if it follows any closely."""
-        if not self.lines[index]:
-            return []
-        candidates = [expected, *(index + step for step in _NEARBY)]
-        if (same := self._line_with_skeleton.get(self._skeletons[index])) is not None:
-            candidates.append(same)
-        elif self._likeness(index, expected) < 0.9:
-            candidates += self._sharing_rare_words(self.lines[index])
-        scores = {target: self._likeness(index, target) for target in candidates if target != index}
-        best = max(*scores.values(), _CLOSE)
-        return [target for target, score in scores.items() if score == best]
-
-    def _sharing_rare_words(self, line: str) -> list[int]:
-        votes: Counter[int] = Counter()
-        for pair in _word_pairs(line):
-            if len(holders := self._lines_with_pair.get(pair, ())) <= _RARE_PAIR_LINES:
-                votes.update(holders)
-        return [target for target, _ in votes.most_common(3)]
-
-    @cached_property
-    def _lines_with_pair(self) -> dict[tuple[str, str], list[int]]:
-        holders = defaultdict(list)
-        for index, line in enumerate(self.source):
-            for pair in _word_pairs(line):
-                holders[pair].append(index)
-        return holders
-
-
-def _word_pairs(line: str) -> list[tuple[str, str]]:
-    return list(pairwise(_WORD.findall(line[:120].lower())))
-
-
-def _explain_count(comparison: _Comparison) -> str:
-    count, expected = len(comparison.lines), len(comparison.source)
+def check_line_count(lines: Sequence[str], source: Sequence[str]) -> None:
+    count, expected = len(lines), len(source)
+    if count == expected:
+        return
     counts = f"The file has {count} line{'s' * (count != 1)}, but the source has {expected}."
-    drift = comparison.first_drift()
-    if drift is None and count < expected:
-        return (
-            f"{counts} It follows the source and stops before line {count + 1}, so it looks like "
-            f"a partial run:\n{comparison.side_by_side(count)}\n"
-            "Run your system on the rest, and send all the lines."
+    each, rest = divmod(count, expected)
+    if each and not rest and mean_likeness(lines[::each], source) > _CLOSE:
+        raise InputError(
+            f"{counts} That is {each} lines for each source line, as in an n-best list. "
+            "Keep only the best hypothesis of each."
         )
-    if drift is None:
-        return (
-            f"{counts} It follows the source to its end, and goes on at line {expected + 1}:\n"
-            f"{comparison.side_by_side(expected)}\nRemove the extra lines."
+    if (at := _first_drift(lines, source)) is not None:
+        finding = f"It drifts from the source at line {at + 1}"
+        cure = _likely_case(count, expected, at)
+    elif (at := min(count, expected)) < expected:
+        finding = f"It follows the source and stops before line {at + 1}"
+        cure = "This looks like a partial run. Run your system on the rest, and send all the lines."
+    else:
+        finding = f"It follows the source to its end, and goes on at line {at + 1}"
+        cure = "Remove the extra lines."
+    raise _refusal(f"{counts} {finding}", cure, at, lines, source)
+
+
+def check_order(lines: Sequence[str], source: Sequence[str]) -> list[str]:
+    """Refuse a large shift or shuffle, and note a few lines out of place."""
+    moved, slipped = _misplaced(lines, source)
+    short_run = max(_SHORT_RUN_LINES, _SHORT_RUN_SHARE * len(source))
+    if len(moved) > min(short_run, max(2, len(source) / 2)):
+        # A lone line may resemble another by chance, and a run has gaps where lines are rewritten.
+        at = max(runs_of(list(moved), step=_SHORT_RUN_LINES), key=len)[0]
+        offsets = Counter(target - index for index, target in moved.items())
+        cause, cure = (
+            ("shifted", "Look there for a line that was dropped, added or split in two.")
+            if sum(count for _, count in offsets.most_common(3)) > 0.8 * len(moved)
+            else ("shuffled", "Put them in the source's order, or add a column of line numbers.")
         )
-    return (
-        f"{counts} It drifts from the source at line {drift + 1}:\n"
-        f"{comparison.side_by_side(drift)}\n{_likely_case(count, expected, drift)}"
-    )
+        finding = (
+            f"The file has the right number of lines, but about {len(moved):,} of them are "
+            f"{cause}, starting where line {at + 1} answers source line {moved[at] + 1}"
+        )
+        raise _refusal(finding, cure, at, lines, source)
+    if not (misplaced := sorted((moved | slipped).items())):
+        return []
+    return [
+        f"Out of order, and scored where they stand: {name_lines([i + 1 for i, _ in misplaced])}. "
+        f"For example, line {misplaced[0][0] + 1} answers source line {misplaced[0][1] + 1}."
+    ]
+
+
+def _answers(lines: Sequence[str], source: Sequence[str]) -> Iterator[int | None]:
+    """For each line, the source line that it follows most closely, if it follows any."""
+    targets = list(map(skeleton, source))
+    line_with = {key: at for at, text in enumerate(targets) for key in _keys(text)}
+    offset = 0
+    for at, text in enumerate(map(skeleton, lines[: len(source)])):
+        own = likeness(text, targets[at])
+        answer, best = (at if own >= RELATED else None), max(own, _CLOSE)
+        if own < 1 and text:
+            found = [line_with.get(key, -1) for key in _keys(text)[: 3 if answer is None else 1]]
+            for other in (at + offset, *(at + step for step in _NEARBY), *found):
+                if 0 <= other < len(source) and (score := likeness(text, targets[other])) > best:
+                    answer, best = other, score
+        offset = offset if answer is None else answer - at
+        yield answer
+
+
+def _keys(text: str) -> tuple[str, str, str]:
+    """A correction seldom changes both ends of a line."""
+    return text, f"{text[:_END_LETTERS]} ", f" {text[-_END_LETTERS:]}"
+
+
+def _first_drift(lines: Sequence[str], source: Sequence[str]) -> int | None:
+    """The first line from which on hardly any answers its source line."""
+    astray = [answer != at for at, answer in enumerate(_answers(lines, source))]
+    for at in range(len(astray)):
+        window = astray[at : at + _DRIFT_WINDOW]
+        if astray[at] and sum(window) >= 0.8 * len(window):
+            # A line that was split, or joined to the next, still starts where it should.
+            short, long = sorted(map(skeleton, (lines[at], source[at])), key=len)
+            is_part = 20 <= len(short) < 0.7 * len(long)
+            if not is_part or likeness(short, long[: len(short)]) <= _CLOSE:
+                return at
+    return None
+
+
+def _misplaced(lines: Sequence[str], source: Sequence[str]) -> tuple[dict[int, int], ...]:
+    """Lines that were reordered, and lines that slipped to a neighbour, with what they answer."""
+    answers = list(_answers(lines, source))
+    unanswered = {at for at, answer in enumerate(answers) if answer != at}
+    moved: dict[int, int] = {}
+    slipped: dict[int, int] = {}
+    reused = 0
+    for at, answer in enumerate(answers):
+        if answer is None or answer == at:
+            continue
+        if answer in unanswered:
+            moved[at] = answer
+            unanswered.remove(answer)
+        text = skeleton(lines[at])
+        if likeness(text, skeleton(source[at])) < RELATED:
+            reused += at not in moved
+            is_near = answer - at in _NEARBY and len(text) > _END_LETTERS  # not by chance
+            if is_near or slipped.get(at - 1) == answer:
+                slipped[at] = answer
+    # A reordering uses each sentence once. Constant and nearest-neighbour output reuses them.
+    is_reordering = len(moved) > max(1, 4 * reused)
+    is_slip = 4 * len(slipped) > reused and len(set(lines)) > len(lines) / 2
+    return moved if is_reordering else {}, slipped if is_slip else {}
+
+
+def _refusal(
+    finding: str, cure: str, at: int, lines: Sequence[str], source: Sequence[str]
+) -> InputError:
+    own = f"  your line {at + 1}: {excerpt(lines[at]) or '(empty)'}\n" if at < len(lines) else ""
+    error = InputError(f"{finding}:\n{own}{cure}" if own else f"{finding}. {cure}")
+    if at < len(source):
+        # Only a local command shows an error's notes, to someone who has the source.
+        error.add_note(f"  source line {at + 1}: {excerpt(source[at])}")
+    return error
 
 
 def _likely_case(count: int, expected: int, drift: int) -> str:
@@ -182,13 +156,7 @@ def _likely_case(count: int, expected: int, drift: int) -> str:
             "Run your system on this benchmark's source instead."
         )
     if count < 0.9 * expected:
-        return (
-            "This looks like a partial run, or output for another test set. "
-            "Send one line for each line of this benchmark's source."
-        )
+        return "This looks like a partial run, or output for another test set. Send all the lines."
     if count > expected:
-        return "Look there for a heading, a comment, or a hypothesis that was split over two lines."
-    return (
-        "Look there for a line that was dropped or joined to another. "
-        "Where your system gave nothing, leave an empty line."
-    )
+        return "Look there for a heading, a comment, or a hypothesis that runs over several lines."
+    return "Look there for a line that was dropped or joined. Leave an empty line for no output."

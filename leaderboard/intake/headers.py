@@ -1,36 +1,39 @@
-"""What the name of a column says that it holds."""
+"""Finding a table's header, and what the name of a column says that it holds."""
 
 import re
-from enum import Enum, auto
+from collections.abc import Sequence
+from enum import Enum
+
+from leaderboard.intake.likeness import RELATED, likeness, skeleton
+from leaderboard.intake.limits import MAX_COLUMNS
 
 
 class Role(Enum):
-    HYPOTHESIS = auto()
-    SOURCE = auto()
-    REFERENCE = auto()
-    INDEX = auto()
-    ASIDE = auto()
-    """About the hypothesis, such as an explanation or a score."""
-    TEXT = auto()
-    """Sentences, without saying whose."""
-    UNKNOWN = auto()
+    """Each with the words that give it. The first wins: "gold_correction" is a reference."""
+
+    ASIDE = (
+        "id idx index no nr num number unnamed explanation reason reasoning rationale comment "
+        "note score confidence name type prompt instruction edit count status role"
+    )
+    REFERENCE = "reference ref gold label truth expected human"
+    HYPOTHESIS = (
+        "hypothesis hypotheses hyp hypo prediction pred predict predicted generated generation "
+        "candidate sys"
+    )
+    CORRECTION = (  # a system's, or the references that came with the data set
+        "corrected correction cor correct output out response resp completion answer result "
+        "rewrite rewritten revised edited fixed translation"
+    )
+    SOURCE = "source src original orig input incorrect erroneous uncorrected ungrammatical"
+    TARGET = "target tgt trg"  # references, unless the table has nothing else
+    TEXT = "text sentence sent line row content system model"
+    UNKNOWN = ""
 
 
-# The first role with a word in the name wins: "gold_correction" is a reference.
-_WORDS = {
-    Role.INDEX: "id idx index no nr num number unnamed",
-    Role.ASIDE: "explanation reason reasoning rationale comment note score confidence name type "
-    "prompt instruction edit count status role",
-    Role.REFERENCE: "reference ref gold label truth expected human",
-    Role.HYPOTHESIS: "hypothesis hypotheses hyp hypo prediction pred predict predicted corrected "
-    "correction cor correct output out response generated generation completion answer result "
-    "rewrite rewritten revised edited fixed candidate translation sys",
-    Role.SOURCE: "source src original orig input incorrect erroneous uncorrected ungrammatical",
-    Role.TEXT: "text sentence sent line row content target tgt trg system model",
-}
-_KNOWN = {role: frozenset(words.split()) for role, words in _WORDS.items()}
+_KNOWN = {role: frozenset(role.value.split()) for role in Role}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MAX_NAME_CHARACTERS = 60
+_SEARCHED_ROWS = 20
 
 
 def role_of(name: str) -> Role:
@@ -41,13 +44,44 @@ def role_of(name: str) -> Role:
 def is_column_name(cell: str) -> bool:
     """Whether a cell is a name that we know, rather than a sentence with such a word in it."""
     words = _words(cell)
-    unknown = [word for word in words if role_of(word) is Role.UNKNOWN]
     return (
         len(cell) <= _MAX_NAME_CHARACTERS
         and 1 <= len(words) <= 4
-        and len(unknown) <= len(words) / 2
         and not cell.rstrip().endswith((".", "!", "?", ","))
+        and sum(role_of(word) is Role.UNKNOWN for word in words) <= len(words) / 2
     )
+
+
+def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | None:
+    """The last row of names before the first row of data."""
+    top = [[c for c in row[:MAX_COLUMNS] if c.strip()] for row in rows[: _SEARCHED_ROWS + 1]]
+    whole_rows = [skeleton("".join(cells)) for cells in top]
+
+    def likeness_to_first_line(*texts: str) -> float:
+        return max(likeness(skeleton(text), skeleton(source[0])) for text in texts) if source else 0
+
+    header, header_width = None, 0
+    for at, cells in enumerate(top[:_SEARCHED_ROWS]):
+        is_constant_output = len(cells) > 1 and whole_rows[at] in whole_rows[at + 1 : at + 2]
+        if is_constant_output or likeness_to_first_line("".join(cells), *cells) > 0.8:
+            break
+        is_header = _are_short(cells, words=5) and any(map(is_column_name, cells))
+        if is_header and len(cells) >= header_width:
+            header, header_width = at, len(cells)
+        elif header_width > 1 and len(cells) >= header_width:
+            break
+    if header is not None or not source:
+        return header
+    # Names that we don't know, such as pandas' "0" or a system's name, over a full set of rows.
+    filled = [at for at, row in enumerate(rows) if "".join(row).strip()]
+    if len(filled) <= len(source) or (at := filled[-len(source) - 1]) >= _SEARCHED_ROWS:
+        return None
+    is_data = not _are_short(top[at], words=3) or likeness_to_first_line("", *top[at]) > RELATED
+    return None if is_data else at
+
+
+def _are_short(cells: Sequence[str], words: int) -> bool:
+    return all(len(cell.split(maxsplit=words)) <= words for cell in cells)
 
 
 def _words(name: str) -> list[str]:

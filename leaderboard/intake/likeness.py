@@ -10,6 +10,7 @@ RELATED = 0.6
 """Corrections of a line are nearly always this like it, and unrelated sentences seldom."""
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _COMPARED_CHARACTERS = 300
 _SAMPLED_LINES = 100
 
@@ -17,7 +18,11 @@ _SAMPLED_LINES = 100
 def skeleton(line: str) -> str:
     """The letters and digits at the start of a line; or its punctuation, if it has nothing else."""
     start = line[: 4 * _COMPARED_CHARACTERS].lower()
-    return (_NOT_A_LETTER.sub("", start) or "".join(start.split()))[:_COMPARED_CHARACTERS]
+    if start.isascii():  # the same, five times as fast
+        letters = start.encode().translate(None, _ASCII_MARKS).decode()
+    else:
+        letters = _NOT_A_LETTER.sub("", start)
+    return (letters or "".join(start.split()))[:_COMPARED_CHARACTERS]
 
 
 def likeness(skeleton_a: str, skeleton_b: str) -> float:

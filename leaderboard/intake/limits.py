@@ -9,29 +9,21 @@ MAX_LINES = 200_000
 MAX_VALUES = 400_000
 """Cells of a table, values in JSON, or elements of a workbook."""
 MAX_COLUMNS = 100
-MAX_ARCHIVE_MEMBERS = 1_000
+MAX_TIMES_THE_SOURCE = 4
+"""Prompted LLMs write about as much as the source has, and explaining each line doubles that."""
 
-SEND_LESS = "Send only the hypotheses, one line for each source line."
-
-
-def check_upload_size(size: int) -> None:
-    if size > MAX_UPLOAD_BYTES:
-        raise InputError(
-            f"The file is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB. {SEND_LESS}"
-        )
+_SEND_LESS = "Send only the hypotheses, one line for each source line."
 
 
-def check_unpacked_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB. "
-            f"{SEND_LESS}"
-        )
+def check_bytes(size: int, limit: int = MAX_UNPACKED_BYTES) -> None:
+    if size > limit:
+        when = " once it is unpacked" * (limit == MAX_UNPACKED_BYTES)
+        raise InputError(f"The file is over the limit of {limit // 10**6} MB{when}. {_SEND_LESS}")
 
 
 def check_count(count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise InputError(f"The file has more than the limit of {limit:,} {things}. {SEND_LESS}")
+        raise InputError(f"The file has more than the limit of {limit:,} {things}. {_SEND_LESS}")
 
 
 def check_line_length(number: int, length: int, when: str = "") -> None:
@@ -39,4 +31,14 @@ def check_line_length(number: int, length: int, when: str = "") -> None:
         raise InputError(
             f"Line {number} has {length:,} characters{when}, over the limit of "
             f"{MAX_LINE_CHARACTERS:,}. Look for runaway output or lost line breaks there."
+        )
+
+
+def check_output_size(size: int, source_size: int, unit: str) -> None:
+    # A small test set still has room for a runaway line or two.
+    if size > max(MAX_TIMES_THE_SOURCE * source_size, source_size + 2 * MAX_LINE_CHARACTERS):
+        raise InputError(
+            f"The hypotheses are over the limit of {MAX_TIMES_THE_SOURCE} times the source's size "
+            f"({source_size:,} {unit}). A correction is about as long as its source line. "
+            "Remove any prompt, reasoning, explanation or runaway repetition, and send the rest."
         )

@@ -1,34 +1,27 @@
-"""Where lines end, which blank ones count, and the white space inside them."""
+"""Where lines end, which blank ones count, and the white space inside them.
+
+`expected` is the source's number of lines, or 0 when the file is itself a source.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from leaderboard.intake.limits import (
-    MAX_LINE_CHARACTERS,
-    MAX_LINES,
-    check_count,
-    check_line_length,
-)
+from leaderboard.intake.limits import MAX_LINE_CHARACTERS, MAX_LINES, check_count, check_line_length
 from leaderboard.intake.wording import name_lines
 from scoring.errors import InputError
 
-# No spacing or decomposing makes a line within the limit this long.
-_HOPELESS_LENGTH = 10 * MAX_LINE_CHARACTERS
 # Composing is quadratic in a pile of accents, which no language has.
 _PILE_OF_MARKS = re.compile(r"[^\x00-\x7f\w]{32}")
 _LINE = re.compile(r".*\n|.+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def unify_line_ends(text: str, expected: int | None) -> str:
+def unify_line_ends(text: str, expected: int) -> str:
     """The text with LF ends. A CR is an end only in a file that uses it so, else a stray."""
     text = text.replace("\r\n", "\n")
     feeds, returns = text.count("\n"), text.count("\r")
-    if expected is None:
-        returns_end_lines = returns > feeds
-    else:
-        returns_end_lines = feeds < expected - 1 and returns > feeds / 10
+    returns_end_lines = feeds < min(expected - 1, 10 * returns) if expected else feeds < returns
     check_count(feeds + returns * returns_end_lines, MAX_LINES, "lines")
     return text.replace("\r", "\n" if returns_end_lines else " ")
 
@@ -38,7 +31,7 @@ def each_line(text: str) -> Iterator[str]:
     return (match[0] for match in _LINE.finditer(text))
 
 
-def split_lines(text: str, expected: int | None) -> tuple[list[str], list[str]]:
+def split_lines(text: str, expected: int) -> tuple[list[str], list[str]]:
     """The lines without blank ones that are only layout, and notes on any that were in doubt."""
     lines = text.split("\n")
     if not lines[-1]:
@@ -47,7 +40,7 @@ def split_lines(text: str, expected: int | None) -> tuple[list[str], list[str]]:
     if len(lines) != expected and _is_double_spaced(blank, expected):
         lines, blank = lines[::2], blank[::2]
     filled = len(blank) - blank[::-1].index(False) if False in blank else 0
-    if expected is None or len(lines) < expected:
+    if not expected or len(lines) < expected:
         return lines[:filled], []
     if filled <= expected and (blank.count(False) < expected or filled == expected):
         return lines[:expected], []
@@ -58,11 +51,11 @@ def split_lines(text: str, expected: int | None) -> tuple[list[str], list[str]]:
     return [line for line, empty in zip(lines, blank, strict=True) if not empty], [note]
 
 
-def _is_double_spaced(blank: Sequence[bool], expected: int | None) -> bool:
+def _is_double_spaced(blank: Sequence[bool], expected: int) -> bool:
     if not all(blank[1::2]) or blank.count(False) < 2:
         return False
     # In a handful of lines, one empty hypothesis makes the same pattern.
-    return expected is None or len(blank) >= 2 * expected - 1 or blank.count(False) > 5
+    return not expected or len(blank) >= 2 * expected - 1 or blank.count(False) > 5
 
 
 def clean(line: str) -> str:
@@ -74,15 +67,16 @@ def clean(line: str) -> str:
 
 
 def clean_all(lines: Iterable[str]) -> list[str]:
-    cleaned = []
-    for number, raw in enumerate(lines, start=1):
-        line = raw.strip()
-        if len(line) < _HOPELESS_LENGTH:
-            line = clean(line)
+    cleaned = list(map(clean, lines))
+    for number, line in enumerate(cleaned, start=1):
         check_line_length(number, len(line))
         if not line.isascii() and _SURROGATE.search(line):
-            raise InputError(
-                f"Line {number} has half of a Unicode character (a lone surrogate). Remove it."
-            )
-        cleaned.append(line)
+            raise InputError(f"Line {number} has half of a Unicode character. Remove it.")
     return cleaned
+
+
+def check_runaway_lines(lines: Iterable[str]) -> None:
+    """Those that no cleaning would bring within the limit."""
+    for number, line in enumerate(lines, start=1):
+        if len(line) > 2 * MAX_LINE_CHARACTERS:
+            check_line_length(number, len(line))

@@ -7,12 +7,13 @@ gets the source's own tokens. A space between two words is no such matter of for
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 
 from rapidfuzz.distance import LCSseq
 
+from leaderboard.intake.limits import check_line_length, check_output_size
 from leaderboard.intake.lines import clean
 from leaderboard.intake.tokeniser import tokenise
 from leaderboard.intake.typography import comparable, plain
@@ -26,7 +27,17 @@ _BARE_CONTRACTION = re.compile(
     re.IGNORECASE,
 )
 _CONTRACTION = re.compile(r"\w+['’]\w\w?")
+_SIMPLE_TOKEN = re.compile(r"""[A-Za-z]+|[0-9]+|[.,;:!?()"-]|n't|'(?:s|m|d|re|ve|ll)""")
 _MAX_PASSES = 5
+
+
+def retokenise_all(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
+    """Stops at the first line past a limit, so that the work is bounded by the source's size."""
+    tokens, source_tokens = 0, sum(line.count(" ") + 1 for line in source)
+    for number, line in enumerate(map(retokenise_line, lines, source), start=1):
+        check_line_length(number, len(line), when=" once it is tokenised")
+        check_output_size(tokens := tokens + line.count(" ") + 1, source_tokens, "tokens")
+        yield line
 
 
 def retokenise_line(line: str, source: str) -> str:
@@ -37,7 +48,16 @@ def retokenise_line(line: str, source: str) -> str:
     return line
 
 
+@lru_cache(maxsize=1 << 15)
+def _has_one_spacing(token: str) -> bool:
+    """Whether tokenising leaves it alone, and no other run of such tokens has the same atoms."""
+    is_whole = not token.isalpha() or _atoms(token) == (token,)
+    return is_whole and bool(_SIMPLE_TOKEN.fullmatch(token))
+
+
 def _respace(line: str, source: str) -> str:
+    if all(map(_has_one_spacing, chain(words := line.split(), source.split()))):
+        return " ".join(words)  # most lines, and only to save time
     line = clean(plain(line, source))
     tokens, source_tokens = tokenise(line), source.split()
     if tokens == source_tokens:

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+BATCHES = (
+    "Each row holds a list of several hypotheses, as when whole batches are written out. "
+    "Write one hypothesis on each line."
+)
 _LISTED = 10
 
 
@@ -9,12 +13,7 @@ def name_lines(numbers: Sequence[int]) -> str:
     """For example "line 4" or "6 lines (4, 9-12 and 30)"."""
     if len(numbers) == 1:
         return f"line {numbers[0]}"
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and number == runs[-1][-1] + 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
+    runs = runs_of(numbers)
     names: list[str] = []
     for run in runs[:_LISTED]:
         names += [f"{run[0]}-{run[-1]}"] if len(run) > 3 else map(str, run)
@@ -23,8 +22,18 @@ def name_lines(numbers: Sequence[int]) -> str:
     return f"{len(numbers):,} lines ({_join(names)})"
 
 
+def runs_of(numbers: Sequence[int], step: int = 1) -> list[list[int]]:
+    """Rising numbers, parted wherever they rise by more than `step`."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if not runs or number - runs[-1][-1] > step:
+            runs.append([])
+        runs[-1].append(number)
+    return runs
+
+
 def name_candidates(names: Sequence[str]) -> str:
-    shown = [f"'{excerpt(name, words=6)}'" for name in names[:_LISTED]]
+    shown = [f"'{excerpt(name[-100:], words=6)}'" for name in names[:_LISTED]]
     if len(names) > _LISTED:
         shown.append(f"{len(names) - _LISTED:,} more")
     return _join(shown)

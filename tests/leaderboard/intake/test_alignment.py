@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from scoring.errors import InputError, full_reason
 from tests.leaderboard.intake.samples import HYPOTHESES, SOURCE, as_text, read, refusal, replaced
 
 
@@ -10,10 +11,23 @@ def lines(demo):
     return list(demo.reference)
 
 
-def test_dropped_line_is_shown_beside_its_source():
-    message = refusal(as_text(HYPOTHESES[:5] + HYPOTHESES[6:]))
-    assert "has 11 lines, but the source has 12" in message
-    assert f"source line 6: {SOURCE[5]}\n  your line 6:   {HYPOTHESES[6]}" in message
+def test_dropped_line_is_shown_and_its_source_is_kept_for_a_local_command():
+    with pytest.raises(InputError) as caught:
+        read(as_text(HYPOTHESES[:5] + HYPOTHESES[6:]))
+    assert "has 11 lines, but the source has 12" in str(caught.value)
+    assert f"your line 6: {HYPOTHESES[6]}" in str(caught.value)
+    assert f"source line 6: {SOURCE[5]}" in full_reason(caught.value)
+
+
+@pytest.mark.parametrize("count", [1, 5, 11, 12, 13, 24])
+def test_placeholders_get_no_source_text_back(count):
+    try:
+        result = read(as_text(f"placeholder {number}" for number in range(count)))
+        told = f"{result.notes} {result.first_lines}"
+    except InputError as error:
+        told = str(error)
+    assert "placeholder" in told
+    assert [line for line in SOURCE if line[:12] in told] == []
 
 
 @pytest.mark.parametrize(
@@ -27,6 +41,10 @@ def test_dropped_line_is_shown_beside_its_source():
         (("Another sentence .",) * 1312, "CoNLL-2014"),
         (("Another sentence .",) * 4477, "BEA-2019 test"),
         (HYPOTHESES[::-1], "shuffled"),
+        (
+            [line for s, h in zip(SOURCE, HYPOTHESES, strict=True) for line in (h, s, h)],
+            "3 lines for each",
+        ),
     ],
 )
 def test_likely_case_is_named(changed, cause):
@@ -36,6 +54,24 @@ def test_likely_case_is_named(changed, cause):
 def test_shift_is_refused_where_it_starts(demo, lines):
     message = refusal(as_text([*lines[:120], *lines[121:], "The end ."]), demo.source)
     assert "shifted, starting where line 121 answers source line 122" in message
+
+
+def test_shift_is_refused_at_its_long_run_and_not_at_a_chance_likeness(demo, lines):
+    shifted = [*lines[:120], *lines[121:], "The end ."]
+    shifted[20] = lines[160]
+    assert "starting where line 121 answers" in refusal(as_text(shifted), demo.source)
+
+
+@pytest.mark.parametrize(
+    ("answers", "named"),
+    [((5, 6, 6), "(5 and 6)"), ((3, 3, 3), "(5, 6 and 7)"), ((3, 5, 6), "line 5")],
+)
+def test_lines_that_answer_a_neighbour_are_noted(answers, named):
+    lines = (*HYPOTHESES[:4], *(HYPOTHESES[at] for at in answers), *HYPOTHESES[7:])
+    result = read(as_text(lines))
+    assert result.lines == lines
+    assert result.notes[0].startswith("Out of order")
+    assert named in result.notes[0]
 
 
 @pytest.mark.parametrize("start", [0, 160])
@@ -73,6 +109,12 @@ def test_constant_output_goes_on_to_screening(line):
         ("I don't like the café. (No corrections needed.)", "Chatter"),
         ("I do n't like the <unk> near our school .", "unknown-token"),
         ("I do n&apos;t like the cafÃ© near our school .", "garbled"),
+        ("I do n't like the caf ##é near our school .", "subword"),
+        ("I Ġdo Ġn't Ġlike Ġthe Ġcafé .", "subword"),
+        ("I do n't like the café -LRB- near our school -RRB- .", "escape"),
+        ("I do n't like the café near our high @-@ school .", "escape"),
+        ("I do n't like the café", "cut short"),
+        (f"Fix this : {SOURCE[2]} Fixed : {HYPOTHESES[2]}", "echoed prompt"),
         (f"3. {HYPOTHESES[2]}", "line number"),
         (HYPOTHESES[2] + " and so on" * 50, "longer than a model reads"),
     ],
@@ -82,6 +124,10 @@ def test_suspect_line_is_noted_and_not_repaired(line, subject):
     assert subject in result.notes[0]
     assert "line 3" in result.notes[0]
     assert result.lines[2].replace(" ", "") == line.replace(" ", "")
+
+
+def test_uncased_output_is_noted():
+    assert "lower case on 12 lines" in read(as_text(map(str.lower, HYPOTHESES))).notes[0]
 
 
 def test_what_the_source_itself_says_is_no_chatter():

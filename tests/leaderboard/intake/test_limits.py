@@ -6,6 +6,7 @@ import tracemalloc
 import zipfile
 
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from leaderboard.intake import MAX_UPLOAD_BYTES
 from tests.leaderboard.intake.samples import (
@@ -26,27 +27,22 @@ def workbook_with_sheet(xml):
     return as_zip({n: saved.read(n) for n in saved.namelist()} | {"xl/worksheets/sheet1.xml": xml})
 
 
+def sheet_of(rows):
+    return f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>{rows}</sheetData></worksheet>'
+
+
 def sheet_with_cell(row, column):
-    cell = f'<row r="{row}"><c r="{column}{row}"><v>1</v></c></row>'
-    return workbook_with_sheet(f"<worksheet><sheetData>{cell}</sheetData></worksheet>")
+    return workbook_with_sheet(sheet_of(f'<row r="{row}"><c r="{column}{row}"><v>1</v></c></row>'))
 
 
 def workbook_that_repeats_a_long_string():
     cells = '<row><c t="s"><v>0</v></c></row>' * 999
-    saved = zipfile.ZipFile(
-        io.BytesIO(workbook_with_sheet(f"<a><sheetData>{cells}</sheetData></a>"))
-    )
-    links = saved.read("xl/_rels/workbook.xml.rels").replace(b"/styles", b"/sharedStrings")
-    strings = f"<sst><si><t>{'a' * 1_000_000}</t></si></sst>"
+    saved = zipfile.ZipFile(io.BytesIO(workbook_with_sheet(sheet_of(cells))))
     members = {name: saved.read(name) for name in saved.namelist()}
-    return as_zip(
-        members
-        | {
-            "xl/_rels/workbook.xml.rels": links,
-            "xl/styles.xml": strings,
-            "xl/sharedStrings.xml": strings,
-        }
-    )
+    part = f'<Override PartName="/strings.xml" ContentType="{SHARED_STRINGS}"/>'.encode()
+    types = members["[Content_Types].xml"].replace(b"<Override", part + b"<Override", 1)
+    strings = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{"a" * 1_000_000}</t></si></sst>'
+    return as_zip(members | {"[Content_Types].xml": types, "strings.xml": strings})
 
 
 def zip_that_understates_its_size():
@@ -57,6 +53,7 @@ def zip_that_understates_its_size():
 OVERSIZED = {
     "upload": (lambda: b"a" * (MAX_UPLOAD_BYTES + 1), "10 MB"),
     "gzip": (lambda: gzip.compress(b"a" * 15_000_000, 1) * 99, "20 MB"),
+    "gzip padding": (lambda: gzip.compress(b"a") + bytes(9_000_000), "gzip blocks"),
     "zip": (lambda: as_zip({"out.txt": b"a" * 20_000_001}), "20 MB"),
     "lying zip": (zip_that_understates_its_size, "damaged"),
     "layers": (lambda: as_zip({"a": as_zip({"b": gzip.compress(gzip.compress(b"a"))})}), "layers"),
@@ -68,11 +65,16 @@ OVERSIZED = {
     "fairly deep json": (lambda: b'{"a":' * 50 + b"1" + b"}" * 50, "nested"),
     "wide json": (lambda: b"[" + b"[]," * 3_000_000 + b"[]]", "limit"),
     "m2 edits": (lambda: b"S a\n" + b"A 0 1|||R|||b|||REQUIRED|||-NONE-|||0\n" * 100_001, "edits"),
+    "m2 edits of one sentence": (
+        lambda: b"S a\n" + b"A 0 1|||R|||b|||R|||-|||0\n" * 2001,
+        "one sentence",
+    ),
     "sheet elements": (lambda: workbook_with_sheet("<a>" + "<b/>" * 4_000_000 + "</a>"), "limit"),
     "sheet entities": (
         lambda: workbook_with_sheet('<!DOCTYPE a [<!ENTITY b "c">]><a/>'),
         "damaged",
     ),
+    "sheet namespace": (lambda: workbook_with_sheet(f'<a xmlns="{"b" * 999}"/>'), "damaged"),
     "shared string": (workbook_that_repeats_a_long_string, "20 MB"),
     "far row": (lambda: sheet_with_cell(10**9, "A"), "200,000 lines"),
     "far column": (lambda: sheet_with_cell(1, "XFD"), "100 columns"),
@@ -96,6 +98,20 @@ def test_line_limit_is_exact_and_names_the_line():
     assert "Line 7 has 2,001 characters" in refusal(as_text(replaced(HYPOTHESES, 7, "é" * 2001)))
     assert "Line 7 has" in refusal(as_csv(replaced(PAIRS, 7, (PAIRS[6][0], "a" * 2001))))
     assert "once it is tokenised" in refusal(as_text(replaced(HYPOTHESES, 7, "a," * 900)))
+
+
+@pytest.mark.parametrize(
+    ("filler", "unit"), [(" and so on" * 150, "characters"), (",;" * 60, "tokens")]
+)
+def test_output_several_times_the_sources_size_is_refused(demo, filler, unit):
+    message = refusal(as_text(line + filler for line in demo.reference), demo.source)
+    assert "4 times the source's size" in message
+    assert unit in message
+
+
+def test_wordy_output_is_within_the_limit(demo):
+    wordy = [f"{line} I changed it to read : {line} That is clearer ." for line in demo.reference]
+    assert read(as_text(wordy), demo.source, retokenise=False).lines == tuple(wordy)
 
 
 def test_intake_loads_no_heavy_library():

@@ -123,7 +123,6 @@ def test_letters_that_windows_1252_lacks_come_back_from_the_source():
         (bytes(range(256)) * 9, "binary"),
         (b"%PDF-1.7\n", "PDF"),
         (CLEAN.replace(b"Best", b"Be\0st"), "line 5 has a zero byte"),
-        (CLEAN.replace(b"Best", b"B\xe9st"), "Line 5 has bytes"),
         (TEXT.encode("utf-16")[:-1], "cut short"),
         (gzip.compress(CLEAN)[:-20], "cut short"),
         (as_zip({"out.txt": CLEAN})[:-20], "cut short"),
@@ -142,9 +141,25 @@ def test_refusal_names_the_file():
     assert refusal(b"", filename="run 7.txt").startswith("run 7.txt: The file is empty.")
 
 
-def test_source_can_be_m2():
-    m2 = b"S He go .\r\nA 1 2|||R:VERB|||goes|||REQUIRED|||-NONE-|||0\r\n\r\nS Fine .\r\n"
-    assert read_source(m2) == ("He go .", "Fine .")
+def test_damaged_utf8_is_noted():
+    notes = read(CLEAN.replace(b"Best", b"B\xe9st")).notes
+    assert "Windows-1252" in notes[0]
+    assert "garbled accent" in notes[1]
+
+
+@pytest.mark.parametrize("line", ["We were wait\u200bing .", "A → B", "It â€™s 5 €"])
+def test_valid_utf8_is_never_taken_for_another_encoding(line):
+    lines = replaced(HYPOTHESES, 6, line)
+    assert read(as_text(lines), retokenise=False).lines == lines
+
+
+@pytest.mark.parametrize("first", [HYPOTHESES[0], "Corrected text:", "Output\tNotes"])
+@pytest.mark.parametrize("stray", ['"Well', 'Well\t"so', '"Well, so"\n"Then'])
+def test_answers_over_several_lines_are_text_despite_a_stray_quote_or_tab(first, stray):
+    content = as_text([first, stray, "I fixed the verbs.", "Is that all?", *HYPOTHESES[2:]])
+    message = refusal(content)
+    assert f"has {len(content.splitlines())} lines, but the source has 12" in message
+    assert f"drifts from the source at line {1 + (first in HYPOTHESES)}" in message
 
 
 def test_upload_is_read_from_a_file_within_the_limit(tmp_path):

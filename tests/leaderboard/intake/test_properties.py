@@ -2,11 +2,12 @@ import contextlib
 import gzip
 import json
 import re
+from unittest import mock
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.intake import read_source
+from leaderboard.intake import read_source, retokenise
 from leaderboard.intake.lines import clean
 from leaderboard.intake.retokenise import retokenise_line
 from scoring.errors import InputError
@@ -38,6 +39,9 @@ FILES = [
 WORDS = ["I", "do", "n't", "can", "not", "s", "t", "e", "g", "Mr", "B", "3", "km", "é", "com"]
 MARKS = [*"    .,;:'\"-()%/’“…—`\u200b\u0301"]
 sentences = st.lists(st.sampled_from(WORDS + MARKS), max_size=14).map("".join)
+tokenised = st.lists(
+    st.sampled_from([*WORDS, *'.,:)-"', "dont", "nt", "cannot", "'s", "n", "D"]), max_size=6
+).map(" ".join)
 syntax = st.lists(st.sampled_from([*'\n\n\r,,;\t""[]{}: 01', "output", "source", "S ", "a b"]))
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(["", "a", *SOURCE[:2]]),
@@ -91,6 +95,14 @@ def test_any_input_gives_a_result_or_a_refusal(content, count):
 def test_retokenising_twice_changes_nothing(line, source):
     once = retokenise_line(clean(line), source)
     assert retokenise_line(once, source) == once
+
+
+@seeded
+@given(tokenised, tokenised)
+def test_the_shortcut_for_simple_tokens_changes_no_line(line, source):
+    with mock.patch.object(retokenise, "_has_one_spacing", return_value=False):
+        the_long_way = retokenise_line(line, source)
+    assert retokenise_line(line, source) == the_long_way
 
 
 @seeded

@@ -27,7 +27,7 @@ def test_baseline_hardly_changes(name, intake, corpora):
 )
 def test_output_is_accepted_in_order_and_is_settled(name, intake, bea_dev):
     result = intake(name)
-    assert not [note for note in result.notes if note.startswith(("Out of order", "Chatter"))]
+    assert not [note for note in result.notes if note.startswith(("Out of", "Chatter", "Removed"))]
     assert read(as_text(result.lines), bea_dev.source).digest == result.digest
 
 
@@ -56,6 +56,12 @@ def test_shuffled_table_is_put_in_order_by_its_source(corpora, bea_dev):
     lines = corpora.lines("GECToR-2024")
     rows = random.Random(0).sample(list(zip(bea_dev.source, lines, strict=True)), len(lines))
     assert read(as_csv(rows), bea_dev.source, retokenise=False).lines == lines
+
+
+def test_shift_is_refused_where_it_starts(corpora, bea_dev):
+    lines = corpora.lines("GECToR-2024")
+    shifted = as_text([*lines[:2000], *lines[2001:], "The end ."])
+    assert "starting where line 2001 answers" in refusal(shifted, bea_dev.source)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import pandas as pd
 import pytest
 
+from leaderboard.intake import ColumnError
 from scoring.edits import find_edits
 from tests.leaderboard.intake.samples import (
     HYPOTHESES,
@@ -224,6 +226,15 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
         (as_text(map(json.dumps, RECORDS))[:-30], "broken at line 12"),
         (json.dumps(replaced(HYPOTHESES, 3, "\ud83d")).encode(), "Line 3 has half"),
         (b"[]", "empty"),
+        (as_csv([["output"], [list(HYPOTHESES[:6])], [list(HYPOTHESES[6:])]]), "batches"),
+        (json.dumps([HYPOTHESES[:6], HYPOTHESES[6:]]).encode(), "batches"),
+        (as_text(str([{"generated_text": line}]) for line in HYPOTHESES), "printed Python"),
+        (as_text(str(line.encode()) for line in HYPOTHESES), "printed Python"),
+        (as_csv(TABLES["named"]) + b'"Unclosed,quote', "Row 14 of the table has a quote"),
+        (
+            as_m2([(f"{SOURCE[0]} {SOURCE[1]}",) * 2, *PAIRS[2:]]),
+            "split into sentences differently",
+        ),
         (as_m2(PAIRS[:6]) + as_m2(PAIRS[6:], annotator=1), "2 annotators"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -239,10 +250,72 @@ def test_a_column_of_labels_is_not_taken_for_the_hypotheses(name, cell):
     assert read(as_csv([("source", name, "hypothesis"), *rows])).lines == HYPOTHESES
 
 
-def test_passing_over_sentences_under_an_unknown_name_is_noted():
-    rows = [(source, hypothesis, f"So {hypothesis}") for source, hypothesis in PAIRS]
-    notes = read(as_csv([("source", "correction", "gector"), *rows])).notes
-    assert notes == ("Took the hypotheses from 'correction'.",)
+WITH_GOLD = [(source, f"So {hypothesis}", hypothesis) for source, hypothesis in PAIRS]
+
+
+@pytest.mark.parametrize("gold", ["correction", "corrected", "output"])
+@pytest.mark.parametrize("system", ["gector", "model_a"])
+def test_a_correction_beside_a_systems_column_is_not_guessed_at(gold, system):
+    content = as_csv([("source", gold, system), *WITH_GOLD])
+    with pytest.raises(ColumnError, match=f"'{gold}' and '{system}'.*--column") as caught:
+        read(content, filename="run.csv")
+    assert caught.value.columns == (gold, system)
+    result = read(content, column=system.upper())
+    assert (result.lines, result.column, result.other_columns) == (HYPOTHESES, system, (gold,))
+    assert result.first_lines == HYPOTHESES[:3]
+
+
+@pytest.mark.parametrize("names", [("gector", "hypothesis"), ("target", "output")])
+def test_passing_over_other_sentences_is_noted(names):
+    result = read(as_csv([("source", *names), *WITH_GOLD]))
+    assert (result.lines, result.notes) == (
+        HYPOTHESES,
+        (f"Took the hypotheses from '{names[1]}'.",),
+    )
+
+
+def test_a_prompt_or_a_comment_is_no_rival_to_the_output():
+    rows = [(s, f"Fix : {s}", f"Essay {n} of the class", h) for n, s, h in NUMBERED]
+    assert read(as_csv([("source", "query", "topic", "output"), *rows])).lines == HYPOTHESES
+
+
+def test_column_can_be_chosen_by_its_number_and_must_exist():
+    assert read(as_csv(jumbled(WITH_GOLD)), column="3").lines == HYPOTHESES
+    assert "no column 'mine'. It has 'source' and" in refusal(
+        as_csv(TABLES["named"]), column="mine"
+    )
+    assert "'mine' is unused" in read(as_text(HYPOTHESES), column="mine").notes[0]
+
+
+def test_a_harness_log_gives_the_response_and_not_the_gold():
+    samples = [
+        {
+            "doc": {"text": s, "correction": gold},
+            "target": gold,
+            "resps": [[f" {h}"]],
+            "filtered_resps": [h],
+        }
+        for s, gold, h in WITH_GOLD
+    ]
+    result = read(as_text(map(json.dumps, samples)))
+    assert (result.lines, result.column) == (HYPOTHESES, "resps")
+
+
+def test_a_fairseq_log_gives_its_joined_hypotheses_in_order():
+    log = ["| loading the model"]
+    for n, source, h in jumbled(NUMBERED):
+        log += [f"S-{n}\t{source}", f"T-{n}\tSo {h}", f"H-{n}\t-0.2\t▁{h}", f"D-{n}\t-0.2\t{h}"]
+    result = read(as_text(log))
+    assert result.lines == HYPOTHESES
+    assert "D- lines" in result.notes[0]
+
+
+def test_workbook_in_strict_format_and_with_a_line_that_opens_like_a_formula():
+    lines = replaced(HYPOTHESES, 5, "=Best wishes ,")
+    saved = zipfile.ZipFile(io.BytesIO(as_xlsx(Results=[[line] for line in lines])))
+    usual = re.compile(rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/")
+    strict = {n: usual.sub(rb"purl.oclc.org/ooxml/\1/", saved.read(n)) for n in saved.namelist()}
+    assert read(as_zip(strict), retokenise=False).lines == lines
 
 
 def test_a_chat_gives_its_answer_and_not_its_system_prompt():

@@ -3,37 +3,37 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
+from leaderboard.intake.columns import Column, columns_of
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
-from leaderboard.intake.row_order import parse_indexes
-from leaderboard.intake.table import Column, columns_of
-from leaderboard.intake.wording import name_candidates
+from leaderboard.intake.wording import BATCHES, name_candidates
 from scoring.errors import InputError
 
 _MAX_DEPTH = 20
-_OPENS_LIKE_JSON = re.compile(r'(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))')
+_OPENS_LIKE_JSON = re.compile(r"""(?![\[{]*+')(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))""")
 _ESCAPED_STRINGS = re.compile(r'(?:\s*+"(?:[^"\\\n]++|\\.)*+"[ \t]*+(?:\n|\Z))++\s*+')
 _SPACE_OR_COMMENT = re.compile(r"\s*+(?:(?:#|//).*+\s*+)*+")
-_TOO_DEEP = (
-    f"The JSON is nested more than the limit of {_MAX_DEPTH} levels deep. "
-    "Send a list of strings, or of objects with a 'hypothesis' key."
-)
+_LEVELS = "levels of nested JSON"
 
 
 def looks_like_json(text: str) -> bool:
-    if _OPENS_LIKE_JSON.match(text, _skip_space(text, 0)):
-        return True
+    if _OPENS_LIKE_JSON.match(text, start := _skip_space(text, 0)):
+        # A hypothesis may open so too, but the lines after it won't.
+        lines = list(filter(None, text[start : start + 10_000].split("\n")))
+        return sum(line[0] in ' \t"[]{}' for line in lines) > len(lines) / 2
     # One string a line. Without an escape among them, they read the same as a CSV column.
     return "\\" in text and bool(_ESCAPED_STRINGS.fullmatch(text))
 
 
 def json_columns(text: str, source: Sequence[str]) -> list[Column]:
     values = list(_parse(text))
-    is_one_record = len(source) == 1 and isinstance(values[0], dict) and not _containers(values[0])
-    if len(values) > 1 or is_one_record or not isinstance(values[0], list | dict):
+    first = values[0]
+    is_flat = isinstance(first, dict) and not _containers(first)
+    is_one_record = is_flat and len(source) <= 1 and not Column("", list(first)).indexes
+    if len(values) > 1 or is_one_record or not isinstance(first, list | dict):
         return _from_records(values, "hypothesis", source)
-    return _from_document(values[0], "hypothesis", source, depth=0)
+    return _from_document(first, "hypothesis", source, depth=0)
 
 
 def _parse(text: str) -> Iterator[Any]:
@@ -50,7 +50,7 @@ def _parse(text: str) -> Iterator[Any]:
         try:
             value, position = decoder.raw_decode(text, position)
         except RecursionError:
-            raise InputError(_TOO_DEEP) from None
+            check_count(_MAX_DEPTH + 1, _MAX_DEPTH, _LEVELS)
         except json.JSONDecodeError as error:
             raise InputError(
                 f"The file looks like JSON, but is broken at line {error.lineno}, column "
@@ -65,20 +65,19 @@ def _skip_space(text: str, position: int) -> int:
 
 
 def _from_document(value: Any, name: str, source: Sequence[str], depth: int) -> list[Column]:
-    if depth > _MAX_DEPTH:
-        raise InputError(_TOO_DEEP)
+    check_count(depth, _MAX_DEPTH, _LEVELS)
     if isinstance(value, list):
         return _from_records(value, name, source)
-    if _is_pandas_split(value):
-        rows = [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
-        index = value.get("index", [])
-        has_index = _is_row(index) and len(index) == len(rows)
-        index_column = [Column("index", [cell or "" for cell in index])] if has_index else []
-        return index_column + _from_records(rows, name, source)
+    names, rows = value.get("columns"), value.get("data")
+    if _is_row(names) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
+        records = [dict(zip(map(str, names), row, strict=False)) for row in rows]  # pandas' split
+        if _is_row(index := value.get("index")) and len(index) == len(rows):
+            records = [{"index": at} | record for at, record in zip(index, records, strict=True)]
+        return _from_records(records, name, source)
     if all(line in value for line in source) and len(value) == len(set(source)):
         return _from_records([value[line] for line in source], name, source)
     containers = _containers(value)
-    if not containers or len(value) > MAX_COLUMNS or parse_indexes(list(value)):
+    if not containers or len(value) > MAX_COLUMNS or Column("", list(value)).indexes:
         # The keys are indexes or source lines.
         return [Column("", list(value)), *_from_records(list(value.values()), name, source)]
     return _from_parts(
@@ -111,6 +110,8 @@ def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
 def _from_records(records: list[Any], name: str, source: Sequence[str]) -> list[Column]:
     check_count(len(records), MAX_LINES, "lines")
     if records and all(map(_is_row, records)) and not all(map(_is_tokens, records)):
+        if len(records) < len(source) == sum(map(len, records)):
+            raise InputError(BATCHES)
         return columns_of([[cell or "" for cell in row] for row in records], source)
     cells: dict[str, list[str]] = {}
     for at, record in enumerate(records):
@@ -125,8 +126,7 @@ def _from_records(records: list[Any], name: str, source: Sequence[str]) -> list[
 
 def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     """Each text in a record, under the keys that lead to it."""
-    if depth > _MAX_DEPTH:
-        raise InputError(_TOO_DEEP)
+    check_count(depth, _MAX_DEPTH, _LEVELS)
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _flatten(item, f"{path}.{key[:60]}".lstrip("."), depth + 1)
@@ -144,17 +144,7 @@ def _containers(value: dict[str, Any]) -> dict[str, Any]:
     return {key: item for key, item in value.items() if isinstance(item, list | dict)}
 
 
-def _is_pandas_split(value: dict[str, Any]) -> bool:
-    rows = value.get("data")
-    return (
-        _is_row(value.get("columns"))
-        and None not in value["columns"]
-        and isinstance(rows, list)
-        and all(isinstance(row, list) for row in rows)
-    )
-
-
-def _is_row(value: Any) -> bool:
+def _is_row(value: Any) -> TypeGuard[list[str | None]]:
     return isinstance(value, list) and all(isinstance(cell, str | None) for cell in value)
 
 

@@ -1,0 +1,149 @@
+"""Which column holds the hypotheses. In doubt the sender is asked: a guess may score references."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from leaderboard.intake.columns import Column
+from leaderboard.intake.headers import Role
+from leaderboard.intake.likeness import RELATED, mean_likeness, skeleton
+from leaderboard.intake.wording import name_candidates
+from scoring.errors import InputError
+
+_NAMED = (Role.HYPOTHESIS, Role.CORRECTION)
+_UNNAMED = (Role.TEXT, Role.UNKNOWN)
+_CHOOSE = "Choose one with --column, or with the column field of the form or the API."
+
+
+class ColumnError(InputError):
+    """The sender has to say which of `columns` holds the hypotheses."""
+
+    def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.columns = tuple(columns)
+
+
+class Choice(NamedTuple):
+    hypotheses: Column
+    source: Column | None = None
+    others: Sequence[Column] = ()
+    name: str | None = None
+    other_names: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
+
+
+def choose_hypotheses(columns: list[Column], source: Sequence[str], wanted: str | None) -> Choice:
+    names = _names(columns)
+    if len(columns) == 1 and not columns[0].name:
+        unused = [f"The file has no column names, so {name_candidates([wanted or ''])} is unused."]
+        return Choice(columns[0], notes=unused if wanted else ())
+    chosen = _find_by_name(wanted, names) if wanted else None
+    originals = _find_source([column for column in columns if column is not chosen], source)
+    if chosen is None:
+        candidates = _candidates(columns, originals, source)
+        if len({tuple(map(str.strip, column.cells)) for column in candidates}) != 1:
+            problem = "more than one column that could be" if candidates else "no column named as"
+            offered = [names[column] for column in candidates or columns]
+            raise ColumnError(
+                f"The table is ambiguous: it has {problem} the hypotheses, among "
+                f"{name_candidates(offered)}. {_CHOOSE}",
+                offered,
+            )
+        chosen = candidates[0]
+    others = [column for column in columns if column is not chosen]
+    passed_over = tuple(names[c] for c in others if c.holds_sentences and c is not originals)
+    is_plain = not passed_over and (chosen.role in _NAMED or not originals)
+    notes = () if is_plain else [f"Took the hypotheses from {name_candidates([names[chosen]])}."]
+    name = names[chosen] if others else None
+    originals = None if originals is chosen else originals
+    return Choice(chosen, originals, others, name, passed_over, notes)
+
+
+def choose_source(columns: list[Column]) -> Column:
+    """The sentences of a user's own test set."""
+    names = _names(columns)
+    texts = _likeliest([column for column in columns if column.holds_words]) or columns
+    named = [column for column in texts if column.role is Role.SOURCE]
+    candidates = named or [column for column in texts if column.role in _UNNAMED] or texts
+    if len(candidates) > 1:
+        raise InputError(
+            f"The table is ambiguous: the source could be "
+            f"{name_candidates([names[column] for column in candidates])}. "
+            "Name exactly one column 'source', or give the sentences as plain text."
+        )
+    return candidates[0]
+
+
+def _names(columns: list[Column]) -> dict[Column, str]:
+    if not any(column.sample for column in columns):
+        raise InputError("The table is empty. Give it one row for each source line.")
+    given = [column.name for column in columns]
+    return {
+        column: column.name if column.name and given.count(column.name) == 1 else f"column {number}"
+        for number, column in enumerate(columns, start=1)
+    }
+
+
+def _find_by_name(wanted: str, names: dict[Column, str]) -> Column:
+    loosely = (wanted.strip().casefold(), f"column {wanted}")
+    found = [column for column, name in names.items() if name == wanted]
+    found = found or [column for column, name in names.items() if name.casefold() in loosely]
+    if len(found) != 1:
+        raise ColumnError(
+            f"The table has no column {name_candidates([wanted])}. "
+            f"It has {name_candidates(list(names.values()))}. {_CHOOSE}",
+            [name for column, name in names.items() if column.holds_words],
+        )
+    return found[0]
+
+
+def _find_source(columns: list[Column], source: Sequence[str]) -> Column | None:
+    named = [column for column in columns if column.role is Role.SOURCE and column.holds_sentences]
+    unnamed = [c for c in columns if c.role in (*_UNNAMED, Role.TARGET) and c.holds_words]
+    if len(named) == 1 or not named + unnamed:
+        return next(iter(named), None)
+    known, exact = set(map(skeleton, source)), set(source)
+    best = max(named or unnamed, key=lambda c: (c.share_among(known), len(exact & {*c.cells})))
+    return best if best.share_among(known) >= 0.9 else None
+
+
+def _candidates(
+    columns: list[Column], originals: Column | None, source: Sequence[str]
+) -> list[Column]:
+    others = [column for column in columns if column is not originals and column.holds_words]
+    named = _likeliest([column for column in others if column.role in _NAMED])
+    unnamed = [column for column in others if column.role in (*_UNNAMED, Role.TARGET)]
+    if not named:
+        if any(column.role in _NAMED and not column.sample for column in columns):
+            raise InputError("The column of hypotheses is empty. Fill it in, and send it again.")
+        likeliest = _likeliest(unnamed)
+        # Without sentences beside it, what looks like the source may be a system that does little.
+        if originals and originals.role is not Role.SOURCE:
+            likeliest += [] if any(c.holds_sentences for c in likeliest) else [originals]
+        return likeliest
+    sentences = [column for column in unnamed if column.holds_sentences and column.varies]
+    if not named[0].holds_sentences:
+        return named + sentences  # a "result" may be "success"
+    # A "correction" is the reference if it repeats one, and may be if another column corrects too.
+    references = [c.cells for c in others if c.role in (Role.REFERENCE, Role.TARGET)]
+    named = [c for c in named if c.role is Role.HYPOTHESIS or c.cells not in references] or named
+    if any(column.role is Role.HYPOTHESIS for column in named):
+        return named
+    return named + [
+        column
+        for column in sentences
+        if column.role is not Role.TARGET
+        and mean_likeness(column.cells, named[0].cells) > RELATED
+        and not _quotes(column, originals.cells if originals else source)
+    ]
+
+
+def _quotes(column: Column, source: Sequence[str]) -> bool:
+    """Whether it has the source's lines within it, as a prompt or an untokenised copy does."""
+    pairs = list(zip(source[:200], column.cells, strict=False))
+    return sum(skeleton(line)[:200] in skeleton(cell) for line, cell in pairs) >= 0.95 * len(pairs)
+
+
+def _likeliest(columns: list[Column]) -> list[Column]:
+    texts = [column for column in columns if not column.indexes]
+    sentences = [column for column in texts if column.holds_sentences]
+    return [column for column in sentences if column.varies] or sentences or texts

@@ -1,0 +1,95 @@
+"""A table's columns, whichever format they came in, and what kind of cells each has."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from leaderboard.intake.headers import Role, find_header, role_of
+from leaderboard.intake.likeness import skeleton
+from leaderboard.intake.limits import MAX_COLUMNS, MAX_VALUES, check_count
+
+Rows = Sequence[Sequence[str]]
+
+_SAMPLED_CELLS = 200
+_NOT_A_SENTENCE = re.compile(r"[\d\W]*|(?i:true|false)")
+# 7, 7.0, 1,007 or dev-7.
+_INDEX = re.compile(
+    r"\s*([^\d\s]{0,30}|\S{0,30}[-_])(\d{1,9}|\d{1,3}(?:[,. \xa0]\d{3})+)(?:[.,]0+)?\s*"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: Sequence[str]
+
+    @cached_property
+    def role(self) -> Role:
+        return role_of(self.name)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        filled = [cell for cell in self.cells if cell and not cell.isspace()]
+        return [cell[:2000] for cell in filled[:: len(filled) // _SAMPLED_CELLS + 1]]
+
+    @cached_property
+    def holds_words(self) -> bool:
+        return any(not _NOT_A_SENTENCE.fullmatch(cell) for cell in self.sample)
+
+    @cached_property
+    def holds_sentences(self) -> bool:
+        wordy = sum(" " in cell and not _NOT_A_SENTENCE.fullmatch(cell) for cell in self.sample)
+        return wordy > 0 and wordy >= len(self.sample) / 2
+
+    @cached_property
+    def holds_labels(self) -> bool:
+        """Such as ids, scores or levels."""
+        if self.holds_sentences or len(self.sample) < 2:
+            return False
+        are_numbered = all(re.search(r"\d", cell) for cell in self.sample)
+        return are_numbered or (self.holds_words and not self.varies)
+
+    @cached_property
+    def varies(self) -> bool:
+        """Sentences do, and labels such as a system's name don't."""
+        return len(set(self.sample)) > len(self.sample) / 4
+
+    @cached_property
+    def indexes(self) -> list[int] | None:
+        """The cells as numbers, if all are whole numbers with one prefix and hardly any repeats."""
+        prefixes, numbers = set(), []
+        for cell in self.cells:
+            if len(cell) > 50 or not (match := _INDEX.fullmatch(cell)):
+                return None
+            prefixes.add(match[1])
+            numbers.append(int(re.sub(r"\D", "", match[2])))
+        return numbers if len(prefixes) == 1 and len(set(numbers)) >= 0.9 * len(numbers) else None
+
+    def share_among(self, skeletons: set[str]) -> float:
+        return sum(skeleton(cell) in skeletons for cell in self.sample) / len(self.sample)
+
+
+def columns_of(rows: Rows, source: Sequence[str]) -> list[Column]:
+    """The columns under the header, if there is one, without titles and empty rows."""
+    header = find_header(rows, source)
+    names = rows[header] if header is not None else ()
+    body = _without_blank_rows(rows[0 if header is None else header + 1 :], len(source))
+    width = max(map(len, (names, *body)))
+    check_count(width, MAX_COLUMNS, "columns")
+    check_count(width * len(body), MAX_VALUES, "cells")
+    return [
+        Column(
+            names[at].strip() if at < len(names) else "",
+            [row[at] if at < len(row) else "" for row in body],
+        )
+        for at in range(width)
+    ]
+
+
+def _without_blank_rows(rows: Rows, expected: int) -> Rows:
+    """Blank rows are layout, unless it takes them, as empty hypotheses, to make up the count."""
+    filled = [at for at, row in enumerate(rows) if "".join(row).strip()]
+    if filled and len(filled) < expected <= len(rows) and filled[-1] < expected:
+        return rows[:expected]
+    return [rows[at] for at in filled]
