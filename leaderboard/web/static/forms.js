@@ -6,7 +6,10 @@ const LAYOUT_MS = 150;
 
 // The key lasts as long as the browser's tab, so a reload or a visit to an entry's page keeps it.
 export const recallKey = () => sessionStorage.getItem(KEY) ?? "";
-export const rememberKey = (key) => void sessionStorage.setItem(KEY, key);
+export function rememberKey(key) {
+  document.body.classList.toggle("holds-key", Boolean(key));
+  sessionStorage.setItem(KEY, key);
+}
 
 // Gradio would serve a returned file to anyone with its address, so the browser makes the file.
 export function save(file) {

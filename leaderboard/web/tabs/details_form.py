@@ -1,5 +1,7 @@
 """The fields in which a team describes an entry, for submitting and for editing."""
 
+from collections.abc import Collection
+
 import gradio as gr
 
 from leaderboard.service import Details
@@ -20,14 +22,19 @@ class DetailsForm:
         self.tuned_on_metrics = _question(
             "Were outputs chosen or tuned with any of the board's metrics?"
         )
-        self.is_combination = _question("Does it combine other systems' published outputs?")
+        self.is_combination = _question(
+            "Is it a combination of other systems' published outputs?",
+            "Combinations are welcome, and are ranked in a table of their own.",
+        )
         self.fields = [getattr(self, field) for field in Details.model_fields]
 
-    def filled_with(self, details: Details) -> Updates:
-        values = (getattr(details, field) for field in Details.model_fields)
+    def filled_with(self, details: Details, locked: Collection[str] = ()) -> Updates:
         return {
-            field: value if isinstance(value, str) else disclosure(value)
-            for field, value in zip(self.fields, values, strict=True)
+            getattr(self, name): gr.update(
+                value=value if isinstance(value, str) else disclosure(value),
+                interactive=name not in locked,
+            )
+            for name, value in details
         }
 
 
@@ -42,5 +49,5 @@ def read_details(values: tuple[str, ...]) -> Details:
     )
 
 
-def _question(label: str) -> gr.Radio:
-    return gr.Radio(list(_ANSWERS), value=disclosure(None), label=label)
+def _question(label: str, info: str | None = None) -> gr.Radio:
+    return gr.Radio(list(_ANSWERS), value=disclosure(None), label=label, info=info)

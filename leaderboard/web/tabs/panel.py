@@ -133,10 +133,6 @@ def action_button(
     return gr.Button(label, variant=variant, size="md", elem_classes="action")
 
 
-def key_box(label: str, *, info: str | None = None, render: bool = True) -> gr.Textbox:
-    return gr.Textbox("", label=label, info=info, type="password", scale=4, render=render)
-
-
 def entry_choices(rows: Iterable[Row]) -> list[tuple[str, str]]:
     """Names need not be unique, so labels that would be alike end with the id."""
     labels = {row.id: " · ".join(filter(None, [row.name, row.team, standing(row)])) for row in rows}

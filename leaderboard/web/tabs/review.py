@@ -1,135 +1,231 @@
-"""The Review tab: the queue of flagged entries, and all that a decision needs on one screen."""
+"""The Review tab: the entries that await a maintainer, and all that a decision needs."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import gradio as gr
+from pydantic import Json
 
 from leaderboard import service as board
-from leaderboard.service import Action, ConflictError, Identity, Row, Service
-from leaderboard.web.entry_report import entry_report
-from leaderboard.web.tabs.entry_viewer import EntryViewer
-from leaderboard.web.tabs.panel import Handler, Updates, entry_choices, html, key_box, message
+from leaderboard.service import (
+    REMOVABLE,
+    Action,
+    ConflictError,
+    EntryPage,
+    Identity,
+    Row,
+    Service,
+)
+from leaderboard.web.tabs.entry_viewer import EntryViewer, Original
+from leaderboard.web.tabs.panel import (
+    Handler,
+    Updates,
+    action_button,
+    html,
+    relaying_html,
+    revealing_html,
+)
+from leaderboard.web.tabs.people import MaintainersPanel, TeamsPanel
+from leaderboard.web.tabs.sign_in import require_tick
 from leaderboard.web.views.render import render
 from leaderboard.web.views.wording import standing
+from scoring.errors import InputError
 
-_BUTTONS: dict[Action, tuple[str, Literal["primary", "secondary", "stop"]]] = {
-    "accept": ("Accept", "primary"),
-    "reject": ("Reject", "stop"),
-    "flag": ("Flag", "stop"),
-    "reverse": ("Reverse decision", "secondary"),
+_LABELS = {
+    "accept": "Accept {}",
+    "reject": "Reject {}",
+    "flag": "Flag {}",
+    "uphold": "Answer, and leave {} as it is",
+    "reverse": "Reverse decision on {}",
+    "rescore": "Score {} again",
+    "lineage": "Change the lineage of {}",
+    "edit": "Save changes to {}",
+    "remove_text": "Remove this text of {}",
+    "withdraw": "Withdraw {}",
 }
+_DECISIONS: dict[Action, Literal["primary", "secondary", "stop"]] = {
+    "accept": "primary",
+    "reject": "stop",
+    "flag": "stop",
+    "uphold": "secondary",
+    "reverse": "secondary",
+}
+_TEXTS = {"paper_url": "paper link", "code_url": "code link", "reason": "reason for withdrawing"}
+_AUTOMATIC = "as declared or found"
+_OTHERS_SHOWN = 30
 
 
 class ReviewTab(EntryViewer):
     name = "review"
-    key: gr.Textbox
 
     def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
-        self.service = service
-        with gr.Row(elem_classes="key-row"):
-            self.key = key_box("Maintainer token")
-            open_ = gr.Button("Open the queue", variant="primary")
-        self.notice = html()
-        self.version = gr.Number(0, precision=0, visible=False)
-        with gr.Row(visible=False) as self.inside:
-            with gr.Column(scale=1, min_width=300, elem_id="decision"):
-                self.queue = html()
-                self.entry = gr.Dropdown([], label="Entry", interactive=True)
-                self.reason = gr.Textbox("", label="Reason", info="Required, and public.", lines=3)
-                with gr.Row():
-                    self.buttons = {
-                        action: gr.Button(label, variant=variant, min_width=110)
-                        for action, (label, variant) in _BUTTONS.items()
-                    }
-                    rescore = gr.Button("Score again", min_width=130)
-                self.outcome = html()
-                with gr.Accordion("Keys", open=False):
-                    team = gr.Textbox("", label="Team that lost its key", max_lines=1)
-                    new_team_key = gr.Button("Issue a new team key")
-                    new_token = gr.Button("Replace the maintainer token")
-            with gr.Column(scale=2, min_width=300):
-                self.lay_out_report()
-        self.outputs = [
-            *(self.key, self.version, self.inside, self.queue, self.reason),
-            *(self.outcome, *self.buttons.values()),
-        ]
+        self.service, self.key = service, key
+        self.lay_out_sign_in(
+            "Maintainer token",
+            "Review is for maintainers. Their decisions and reasons are on each entry's page.",
+        )
+        with gr.Column(visible=False) as self.inside:
+            with gr.Row():
+                TeamsPanel(service, key, self.notice)
+                MaintainersPanel(service, key, self.notice)
+            with gr.Row():
+                with gr.Column(scale=1, min_width=300, elem_classes="controls"):
+                    self.queue = relaying_html()
+                    self.search = gr.Textbox(
+                        "", label="Find an entry", placeholder="Find an entry", container=False
+                    )
+                    with gr.Column(visible=False) as self.deciding:
+                        self._lay_out_actions()
+                with gr.Column(scale=2, min_width=300):
+                    self.lay_out_report()
+        self.drafts = {
+            **{self.search: "", self.reason: "", self.lineage: None},
+            **{self.texts: [], self.sure_to_withdraw: False},
+        }
+        self.outputs = [self.inside, self.deciding, self.subject, *self.buttons.values()]
 
-        self.wire_report()
-        self.on([open_.click, self.key.submit], self.open_queue)
-        self.on([tab.select], self.greet, [self.shown])
-        for action, button in self.buttons.items():
-            inputs = [self.shown, self.reason, self.version]
-            self.on([button.click], self._decider(action), inputs, notice=self.outcome)
-        self.on([rescore.click], self.rescore, [self.shown, self.reason], notice=self.outcome)
-        self.on([new_team_key.click], self.reissue_team_key, [team], notice=self.outcome)
-        self.on([new_token.click], self.reissue_token, notice=self.outcome)
+        self.wire_report(self.queue)
+        self.wire_sign_in(tab, self.greet, [self.shown])
+        sought = [self.shown, self.search]
+        self.on([self.search.change], self.find, sought, trigger_mode="always_last")
+        buttons, grounds = self.buttons, (self.reason, self.version)
+        for action in _DECISIONS:
+            self.wire_action(buttons[action], self._decider(action), *grounds)
+        self.wire_action(buttons["rescore"], self.rescore, self.reason)
+        self.wire_action(buttons["lineage"], self.set_lineage, *grounds, self.lineage)
+        self.wire_action(buttons["edit"], self.save, self.reason, self.original, *self.form.fields)
+        self.wire_action(buttons["remove_text"], self.remove_text, *grounds, self.texts)
+        self.wire_action(buttons["withdraw"], self.withdraw, *grounds, self.sure_to_withdraw)
+
+    def _lay_out_actions(self) -> None:
+        self.subject = html()
+        self.reason = gr.Textbox(
+            "", label="Reason", info="Public, and given with any action below.", lines=2
+        )
+        self.outcome = revealing_html()
+        self.buttons: dict[str, gr.Button] = {
+            action: action_button("", variant) for action, variant in _DECISIONS.items()
+        }
+        self.buttons["rescore"] = action_button("")
+        with gr.Accordion("Lineage", open=False):
+            choices = ["independent", "combination", _AUTOMATIC]
+            self.lineage = gr.Radio(choices, label="List it as")
+            self.buttons["lineage"] = action_button("")
+        with gr.Accordion("Edit its details", open=False):
+            self.lay_out_form()
+            self.buttons["edit"] = action_button("")
+        with gr.Accordion("Remove abusive text", open=False):
+            self.texts = gr.CheckboxGroup(
+                [(_TEXTS.get(field, field), field) for field in REMOVABLE],
+                label="Text to remove",
+                info="It goes from old snapshots and the dataset too.",
+            )
+            self.buttons["remove_text"] = action_button("", "stop")
+        with gr.Accordion("Take it off the board", open=False):
+            self.sure_to_withdraw = gr.Checkbox(label="Neither its team nor I can undo this")
+            self.buttons["withdraw"] = action_button("", "stop")
 
     def greet(self, who: Identity, entry_id: str) -> Updates:
-        if who.is_maintainer:
-            return self.show(who, entry_id)
-        hint = "Review is for maintainers. Their decisions and reasons are on each entry's page."
-        return {self.notice: message(hint, "note"), self.inside: gr.update(visible=False)}
-
-    def open_queue(self, who: Identity) -> Updates:
-        return self.show(who, "")
-
-    def show(self, who: Identity, entry_id: str) -> Updates:
-        """The chosen entry or else the longest waiting. Any submission can be chosen."""
-        queue = board.review_queue(self.service, who)
-        others = [
-            row
-            for row in board.all_rows(self.service)
-            if row.kind == "submission" and row.status != "flagged"
-        ]
-        entry_id = entry_id or (queue[0].id if queue else "")
-        updates: Updates = {
-            self.inside: gr.update(visible=True),
-            self.queue: render("review_queue.html", queue=queue),
-            self.entry: gr.update(choices=entry_choices(queue + others), value=entry_id or None),
-            self.outcome: "",
-            self.report: "",
-            self.shown: "",
-        }
-        row = None
+        updates = self.greeting(who, who.is_maintainer)
+        updates[self.inside] = gr.update(visible=who.is_maintainer)
+        if not who.is_maintainer:
+            return updates
         if entry_id:
-            report = entry_report(self.service, who, entry_id)
-            row = report.page.row
-            updates |= {self.version: report.page.version, **self.first_page(report)}
-        return updates | {
-            button: gr.update(visible=row is not None and _applies(action, row))
-            for action, button in self.buttons.items()
+            return updates | self.show(who, entry_id, keep_drafts=True) | {self.search: ""}
+        if items := self._items(who):
+            return updates | self.show(who, items[0].row.id)
+        return updates | self.find(who, "", "")
+
+    def find(self, who: Identity, entry_id: str, text: str) -> Updates:
+        """Lists the queue, then the newest of the other entries, as far as they match the text."""
+
+        def matches(row: Row) -> bool:
+            return text.strip().casefold() in f"{row.name} {row.team or ''} {row.id}".casefold()
+
+        items = self._items(who)
+        waiting = [item.row for item in items]
+        ids = {row.id for row in waiting}
+        rows = {row.id: row for row in board.all_rows(self.service) if row.kind == "submission"}
+        others = [row for row in rows.values() if row.id not in ids and matches(row)]
+        others.sort(key=lambda row: row.submitted_at, reverse=True)
+        listing = render(
+            "review_queue.html",
+            count=len(items),
+            items=[item for item in items if matches(item.row)],
+            others=others[:_OTHERS_SHOWN],
+            more=len(others[_OTHERS_SHOWN:]),
+            shown=entry_id,
+            following=_following(waiting, rows.get(entry_id)),
+        )
+        return {self.queue: listing}
+
+    def controls(self, who: Identity, page: EntryPage) -> Updates:
+        return self.find(who, page.row.id, "") | {
+            self.deciding: gr.update(visible=True),
+            self.subject: render("subject.html", page=page, is_locked=False),
+            **{
+                button: gr.update(
+                    value=_LABELS[action].format(f"“{page.row.name}”"),
+                    visible=action in page.actions,
+                )
+                for action, button in self.buttons.items()
+            },
         }
 
     def _decider(self, action: Action) -> Handler:
         def decide(who: Identity, entry_id: str, reason: str, version: int) -> Updates:
-            try:
-                row = board.decide(self.service, who, entry_id, action, reason, version=version)
-            except ConflictError as error:
-                return self.show(who, entry_id) | {self.outcome: message(str(error), "refused")}
-            return self._done(who, entry_id, f"{row.name} is now {standing(row)}.")
+            change = partial(board.decide, action=action, reason=reason, version=version)
+            return self._act(who, entry_id, change, "is now {standing}")
 
         decide.__name__ = action
         return decide
 
     def rescore(self, who: Identity, entry_id: str, reason: str) -> Updates:
-        row = board.rescore(self.service, who, entry_id, reason)
-        return self._done(who, entry_id, f"{row.name} will be scored again.")
+        change = partial(board.rescore, reason=reason)
+        return self._act(who, entry_id, change, "will be scored again")
 
-    def reissue_team_key(self, who: Identity, team: str) -> Updates:
-        key = board.reissue_team_key(self.service, who, team)
-        return {self.outcome: render("new_key.html", key=key, what="team key")}
+    def set_lineage(
+        self, who: Identity, entry_id: str, reason: str, version: int, lineage: str
+    ) -> Updates:
+        if not lineage:
+            raise InputError("Choose a lineage first.")
+        chosen = None if lineage == _AUTOMATIC else lineage
+        change = partial(board.set_lineage, lineage=chosen, reason=reason, version=version)
+        return self._act(who, entry_id, change, "has its lineage changed")
 
-    def reissue_token(self, who: Identity) -> Updates:
-        token = board.reissue_token(self.service, who)
-        shown = render("new_key.html", key=token, what="maintainer token")
-        return {self.key: token, self.outcome: shown}
+    def save(
+        self, who: Identity, entry_id: str, reason: str, was: Json[Original], *values: str
+    ) -> Updates:
+        return self.edit(who, entry_id, was, values, reason)
 
-    def _done(self, who: Identity, entry_id: str, text: str) -> Updates:
-        return self.show(who, entry_id) | {self.reason: "", self.outcome: message(text)}
+    def remove_text(
+        self, who: Identity, entry_id: str, reason: str, version: int, fields: list[str]
+    ) -> Updates:
+        change = partial(board.remove_text, fields=fields, reason=reason, version=version)
+        return self._act(who, entry_id, change, "has had that text removed")
+
+    def withdraw(
+        self, who: Identity, entry_id: str, reason: str, version: int, is_sure: bool
+    ) -> Updates:
+        require_tick(is_sure, "A withdrawal can't be undone.")
+        change = partial(board.withdraw, reason=reason, version=version)
+        return self._act(who, entry_id, change, "is now {standing}")
+
+    def _act(self, who: Identity, entry_id: str, change: Callable[..., Row], said: str) -> Updates:
+        try:
+            row = change(self.service, who, entry_id)
+        except ConflictError as error:
+            return self.overtaken(who, entry_id, str(error))
+        return self.done(who, entry_id, f"“{row.name}” {said.format(standing=standing(row))}.")
+
+    def _items(self, who: Identity) -> list[board.QueueItem]:
+        items = board.review_items(self.service, who)
+        return sorted(items, key=lambda item: item.row.submitted_at)
 
 
-def _applies(action: Action, row: Row) -> bool:
-    """Which buttons to offer. The service has the last word."""
-    if action == "reverse":
-        return row.decision is not None and row.status in ("listed", "flagged", "rejected")
-    return row.status == ("listed" if action == "flag" else "flagged")
+def _following(waiting: list[Row], shown: Row | None) -> Row | None:
+    """By time of submission, so that Next goes on from an entry that has just left the queue."""
+    others = [row for row in waiting if not shown or row.id != shown.id]
+    later = [row for row in others if shown and row.submitted_at >= shown.submitted_at]
+    return next(iter(later or others), None)

@@ -5,104 +5,133 @@ from pathlib import Path
 from typing import Literal
 
 import gradio as gr
-from gradio.utils import get_upload_folder
+from humanize import naturalsize
 from pydantic import BaseModel
 
 from leaderboard import service as board
-from leaderboard.intake import MAX_UPLOAD_BYTES, read_upload
+from leaderboard.intake import MAX_UPLOAD_BYTES, ColumnError
 from leaderboard.service import Identity, Service
 from leaderboard.web.tabs.details_form import DetailsForm, read_details
-from leaderboard.web.tabs.panel import Panel, Updates, html, key_box, message
+from leaderboard.web.tabs.panel import Updates, action_button, html, message, revealing_html, script
+from leaderboard.web.tabs.sign_in import SignInPanel, new_key
+from leaderboard.web.uploads import read_kept
 from leaderboard.web.views.render import render
 from scoring.errors import InputError
 
 _PROGRESS_SECONDS = 2
-_SHOW_OUTCOME = """() => { setTimeout(() => {
-    document.getElementById("outcome").scrollIntoView({block: "nearest", behavior: "smooth"});
-}, 200); }"""
 
 
 class _Upload(BaseModel):
-    """As the browser names it, so the path is not to be trusted."""
-
     path: Path
     orig_name: str = ""
+
+    def read_as(self, column: str) -> str:
+        """Names this file with this column."""
+        return f"{self.path.name} {column}"
 
 
 _MaybeUpload = _Upload | Literal[""]
 
 
-class SubmitTab(Panel):
+class SubmitTab(SignInPanel):
     name = "submit"
-    key: gr.Textbox
 
-    def __init__(self, service: Service, tab: gr.Tab, my_entries_key: gr.Textbox) -> None:
-        self.service = service
-        self.my_entries_key = my_entries_key
+    def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
+        self.service, self.key = service, key
         with gr.Row():
             with gr.Column():
-                megabytes = MAX_UPLOAD_BYTES // 10**6
-                html(render("instructions.html", home=service.home, megabytes=megabytes))
+                size = naturalsize(MAX_UPLOAD_BYTES, format="%.0f")
+                html(render("instructions.html", benchmark=service.benchmark, size=size))
                 self.file = gr.File(label="Your system's output", height=150, elem_id="upload")
                 self.preview = html()
-                with gr.Row():
-                    team = gr.Textbox("", label="Team", info="A new name founds a team.", scale=4)
-                    self.key = key_box("Team key", info="A new team gets one with its receipt.")
+                self.column = gr.Radio([], label="Column to score", visible=False)
+                self.team = gr.Textbox("", label="Team", info="A new name founds a team.")
+                self.lay_out_sign_in("Team key", "A new team gets one with its receipt.")
                 self.quota = html()
             with gr.Column():
                 with gr.Group():
                     self.form = DetailsForm(service.benchmark.title)
-                send = gr.Button("Submit", variant="primary")
-                with gr.Column(elem_id="outcome"):
-                    self.notice = html()
-                    self.new_key = html()
-                    self.receipt = html()
+                send = action_button("Submit", "primary")
+                self.outcome = revealing_html()
+                self.new_key = revealing_html()
+                self.receipt = html()
+        self.previewed = gr.Textbox("", visible=False)
         self.entry_id = gr.Textbox("", visible=False)
         self.timer = gr.Timer(_PROGRESS_SECONDS, active=False)
         self.outputs = [
-            *(self.file, self.preview, self.key, self.my_entries_key, self.quota),
-            *(self.new_key, self.receipt, self.entry_id, self.timer),
+            *(self.file, self.preview, self.column, self.previewed, self.team, self.quota),
+            *(self.outcome, self.new_key, self.receipt, self.entry_id, self.timer),
         ]
 
+        self.wire_sign_in(tab, self.greet)
         # Gradio runs an event's handlers in this order.
         waiting = json.dumps(message("Checking the file…", "quiet"))
-        self.file.upload(None, None, self.preview, js=f"() => {waiting}")
-        checks = [self.file.upload, self.file.clear]
-        self.on(checks, self.check, [self.file], notice=self.preview, keyed=False)
-        self.on([tab.select, self.key.blur], self.show_quota, notice=self.quota)
-        self.on([send.click], self.send, [self.file, team, *self.form.fields]).then(
-            None, js=_SHOW_OUTCOME
-        )
+        self.file.upload(None, None, [self.preview, self.column], js=f"() => [{waiting}, null]")
+        chosen = [self.file, self.column]
+        checks = [self.file.upload, self.file.clear, self.column.input]
+        self.on(checks, self.check, chosen, notice=self.preview, trigger_mode="always_last")
+        filled_in = [*chosen, self.previewed, self.team, self.typed_key, *self.form.fields]
+        self.on([send.click], self.send, filled_in, notice=self.outcome, js=script("uploadAgain"))
         self.on([self.timer.tick], self.follow, [self.entry_id], notice=self.receipt, keyed=False)
 
-    def check(self, _: Identity, upload: _MaybeUpload) -> Updates:
+    def greet(self, who: Identity) -> Updates:
+        team = {"value": who.team} if who.team else {}
+        return self.greeting(who, is_welcome=who.team is not None) | {
+            self.team: gr.update(interactive=who.team is None, **team),
+            self.quota: self._quota(board.get_quota(self.service, who), who.team),
+        }
+
+    def check(self, who: Identity, upload: _MaybeUpload, column: str) -> Updates:
         if not upload:
-            return {}
-        intake = board.check_upload(self.service, read_upload(_path_of(upload)), upload.orig_name)
-        pairs = zip(self.service.benchmark.source, intake.lines, strict=True)
-        changed = sum(source != hypothesis for source, hypothesis in pairs)
-        return {self.preview: render("preview.html", intake=intake, changed=changed)}
+            return {self.column: _columns([])}
+        try:
+            updates = self._preview(who, upload, column)
+        except InputError as error:
+            updates = {self.preview: message(str(error), "refused")}
+            if not column:  # Else the choice stays, so that another can be made.
+                updates[self.column] = _columns([])
+        return updates | {self.outcome: ""}
 
-    def show_quota(self, who: Identity) -> Updates:
-        quota = board.get_quota(self.service, who)
-        return {self.quota: render("quota.html", quota=quota, team=who.team)}
-
-    def send(self, who: Identity, upload: _MaybeUpload, team: str, *values: str) -> Updates:
+    def send(
+        self,
+        who: Identity,
+        upload: _MaybeUpload,
+        column: str,
+        previewed: str,
+        team: str,
+        typed_key: str,
+        *values: str,
+    ) -> Updates:
         if not upload:
             raise InputError("Choose a file first.")
-        content, details = read_upload(_path_of(upload)), read_details(values)
+        updates: Updates = {}
+        if typed_key.strip():  # Pasted, but Sign in was not pressed.
+            updates = self.sign_in(who, typed_key)
+            who = board.identify(self.service, key=typed_key, address=who.address)
+        if previewed != upload.read_as(column):  # Submit was quicker than the check.
+            preview = self._preview(who, upload, column)
+            if preview[self.column]["visible"]:
+                advice = "Nothing is queued yet. Check the column and its lines, then press Submit."
+                return updates | preview | {self.outcome: message(advice, "note")}
         receipt = board.submit(
-            self.service, who, content, details, team=team, filename=upload.orig_name
+            self.service,
+            who,
+            read_kept(self.service, upload.path),
+            read_details(values),
+            team=team,
+            filename=upload.orig_name,
+            column=column or None,
         )
-        updates: Updates = {self.file: None, self.preview: "", self.entry_id: receipt.row.id}
-        if not receipt.is_new:
-            updates[self.notice] = render("duplicate.html", row=receipt.row)
+        row = receipt.row
+        updates |= {self.file: None, self.preview: "", self.column: _columns([])}
+        updates[self.outcome] = render("submitted.html", receipt=receipt)
         if receipt.quota:
-            updates[self.quota] = render("quota.html", quota=receipt.quota, team=receipt.row.team)
-        if key := receipt.team_key:
-            updates[self.new_key] = render("new_key.html", key=key, what="team key")
-            updates[self.key] = updates[self.my_entries_key] = key
-        return updates | self.follow(who, receipt.row.id)
+            updates[self.quota] = self._quota(receipt.quota, row.team)
+        if receipt.team_key:
+            updates[self.new_key] = new_key(receipt.team_key, "team key")
+            if not (who.is_maintainer or who.hub_user):
+                updates[self.key] = receipt.team_key
+        return updates | {self.entry_id: row.id} | self.follow(who, row.id)
 
     def follow(self, _: Identity, entry_id: str) -> Updates:
         row = board.get_row(self.service, entry_id)
@@ -113,9 +142,27 @@ class SubmitTab(Panel):
             self.timer: gr.update(active=row.status in ("queued", "scoring") or awaits_place),
         }
 
+    def _preview(self, who: Identity, upload: _Upload, column: str) -> Updates:
+        content = read_kept(self.service, upload.path)
+        try:
+            intake = board.check_upload(
+                self.service, content, upload.orig_name, column=column or None, who=who
+            )
+        except ColumnError as error:
+            refusal = message(str(error), "refused")
+            return {self.preview: refusal, self.column: _columns(list(error.columns))}
+        pairs = zip(self.service.benchmark.source, intake.lines, strict=True)
+        changed = sum(source != hypothesis for source, hypothesis in pairs)
+        names = sorted([intake.column, *intake.other_columns]) if intake.column else []
+        return {
+            self.preview: render("preview.html", intake=intake, changed=changed),
+            self.column: _columns(names, intake.column),
+            self.previewed: upload.read_as(intake.column or ""),
+        }
 
-def _path_of(upload: _Upload) -> Path:
-    path = upload.path.resolve()
-    if not path.is_relative_to(Path(get_upload_folder()).resolve()) or not path.is_file():
-        raise InputError("The upload has expired. Choose the file again.")
-    return path
+    def _quota(self, quota: board.Quota, team: str | None) -> str:
+        return render("quota.html", quota=quota, team=team)
+
+
+def _columns(names: list[str], chosen: str | None = None) -> dict[str, object]:
+    return gr.update(choices=names, value=chosen, visible=bool(names))

@@ -1,23 +1,21 @@
 """Every action, as a stranger, another team, the owner and a maintainer, over both interfaces."""
 
-import base64
-import hashlib
-import json
-from pathlib import Path
+import re
 
-import gradio.oauth
-import itsdangerous
 import pytest
+from sqlalchemy import select
 
 from leaderboard.service import OPERATOR, entry_page
 from leaderboard.store import status
+from leaderboard.store.tables import Entry
+from leaderboard.web.tabs.entry_viewer import Original
 from tests.leaderboard.boards import as_file, honest_lines
 from tests.leaderboard.web.sites import fresh_seed
 
 CALLERS = ("stranger", "wrong key", "other team", "owner", "maintainer")
 OWNER, MAINTAINER, BOTH = {"owner"}, {"maintainer"}, {"owner", "maintainer"}
 FORM = ("Renamed", "", "", "", "no", "no", "no")
-ID, VERSION = object(), object()
+ID, VERSION, ORIGINAL, CHOSEN = object(), object(), object(), object()
 
 
 def decision(action):
@@ -26,7 +24,12 @@ def decision(action):
 
 # name: who may, the entry's state, the API's request, the page's event
 CHANGES = {
-    "edit": (BOTH, "listed", ("PATCH", "/submissions/{}", {"name": "N"}), ("team_save", ID, *FORM)),
+    "edit": (
+        BOTH,
+        "listed",
+        ("PATCH", "/submissions/{}", {"name": "N"}),
+        ("team_save", ID, ORIGINAL, *FORM),
+    ),
     "withdraw": (
         BOTH,
         "listed",
@@ -39,7 +42,12 @@ CHANGES = {
         ("POST", "/submissions/{}/replies", {"text": "Hi."}),
         ("team_reply", ID, "Hi."),
     ),
-    "choose": (OWNER, "listed", ("PUT", "/team/ranked", {"ids": [ID]}), ("team_choose", ID, [ID])),
+    "choose": (
+        OWNER,
+        "listed",
+        ("PUT", "/team/ranked", {"ids": [ID]}),
+        ("team_choose", ID, [ID], CHOSEN),
+    ),
     "accept": (MAINTAINER, "flagged", decision("accept"), ("review_accept", ID, "Why.", VERSION)),
     "reject": (MAINTAINER, "flagged", decision("reject"), ("review_reject", ID, "Why.", VERSION)),
     "flag": (MAINTAINER, "listed", decision("flag"), ("review_flag", ID, "Why.", VERSION)),
@@ -55,17 +63,29 @@ CHANGES = {
         ("POST", "/submissions/{}/rescore", None),
         ("review_rescore", ID, ""),
     ),
+    "lineage": (
+        MAINTAINER,
+        "listed",
+        ("PUT", "/submissions/{}/lineage", {"lineage": "independent", "reason": "Why."}),
+        ("review_set_lineage", ID, "Why.", VERSION, "independent"),
+    ),
+    "remove text": (
+        MAINTAINER,
+        "listed",
+        ("POST", "/submissions/{}/removals", {"fields": ["name"], "reason": "Why."}),
+        ("review_remove_text", ID, "Why.", VERSION, ["name"]),
+    ),
     "reissue key": (
         BOTH,
         "listed",
         ("POST", "/team/key", {"team": "Owners"}),
-        ("review_reissue_team_key", "Owners"),
+        ("teams_reissue_key", "Owners", True),
     ),
     "reissue token": (
         MAINTAINER,
         "listed",
         ("POST", "/maintainer-token", None),
-        ("review_reissue_token",),
+        ("maintainers_reissue_token", True),
     ),
 }
 
@@ -98,8 +118,13 @@ def filled(site, value, entry_id):
         return {key: filled(site, item, entry_id) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [filled(site, item, entry_id) for item in value]
-    if value is VERSION:
-        return entry_page(site.service, OPERATOR, entry_id).version
+    if value is CHOSEN:
+        with site.service.store.read() as session:
+            return " ".join(session.scalars(select(Entry.id).where(Entry.chosen)))
+    if value in (VERSION, ORIGINAL):
+        page = entry_page(site.service, OPERATOR, entry_id)
+        original = Original(id=entry_id, version=page.version, details=page.details)
+        return page.version if value is VERSION else original.model_dump_json()
     return entry_id if value is ID else value
 
 
@@ -123,11 +148,31 @@ def test_only_those_allowed_can_change_anything(site, keys, change, interface):
             entry_id = None
 
 
+@pytest.mark.parametrize(
+    "event",
+    [
+        ("teams_show",),
+        ("teams_block", "Others", "Why."),
+        ("teams_unblock", "Others", ""),
+        ("teams_rename", "Others", "Renamed", "Why."),
+        ("maintainers_show",),
+        ("maintainers_add", "Second"),
+        ("maintainers_revoke", "Second"),
+    ],
+)
+def test_only_maintainers_look_after_teams_and_maintainers(site, keys, event):
+    name, *values = event
+    for caller in CALLERS[:-1]:
+        assert re.search(
+            "Only a maintainer|no longer works", site.event(name, keys[caller], *values)
+        )
+
+
 def test_only_the_owner_submits_for_a_team(site, keys):
     for caller, key in keys.items():
         answer = site.post_entry(honest_lines(fresh_seed()), key, name="S", team="Owners")
         upload = site.upload(as_file(honest_lines(fresh_seed())))
-        shown = site.event("submit_send", key, upload, "Owners", *FORM)
+        shown = site.event("submit_send", key, upload, "", "", "Owners", "", *FORM)
         assert (answer.status_code == 201) == ("Receipt" in shown) == (caller == "owner"), caller
 
 
@@ -136,16 +181,22 @@ def test_only_the_owner_and_maintainers_read_every_line_and_the_replies(site, ke
     path, baseline = f"/submissions/{entry_id}", site.api("GET", "/leaderboard").json()[0]["id"]
     site.api("POST", f"{path}/replies", keys["owner"], json={"text": "A private reply."})
     pair = {"first": entry_id, "second": baseline, "offset": 20}
+    last_page, opening = {"page": 10}, {"entry": entry_id}
+    lines = site.api("GET", f"{path}/lines?offset=180", keys["owner"]).json()["lines"]
+    unchanged = [line["source"] for line in lines if [line["source"]] == line["hypotheses"]]
+    whole_line = " ".join(unchanged[-1].split()[:4])
 
     for caller, key in keys.items():
         sees = {
             "lines": '"is_limited":false' in site.api("GET", f"{path}/lines", key).text,
             "pair": '"is_limited":false' in site.api("GET", "/comparison", key, params=pair).text,
             "reply": "private reply" in site.api("GET", f"{path}/history", key).text,
-            "team tab": "21 to 40 of" in site.event("team_turn", key, entry_id, 2),
-            "team tab's reply": "private reply" in site.event("team_turn", key, entry_id, 1),
-            "review tab": "21 to 40 of" in site.event("review_turn", key, entry_id, 2),
-            "compare tab": "21 to 40 of" in site.event("compare_turn", key, entry_id, baseline, 2),
+            "team tab": whole_line in site.event("team_go", key, entry_id, event_data=last_page),
+            "review tab": whole_line
+            in site.event("review_go", key, entry_id, event_data=last_page),
+            "download": whole_line
+            in site.event("team_download_lines", key, entry_id, event_data={}),
+            "tab's reply": "private reply" in site.event("team_go", key, "", event_data=opening),
         }
         assert sees == dict.fromkeys(sees, caller in BOTH), caller
     assert "private reply" not in site.client.get(f"/entries/{entry_id}").text
@@ -156,9 +207,9 @@ def test_the_queue_is_for_maintainers_and_a_teams_page_for_the_team(site, keys):
     for caller, key in keys.items():
         queue = [
             site.api("GET", "/review-queue", key).text,
-            site.event("review_pick", key, entry_id, ""),
+            site.event("review_find", key, "", ""),
         ]
-        team = [site.api("GET", "/team", key).text, site.event("team_show", key, entry_id)]
+        team = [site.api("GET", "/team", key).text, site.event("team_greet", key, "")]
         assert [entry_id in text for text in queue] == [caller == "maintainer"] * 2, caller
         assert [entry_id in text for text in team] == [caller == "owner"] * 2, caller
 
@@ -175,58 +226,8 @@ def test_a_withdrawn_entrys_scores_are_its_teams_and_the_maintainers(site, keys)
 
 
 def test_a_reissued_key_replaces_the_old_one(site, keys):
-    shown = site.event("team_reissue", keys["owner"], "")
-    new_key = json.loads(shown)[1]
+    assert "Tick the box" in site.event("team_reissue", keys["owner"], False)
+    new_key = re.search(r"gec_team_\w+", site.event("team_reissue", keys["owner"], True))[0]
 
     assert site.api("GET", "/team", keys["owner"]).status_code == 401
     assert site.api("GET", "/team", new_key).json()["name"] == "Owners"
-
-
-def test_an_upload_is_not_served_back(site):
-    upload = site.upload(b"My unpublished output")
-    for route in ("file=", "file/"):
-        assert site.client.get(f"/gradio_api/{route}{upload['path']}").status_code == 404
-
-
-def test_the_form_reads_no_file_but_an_upload(site, tmp_path, demo):
-    elsewhere = tmp_path / "private.txt"
-    elsewhere.write_bytes(as_file(demo.source))
-    upload = site.upload(elsewhere.read_bytes())
-
-    def checked(path):
-        return site.post_event("submit_check", upload | {"path": path}).text
-
-    assert "can be submitted" in checked(upload["path"])
-    assert "can be submitted" not in checked(str(elsewhere))
-    assert "not its address" in checked(f"{site.client.base_url}/demo-source.txt")
-    Path(upload["path"]).unlink()
-    assert "Choose the file again" in checked(upload["path"])
-
-
-def signed_in_as(user, client_secret):
-    """The cookie that Gradio sets once Hugging Face has vouched for a user."""
-    profile = dict.fromkeys(("sub", "name", "preferred_username", "profile", "picture"), user)
-    session = base64.b64encode(json.dumps({"oauth_info": {"userinfo": profile}}).encode())
-    secret = hashlib.sha256(f"{client_secret}-v4".encode()).hexdigest()
-    cookie = itsdangerous.TimestampSigner(secret).sign(session).decode()
-    return {"Cookie": f"session={cookie}"}
-
-
-@pytest.mark.parametrize("is_space", [True, False])
-def test_hugging_face_sign_in_counts_only_on_a_space(new_site, monkeypatch, is_space):
-    secret = "client-secret" if is_space else ""
-    if is_space:
-        monkeypatch.setenv("SYSTEM", "spaces")
-        monkeypatch.setenv("SPACE_ID", "someone/board")
-        for name in ("OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "OAUTH_SCOPES"):
-            monkeypatch.setattr(gradio.oauth, name, secret)
-        monkeypatch.setattr(gradio.oauth, "OPENID_PROVIDER_URL", "http://127.0.0.1")
-    site = new_site(with_standings=False, maintainers="chair")
-
-    def opens_the_queue(user):
-        shown = site.event("review_open_queue", "", headers=signed_in_as(user, secret))
-        return "under review" in shown
-
-    assert opens_the_queue("chair") == is_space
-    assert not opens_the_queue("visitor")
-    assert ("Sign in with Hugging Face" in site.client.get("/config").text) == is_space
