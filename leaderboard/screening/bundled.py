@@ -26,7 +26,7 @@ def systems_as_published(benchmark: Benchmark) -> list[System]:
 @lru_cache(maxsize=4)
 def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
     """The same as the board has them: read as an upload is, so that one file has one score."""
-    return tuple(systems_as_published(benchmark))
+    return tuple(as_submitted(system, benchmark) for system in systems_as_published(benchmark))
 
 
 def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
