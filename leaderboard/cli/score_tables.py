@@ -80,10 +80,10 @@ def print_scores(outputs: Sequence[Output], tested: Sequence[Tested], test_set: 
             (
                 {"Name": output.name, "Type": found.error_type},
                 {
-                    "TP": f"{found.tp_delta:+}",
-                    "FP": f"{found.fp_delta:+}",
+                    "TP change": f"{found.tp_delta:+}",
+                    "FP change": f"{found.fp_delta:+}",
                     "F0.5": output.scores["errant"].metric.format(found.f05),
-                    "The first's": output.scores["errant"].metric.format(found.first_f05),
+                    "First's F0.5": output.scores["errant"].metric.format(found.first_f05),
                     "p": _p_value(found.p_value),
                 },
             )
@@ -168,7 +168,7 @@ def _booktabs(
     headings = _filled([cells_of(result) for group in groups for result in group])
     return booktabs(
         # Narrow gaps, so that the table need hardly shrink to fit a column.
-        "@{}l" + r"@{\enspace}r" * len(headings) + "@{}",
+        "l" + r"@{\enspace}r" * len(headings) + "@{}",
         ["System", *("$p$" if x == "p" else latex_text(x) for x in headings)],
         [
             (

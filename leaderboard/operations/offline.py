@@ -138,7 +138,8 @@ def _read_file(
     try:
         return read_hypotheses(content, source, retokenise=retokenise, column=column)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        error.args = (f"{path}: {error}",)  # The same error, which keeps its notes.
+        raise
 
 
 def _read_bundled(name: str, benchmark: Benchmark, retokenise: bool) -> Hypotheses:
