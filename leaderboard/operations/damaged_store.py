@@ -1,6 +1,7 @@
 """Noticing that an SQLite store's file is damaged, and moving it out of the way."""
 
 import sqlite3
+import sys
 from collections import deque
 from contextlib import closing
 from pathlib import Path
@@ -59,9 +60,14 @@ def set_aside(file: Path, folder: Path) -> Path:
 
 
 def _is_in_use(file: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(file, timeout=1)) as connection:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-    except sqlite3.DatabaseError as error:
-        return "locked" in str(error)
+    """Asks for SQLite's lock directly, since SQLite won't if the file's header is damaged."""
+    if sys.platform == "win32":
+        return False  # There, moving a file that is open fails by itself.
+    import fcntl
+
+    with file.open("r+b") as opened:
+        try:
+            fcntl.lockf(opened, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return True
     return False

@@ -1,5 +1,6 @@
 """The dataset's card, with the configs that `datasets` reads, and its licence."""
 
+import re
 from collections.abc import Mapping
 from importlib.resources import files
 
@@ -16,6 +17,8 @@ TEMPLATES = {
 # The Hub takes only this name, LICENSE or an https address as a card's `license_link`.
 _LICENCE_FILE = "LICENSE.md"
 _SHOWN_ROWS = 30
+# All but words and harmless punctuation. A dot or a colon within a word could make a link.
+_MARKUP = re.compile(r"[^\w ,;'()%.:-]|_|[.:](?=[^\s\d])")
 
 
 def render_pages(
@@ -63,4 +66,4 @@ def render_pages(
 
 def _as_text(text: str | None) -> str:
     """Character references, unlike backslashes, mean the same in Markdown, HTML and maths."""
-    return "".join(c if c.isalnum() or c in " ,-" else f"&#{ord(c)};" for c in text or "")
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text or "")

@@ -86,7 +86,7 @@ def line_scores(session: Session, row: Row, metrics: Sequence[MetricInfo]) -> Ta
         if is_due and metric.id not in scores:
             raise GecError(f"Line scores of entry {row.id} are missing until it is scored again.")
         for field in metric.fields:
-            values = scores[metric.id].field(field) if metric.id in scores else []
+            values = scores[metric.id].field(field) if metric.id in scores else np.empty(0)
             columns[f"{column_name(metric)}_{field}"] = pd.Series(values, dtype=np.float32)
     numbers = pd.DataFrame(columns)
     keys = pd.DataFrame({"id": row.id, "name": row.name, "line": np.arange(1, len(numbers) + 1)})

@@ -1,6 +1,8 @@
 import fcntl
 import json
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -194,12 +196,18 @@ def test_replacing_a_damaged_store_sets_it_aside(new_board, monkeypatch, spoil):
     assert durable_rows(new_board()) == before
 
 
-def test_a_damaged_store_is_not_moved_from_under_a_running_process(board, monkeypatch):
-    file = back_up(board).file
-    with board.store.write() as session:
-        session.connection().exec_driver_sql("UPDATE entries SET findings = '[{'")
+def test_a_damaged_store_is_not_moved_from_under_a_running_process(new_home, monkeypatch):
+    board = new_home()
+    file, store = back_up(board).file, board.home.folder / "store.sqlite"
+    board.store.close()
     use_settings(monkeypatch, home=board.settings.home)
-    result = run("restore", file, "--replace")
+    program = f"import sqlite3; c = sqlite3.connect('{store}'); c.execute('SELECT 1 FROM teams')"
+    command = [sys.executable, "-uc", f"{program}; input('open\\n')"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        store.write_bytes(b"no database" * 100)
+        result = run("restore", file, "--replace")
+        process.communicate(b"\n")
     assert (result.status, "stop the site" in result.stderr) == (1, True)
 
 

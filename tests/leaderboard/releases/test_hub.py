@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from leaderboard.publishing import publish
 from leaderboard.service import all_rows, current_standings, get_snapshot, identify
 from leaderboard.worker.process import work_once
 from tests.hub_stand_in import Repo
@@ -33,6 +34,7 @@ def test_its_datasets_are_opened_and_carried_on(hub, new_home):
     for path, content in hub.repos["owls/standings"].files.items():
         (board.home.dataset / path).parent.mkdir(parents=True, exist_ok=True)
         (board.home.dataset / path).write_bytes(content)
+    publish(board)  # The old standings, which stay up until the entries are scored again.
     enter(board, honest_lines(3), "New")
     work_once(board)
 
