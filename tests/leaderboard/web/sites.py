@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import httpx
 from fastapi.testclient import TestClient
@@ -33,9 +34,12 @@ class Site:
         files = {"file": ("output.txt", as_file(lines))}
         return self.api("POST", "/submissions", key, files=files, data=fields)
 
+    @cached_property
+    def handlers(self):
+        return {x["api_name"]: x["id"] for x in self.client.get("/config").json()["dependencies"]}
+
     def post_event(self, name, *values, event_data=None, **request):
-        handlers = self.client.get("/config").json()["dependencies"]
-        [index] = [handler["id"] for handler in handlers if handler["api_name"] == name]
+        index = self.handlers[name]
         body = {"fn_index": index, "data": values, "event_data": event_data, "session_hash": "test"}
         return self.client.post("/gradio_api/run/predict", json=body, **request)
 

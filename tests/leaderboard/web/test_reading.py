@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.leaderboard.boards import as_file, honest_lines, wait_for
-from tests.leaderboard.web.sites import HOSTILE_NAME, TOKEN, await_tabs, open_tab, watched_page
+from tests.leaderboard.web.sites import HOSTILE_NAME, TOKEN, open_tab, watched_page
 
 # With no proxy_set_header, nginx sends its upstream's address as the Host.
 NGINX = """
@@ -150,6 +150,7 @@ def test_every_tab_works_behind_a_proxy_that_rewrites_host_and_after_an_outage(
         expect(open_tab(page, "My entries").locator(".team")).to_contain_text("Second")
 
         page.evaluate("(token) => sessionStorage.setItem('gec-key', token)", TOKEN)
-        page.goto(f"{proxy_url}/?tab=review")
-        await_tabs(page)
-        expect(tab.locator(".signed-in")).to_contain_text("maintainer")
+        page.goto(f"{proxy_url}/?tab=compare")
+        tab.get_by_label("Page of lines").fill("2")
+        expect(tab).to_contain_text("21 to 40 of")
+        expect(open_tab(page, "Review").locator(".signed-in")).to_contain_text("maintainer")
