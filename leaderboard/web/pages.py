@@ -53,8 +53,8 @@ def board_status(request: Request, service: TheService) -> HTMLResponse:
 
 
 @router.get("/snapshots/latest")
-def latest_snapshot(standings: Standings) -> RedirectResponse:
-    return RedirectResponse(f"/snapshots/{standings.id}")
+def latest_snapshot(request: Request, standings: Standings) -> RedirectResponse:
+    return RedirectResponse(f"/snapshots/{standings.id}?{request.url.query}".removesuffix("?"))
 
 
 @router.get("/snapshots/{snapshot_id}")

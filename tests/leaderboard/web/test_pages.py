@@ -246,7 +246,8 @@ def test_a_snapshots_link_shows_the_same_table_after_the_board_has_changed(site,
 
     assert Page(site.client.get(link).text).rows == before
     assert "past standings" in site.client.get(link).text
-    assert "Late" in site.client.get("/snapshots/latest").text
+    [_, found] = Page(site.client.get("/snapshots/latest?search=latecomers").text).rows
+    assert found[1].startswith("Late by")
 
 
 @pytest.mark.parametrize(
