@@ -10,7 +10,7 @@ MAX_VALUES = 400_000
 """Cells of a table, values in JSON, or elements of a workbook."""
 MAX_COLUMNS = 100
 MAX_TIMES_THE_SOURCE = 4
-"""Prompted LLMs write about as much as the source has, and explaining each line doubles that."""
+"""The prompted LLMs that we have write at most 1.2 times the source, chatter included."""
 
 _SEND_LESS = "Send only the hypotheses, one line for each source line."
 
