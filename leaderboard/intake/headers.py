@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
+from itertools import chain
 
 from leaderboard.intake.likeness import RELATED, likeness, skeleton
 from leaderboard.intake.limits import MAX_COLUMNS
@@ -76,8 +77,8 @@ def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | N
     filled = [at for at, row in enumerate(rows) if "".join(row).strip()]
     if len(filled) <= len(source) or (at := filled[-len(source) - 1]) >= _SEARCHED_ROWS:
         return None
-    is_data = not _are_short(top[at], words=3) or likeness_to_first_line("", *top[at]) > RELATED
-    return None if is_data else at
+    has_data_begun = likeness_to_first_line("", *chain(*top[: at + 1])) > RELATED
+    return at if _are_short(top[at], words=3) and not has_data_begun else None
 
 
 def _are_short(cells: Sequence[str], words: int) -> bool:

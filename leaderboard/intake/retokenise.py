@@ -27,7 +27,9 @@ _BARE_CONTRACTION = re.compile(
     re.IGNORECASE,
 )
 _CONTRACTION = re.compile(r"\w+['’]\w\w?")
-_SIMPLE_TOKEN = re.compile(r"""[A-Za-z]+|[0-9]+|[.,;:!?()"-]|n't|'(?:s|m|d|re|ve|ll)""")
+_SIMPLE_TOKEN = re.compile(
+    r"""(?!(?i:nt?|m|s|d|re|ve|ll)$)[A-Za-z]+|[0-9]+|[.,;:!?()"-]|n't|'(?:s|m|d|re|ve|ll)"""
+)
 _MAX_PASSES = 5
 
 
@@ -51,8 +53,7 @@ def retokenise_line(line: str, source: str) -> str:
 @lru_cache(maxsize=1 << 15)
 def _has_one_spacing(token: str) -> bool:
     """Whether tokenising leaves it alone, and no other run of such tokens has the same atoms."""
-    is_whole = not token.isalpha() or _atoms(token) == (token,)
-    return is_whole and bool(_SIMPLE_TOKEN.fullmatch(token))
+    return bool(_SIMPLE_TOKEN.fullmatch(token)) and tokenise(token) == [token]
 
 
 def _respace(line: str, source: str) -> str:

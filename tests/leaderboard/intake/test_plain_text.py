@@ -162,6 +162,12 @@ def test_answers_over_several_lines_are_text_despite_a_stray_quote_or_tab(first,
     assert f"drifts from the source at line {1 + (first in HYPOTHESES)}" in message
 
 
+@pytest.mark.parametrize("extra", [['"Well, so"', '"Then'], ["Explanation:", "I fixed it."]])
+def test_extra_lines_of_an_answer_are_no_quoted_cell_and_no_header(extra):
+    message = refusal(as_text([HYPOTHESES[2], *extra, *HYPOTHESES[3:]]), SOURCE[2:])
+    assert "has 12 lines, but the source has 10. It drifts from the source at line 2" in message
+
+
 def test_upload_is_read_from_a_file_within_the_limit(tmp_path):
     path = tmp_path / "out.txt"
     with pytest.raises(InputError, match="no file"):

@@ -40,7 +40,10 @@ WORDS = ["I", "do", "n't", "can", "not", "s", "t", "e", "g", "Mr", "B", "3", "km
 MARKS = [*"    .,;:'\"-()%/’“…—`\u200b\u0301"]
 sentences = st.lists(st.sampled_from(WORDS + MARKS), max_size=14).map("".join)
 tokenised = st.lists(
-    st.sampled_from([*WORDS, *'.,:)-"', "dont", "nt", "cannot", "'s", "n", "D"]), max_size=6
+    st.sampled_from(
+        [*WORDS, *'.,:)-"', *["dont", "nt", "cannot", "'s", "n", "D", "ca", "is", "i"]]
+    ),
+    max_size=6,
 ).map(" ".join)
 syntax = st.lists(st.sampled_from([*'\n\n\r,,;\t""[]{}: 01', "output", "source", "S ", "a b"]))
 json_values = st.recursive(
