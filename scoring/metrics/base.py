@@ -124,7 +124,7 @@ class Metric(ABC):
 
     def combine(self, rows: Sequence[Sequence[Numbers]]) -> LineScores:
         """From each line's rows, one for each annotator, keep the best."""
-        best = [x[self.info.aggregation.by_line(np.array(x)).argmax()] for x in rows]
+        best = [x[self.info.aggregation.by_line(x).argmax()] for x in map(np.array, rows)]
         return LineScores(self.info, np.array(best, np.float32))
 
 

@@ -27,7 +27,8 @@ class Some(Metric):
         else:
             root = find_checkpoints(models.config.some_weights)
             self._folders = [root / name for name in _PUBLISHED_FOLDERS]
-            weights = {"weights": "official", "files": checkpoint_digest(*self._folders)}
+            files = checkpoint_digest(*self._folders)
+            weights = {"weights": "official", "files": files, "tokenizer": BERT}
         self.info = MetricInfo(
             id="some",
             label="SOME-refit" if self._refit else "SOME",

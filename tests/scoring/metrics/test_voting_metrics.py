@@ -130,6 +130,7 @@ def test_official_weights_equal_a_plain_pass(checkpoints, voting_scorer):
         assert impara.field("quality")[i] == pytest.approx(quality, abs=1e-4)
     assert (some.metric.label, impara.metric.label) == ("SOME", "IMPARA")
     assert some.metric.signature.startswith("some|weights:official|")
+    assert f"|tokenizer:{BERT}|" in some.metric.signature
 
 
 def test_missing_official_weights_are_explained(tmp_path):
