@@ -21,7 +21,7 @@ class CountF1(EditMetric):
             label="Count-F1",
             description="F1 of the number of edits on each line against the reference's number. "
             "Wrong edits count as much as right ones, so read it beside ERRANT. Never ranked on.",
-            signature=signature("count_f1", edits=models.annotator.signature),
+            signature=signature("count_f1", **models.annotator.versions),
             fields=OUTCOMES,
             aggregation=Aggregation.F1,
             ranked=False,

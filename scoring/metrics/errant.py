@@ -39,9 +39,7 @@ class Errant(EditMetric):
             label="ERRANT F0.5",
             description="How well the edits match the reference's, with precision counting twice "
             "as much as recall. It never votes, because the references are public.",
-            signature=signature(
-                "errant", edits=models.annotator.signature, match="span-correction"
-            ),
+            signature=signature("errant", **models.annotator.versions, match="span-correction"),
             fields=_FIELDS,
             aggregation=Aggregation.F05,
             needs_gold=True,

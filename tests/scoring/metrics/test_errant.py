@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import pytest
 
 from scoring.cache import MemoryCache
@@ -129,3 +131,7 @@ def test_without_spacys_model_the_rest_runs_and_the_cure_is_named(monkeypatch):
     assert "llm_s" in [metric.info.id for metric in scorer.metrics]
     with pytest.raises(ModelUnavailableError, match=r"python -m scoring\.install_spacy_model"):
         Scorer(["errant"])
+
+
+def test_the_signature_names_spacys_version(scorer):
+    assert all(f"|spacy:{version('spacy')}" in x.info.signature for x in scorer.metrics)
