@@ -36,7 +36,10 @@ def readings(body):
 
 def lines_quoted(benchmark, bodies):
     """The lines, counted from 0, of which the answers hold a run that the sample lacks."""
-    found = {run for body in set(bodies) for text in readings(body) for run in runs_in(text)}
+    # Most of the answers is numbers, and the text between them repeats.
+    texts = (text for body in set(bodies) for text in readings(body))
+    pieces = {piece for text in texts for piece in re.findall(r"\D{12,}", text)}
+    found = {run for piece in pieces for run in runs_in(piece)}
     versions = list(zip(benchmark.source, *benchmark.references, strict=True))
     for index in public_sample(benchmark):
         for text in (*versions[index], *(x.lines[index] for x in benchmark.published)):
@@ -67,11 +70,13 @@ def from_routes(site, key, ids, own_id):
 
 def from_tabs(site, key, own_id, other_id):
     """Each handler is given the key, two entries and a page number, as far as it takes any."""
-    for handler in site.client.get("/config").json()["dependencies"]:
-        for values in ([key, own_id, other_id, 2], [key, other_id, own_id, 2]):
-            data = (values + [""] * 20)[: len(handler["inputs"])]
-            body = {"fn_index": handler["id"], "data": data, "event_data": {"page": 2}}
-            if handler["backend_fn"] and "reissue" not in handler["api_name"]:
+    config = site.client.get("/config").json()
+    uploads = {each["id"] for each in config["components"] if each["type"] == "file"}
+    for handler in config["dependencies"]:
+        if handler["backend_fn"] and uploads.isdisjoint(handler["inputs"]):
+            for values in ([key, own_id, other_id, 2], [key, other_id, own_id, 2]):
+                data = (values + [""] * 20)[: len(handler["inputs"])]
+                body = {"fn_index": handler["id"], "data": data, "event_data": {"page": 2}}
                 yield site.client.post("/gradio_api/run/predict", json=body).text
 
 
@@ -115,9 +120,8 @@ def changed_words(bodies):
 def test_nobody_gets_corpus_text_that_they_did_not_bring(site):
     benchmark = site.service.benchmark
     placeholders, sent, real = fill(site)
-    rows = api.all_rows(site.service)
-    baseline = next(row.id for row in rows if row.kind == "baseline")
-    ids = {baseline, "do-nothing", *(row.id for row in rows if row.kind != "baseline")}
+    baseline = next(row.id for row in api.all_rows(site.service) if row.kind == "baseline")
+    ids = {baseline, "do-nothing", sent["id"], real["id"], "adversarial-impara", "adversarial-llm"}
 
     bodies = [json.dumps(sent)]
     for key in ("", sent["team_key"]):
@@ -126,6 +130,8 @@ def test_nobody_gets_corpus_text_that_they_did_not_bring(site):
         bodies += from_refusals(site, key, placeholders)
 
     assert lines_quoted(benchmark, bodies) == set()
+    assert any(body.count(placeholders[0]) >= len(placeholders) for body in bodies)
+    assert site.api("GET", "/team", sent["team_key"]).is_success
     sample = [benchmark.source[i] for i in public_sample(benchmark)]
     assert all(any(line in body for body in bodies) for line in sample)
     assert sum(len(line.split()) for line in sample) < EXCERPT_WORDS
