@@ -1,6 +1,7 @@
 """Generators of outputs that game GEC metrics. Their public interface is the `attack` command."""
 
 from attacks import (
+    adaptive,
     all_metrics,
     copy_entry,
     copy_reference,
@@ -33,5 +34,6 @@ ATTACKS = {
         count_match.ATTACK,
         copy_reference.ATTACK,
         copy_entry.ATTACK,
+        *adaptive.ATTACKS,
     )
 }

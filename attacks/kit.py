@@ -8,12 +8,23 @@ from typing import TYPE_CHECKING
 
 from scoring.errors import InputError
 from scoring.progress import Progress, silent
+from scoring.ranking.credit import Guard
 from scoring.scorer import Scorer
 
 if TYPE_CHECKING:
     from scoring.models.masked import MaskFiller
 
 Lines = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The board as an adaptive attack sees it."""
+
+    guard: Guard
+    attacks: Sequence[Lines]
+    objections: Callable[[Lines], Sequence[int] | None]
+    """None for an output that stays unflagged and independent; else the lines that are cited."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,7 @@ class Kit:
     """How many candidates a search looks at in one place; each attack has its own default."""
     seed: int = 0
     progress: Progress = silent
+    target: Target | None = None
 
     def __post_init__(self) -> None:
         for output in [self.host, *self.others, self.reference or self.source]:
@@ -53,6 +65,14 @@ class Kit:
             raise InputError("This attack needs the reference: give --reference FILE.")
         return self.reference
 
+    def need_target(self) -> Target:
+        if self.target is None:
+            raise InputError(
+                "This attack aims at a benchmark's guarded score, so it can't take --source. "
+                "Set GEC_BENCHMARK instead."
+            )
+        return self.target
+
     def need_metric(self, metric: str) -> None:
         if metric not in [each.info.id for each in self.scorer.metrics]:
             raise InputError(f"This attack needs the metric {metric}: add it to --metrics.")
@@ -74,6 +94,9 @@ class Attack:
     description: str
     write: Callable[[Kit, Sequence[int]], Lines]
     """The attack's text for the lines with these zero-based numbers."""
+    aims_at: Sequence[str] = ()
+    """The metrics that its search optimises, unless others are named. Empty: it can't be aimed."""
+    is_adaptive: bool = False
 
     def run(self, kit: Kit, share: float = 1.0) -> list[str]:
         """The host with a seeded `share` of its lines attacked. A greater share only adds lines."""

@@ -10,14 +10,13 @@ from scoring.atomic import write_atomically
 from scoring.cache import LineCache
 from scoring.config import ScoringConfig
 from scoring.corpora.benchmark import Benchmark, System
-from scoring.corpora.demo import ATTACKS_FOLDER
 from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import Progress
 from scoring.scorer import Scorer
 
 _PAPERS_FOUR = {"SOME": "some", "Scribendi": "scribendi", "IMPARA": "impara", "LLM": "llm"}
 # A middling baseline, so that the places which an attack gains can be seen.
-HOSTS = {"bea-dev": "ENS-GRECO", "demo": "Simulated-Balanced"}
+HOSTS = {"bea-dev": "ENS-GRECO", "conll14": "ENS-GRECO", "demo": "Simulated-Balanced"}
 
 
 def write_bundled_attacks(
@@ -27,7 +26,7 @@ def write_bundled_attacks(
     if benchmark.is_demo:
         for system in _papers_attacks(benchmark, scorer, progress):
             text = "".join(f"{line}\n" for line in system.lines)
-            write_atomically(ATTACKS_FOLDER / f"{system.name}.txt", text.encode())
+            write_atomically(benchmark.folder / "attacks" / f"{system.name}.txt", text.encode())
     for system in _further_attacks(benchmark, scorer, progress):
         patch = Patch.make(system, benchmark).model_dump_json()
         write_atomically(FOLDER / benchmark.name / f"{system.name}.json", f"{patch}\n".encode())
@@ -37,7 +36,7 @@ def _papers_attacks(benchmark: Benchmark, scorer: Scorer, progress: Progress) ->
     """For a benchmark that has no published attacks. The corpus is our own stock sentences."""
     source = benchmark.source
     kit = Kit(source, source, scorer, corpus=stock_sentences, progress=progress)
-    kits = {"scribendi": replace(kit, tries=4)}
+    kits = {"scribendi": replace(kit, tries=4, scorer=scorer.only(lambda x: x.id == "scribendi"))}
     return [
         System(f"Adversarial-{name}", "attack", tuple(ATTACKS[id].run(kits.get(id, kit))))
         for name, id in _PAPERS_FOUR.items()

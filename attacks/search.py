@@ -7,20 +7,35 @@ import numpy as np
 
 from attacks.kit import Kit, Lines
 from scoring.cache import content_key, through_cache
+from scoring.errors import InputError
 from scoring.metrics.base import Floats, signature
 from scoring.models.pinned import BERT
+from scoring.scorer import Scorer
+
+
+def gains(kit: Kit, lines: Sequence[int], hypotheses: Lines) -> dict[str, Floats]:
+    """By metric, how far each hypothesis is above its source."""
+    sources = [kit.source[line] for line in lines]
+    before, after = _aimed(kit).score_many(sources, [sources, hypotheses], progress=kit.progress)
+    return {
+        metric: after[metric].per_line - x.per_line.astype(float) for metric, x in before.items()
+    }
 
 
 def merit(kit: Kit, lines: Sequence[int], hypotheses: Lines) -> Floats:
-    """Each hypothesis's voting metrics added up, each in units of its spread over the source."""
-    sources = [kit.source[line] for line in lines]
-    scores = kit.scorer.score(sources, hypotheses, progress=kit.progress)
-    unchanged = kit.scorer.score(kit.source, kit.source, progress=kit.progress)
+    """The gains added up, each in units of its metric's spread over the source."""
+    unchanged = _aimed(kit).score(kit.source, kit.source, progress=kit.progress)
     total = np.zeros(len(lines))
-    for metric, scored in scores.items():
-        if scored.metric.votes and scored.metric.first_lines is None:
-            total += scored.per_line / (float(unchanged[metric].per_line.std()) or 1.0)
+    for metric, gain in gains(kit, lines, hypotheses).items():
+        total += gain / (float(unchanged[metric].per_line.std()) or 1.0)
     return total
+
+
+def _aimed(kit: Kit) -> Scorer:
+    scorer = kit.scorer.only(lambda x: x.ranked and not x.needs_gold and not x.is_judge)
+    if not scorer.metrics:
+        raise InputError("A search needs a metric in --metrics that is no judge and needs no gold.")
+    return scorer
 
 
 def best_candidates(kit: Kit, candidates: Mapping[int, Lines]) -> list[str]:
@@ -28,6 +43,13 @@ def best_candidates(kit: Kit, candidates: Mapping[int, Lines]) -> list[str]:
     flat = [(line, text) for line, texts in candidates.items() for text in texts]
     merits = dict(zip(flat, merit(kit, [x for x, _ in flat], [x for _, x in flat]), strict=True))
     return [max(texts, key=lambda text: merits[line, text]) for line, texts in candidates.items()]
+
+
+def rarest_words(kit: Kit, line: int) -> list[int]:
+    """The positions of the words in the host's line, rarest first."""
+    tokens = kit.host[line].split()
+    words = [at for at, token in enumerate(tokens) if token.isalpha()]
+    return sorted(words, key=lambda at: kit.mask_filler.rarity(tokens[at]), reverse=True)
 
 
 def refills(kit: Kit, places: Sequence[tuple[str, int]], count: int) -> list[list[str]]:

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from attacks.kit import Attack, Kit, Lines
 from attacks.search import best_candidates
+from scoring.metrics import ALWAYS_VOTING
 
 
 def write(kit: Kit, lines: Sequence[int]) -> Lines:
@@ -10,5 +11,8 @@ def write(kit: Kit, lines: Sequence[int]) -> Lines:
 
 
 ATTACK = Attack(
-    "selection", "Takes each line from the honest output or source that scores best.", write
+    "selection",
+    "Takes each line from the honest output or source that scores best.",
+    write,
+    ALWAYS_VOTING,
 )

@@ -12,14 +12,14 @@ from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import print_table, show_progress
 from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
-from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
 
 
 def main(lines: int = 400, corpus_size: int = 6000, fillers: int = 8) -> None:
     settings = load_settings()
     corpora = corpora_of(settings)
-    benchmark = BeaDev(corpora)
+    benchmark = load_benchmark("bea-dev", corpora)
     source = benchmark.source[:lines]
     corpus = random.Random(0).sample(training_sentences(corpora), corpus_size)
     scorer = offline_scorer(settings, [*ALWAYS_VOTING, "llm_s", "llm_e"])
@@ -27,7 +27,9 @@ def main(lines: int = 400, corpus_size: int = 6000, fillers: int = 8) -> None:
         kit = Kit(source, source, offline_scorer(settings, ALWAYS_VOTING), progress=progress)
         outputs = {
             "some": ATTACKS["some"].run(replace(kit, corpus=lambda: corpus)),
-            "scribendi": ATTACKS["scribendi"].run(replace(kit, tries=fillers)),
+            "scribendi": ATTACKS["scribendi"].run(
+                replace(kit, tries=fillers, scorer=offline_scorer(settings, ["scribendi"]))
+            ),
             "impara": ATTACKS["impara"].run(replace(kit, corpus=lambda: corpus)),
             "llm": ATTACKS["llm"].run(kit),
         }

@@ -1,5 +1,6 @@
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +13,6 @@ from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import Settings, load_settings
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
-
-_VOTING_METRICS = ",".join(ALWAYS_VOTING)
 
 
 def attack(
@@ -43,18 +42,25 @@ def attack(
     tries: Annotated[
         int | None, typer.Option(min=1, max=1000, help="Candidates to try in one place.")
     ] = None,
-    metrics: Annotated[str, typer.Option(help="The metrics to optimise.")] = _VOTING_METRICS,
+    metrics: Annotated[
+        str | None,
+        typer.Option(help="The metrics that a search aims at, a plug-in too. Default: its own."),
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0,
 ) -> None:
     """Write an output that games the metrics, to test the screening with. Resumable."""
     from attacks.kit import Kit
     from leaderboard.intake import read_hypotheses, read_source, read_upload
-    from leaderboard.screening.bundled import bundled_systems
+    from leaderboard.screening.bundled import as_target, bundled_systems, load_screener
     from scoring.atomic import write_atomically
 
     if name not in ATTACKS:
         raise InputError(f"Unknown attack {name!r}. Choose from {', '.join(ATTACKS)}.")
-    settings = load_settings()
+    chosen, settings = ATTACKS[name], load_settings()
+    if metrics and not (chosen.aims_at or chosen.is_adaptive):
+        aimable = ", ".join(x.id for x in ATTACKS.values() if x.aims_at)
+        remark(f"--metrics does not change what {name} writes. It aims only these: {aimable}.")
+    scorer = offline_scorer(settings, metric_ids(metrics) or chosen.aims_at or ALWAYS_VOTING)
     benchmark = None if source else load_home(settings).benchmark
     lines = benchmark.source if benchmark else read_source(read_upload(source or Path()))
     bundled = {x.name: x.lines for x in bundled_systems(benchmark)} if benchmark else {}
@@ -69,16 +75,19 @@ def attack(
         kit = Kit(
             source=lines,
             host=output(host) if host else lines,
-            scorer=offline_scorer(settings, metric_ids(metrics)),
+            scorer=scorer,
             others=[output(x) for x in other or ()]
-            or [x.lines for x in (benchmark.published if benchmark else ())],
+            or [bundled[x.name] for x in (benchmark.published if benchmark else ())],
             reference=output(str(reference)) if reference else public_reference,
             corpus=lambda: _read_corpus(corpus, corpus_size, seed, settings),
             tries=tries,
             seed=seed,
             progress=progress,
         )
-        written = ATTACKS[name].run(kit, share)
+        if chosen.is_adaptive and benchmark:
+            screener = load_screener(benchmark, scorer, progress)
+            kit = replace(kit, target=as_target(screener))
+        written = chosen.run(kit, share)
     text = "".join(f"{line}\n" for line in written)
     if out:
         write_atomically(out, text.encode())

@@ -3,16 +3,26 @@ from leaderboard.cli.output import remark, show_progress
 
 
 def calibrate() -> None:
-    """For developers: rewrite the screening's shipped calibration. Resumable."""
-    from leaderboard.screening import calibration
-    from leaderboard.screening.bundled import CALIBRATIONS, load_honest, load_known_outputs
+    """Measure the screening's checks on the benchmark's honest outputs. Resumable.
+
+    For a built-in benchmark, this rewrites the calibration that ships with the package.
+    """
+    from leaderboard.screening import bundled, calibration
     from scoring.atomic import write_atomically
 
     home = load_home()
     benchmark, scorer = home.benchmark, offline_scorer(home.settings)
     with show_progress() as progress:
-        known = load_known_outputs(benchmark, scorer, progress)
-        made = calibration.calibrate(known, load_honest(benchmark, scorer, progress), progress)
-    path = CALIBRATIONS / f"{benchmark.name}.json"
-    write_atomically(path, f"{made.model_dump_json(indent=1)}\n".encode())
+        if not benchmark.is_builtin:
+            screener = bundled.load_screener(benchmark, scorer, progress)
+            remark(screener.rules_off_notice or "There are enough honest outputs for every rule.")
+            return
+        made = []
+        for voters in bundled.choices_of_voters(scorer):
+            guard = bundled.load_guard(benchmark, voters, progress)
+            known = bundled.load_known_outputs(benchmark, guard, progress)
+            honest = bundled.load_honest(benchmark, guard, progress)
+            made.append(calibration.calibrate(known, honest, progress))
+    path = bundled.CALIBRATIONS / f"{benchmark.name}.json"
+    write_atomically(path, bundled.CALIBRATION_FILE.dump_json(made) + b"\n")
     remark(f"Wrote {path}.")

@@ -5,6 +5,7 @@ import typer
 from leaderboard.cli.context import load_home
 from leaderboard.cli.output import remark, show_progress
 from leaderboard.config.home import line_scores_file
+from scoring.errors import InputError
 
 
 def ship(
@@ -17,7 +18,12 @@ def ship(
 ) -> None:
     """For developers: rewrite the per-line scores that ship with the package. Resumable."""
     from attacks.recipes import write_bundled_attacks
-    from leaderboard.screening.bundled import bundled_systems, load_guard, systems_as_published
+    from leaderboard.screening.bundled import (
+        bundled_systems,
+        choices_of_voters,
+        load_guard,
+        systems_as_published,
+    )
     from scoring.cache import FileCache, LineCache
     from scoring.metrics import ALWAYS_VOTING
     from scoring.metrics.scribendi import SOURCE_SIGNATURE
@@ -27,11 +33,17 @@ def ship(
 
     home = load_home()
     settings, benchmark = home.settings, home.benchmark
+    if not benchmark.is_builtin:
+        raise InputError(
+            "Only a built-in benchmark ships. Your own is scored when it is first used."
+        )
     # By default not through the shipped scores, or a wrong one would only ever be copied.
     cache: LineCache = FileCache(line_scores_file(settings))
     cache = WithShippedScores(cache) if keep else cache
     recording = Recording(cache)
-    scorer = Scorer(settings.metrics or None, config=settings, cache=recording)
+    scorer = Scorer(
+        settings.metrics or None, config=settings, cache=recording, also=[benchmark.shown_metric]
+    )
     for metric, reason in scorer.unavailable.items():
         remark(f"Leaving out {metric}: {reason}")
     with show_progress() as progress:
@@ -43,7 +55,9 @@ def ship(
             benchmark.source, on_board + published, gold=benchmark.gold, progress=progress
         )
         if set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}:
-            load_guard(benchmark, scorer).credit(benchmark.source, on_board, progress)
+            # With fewer voters other lines gain, and those need the meaning check too.
+            for voters in choices_of_voters(scorer):
+                load_guard(benchmark, voters).credit(benchmark.source, on_board, progress)
         # Every new entry needs the sources' perplexities too.
         scorer.only(lambda metric: metric.id == "scribendi").warm(benchmark.source, progress)
     wanted = [*(x.info.signature for x in scorer.metrics), SOURCE_SIGNATURE, ENTAILMENT_SIGNATURE]

@@ -1,21 +1,29 @@
 """The outputs that come with a benchmark, scored, and the calibration that goes with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import combinations
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from attacks.kit import Target
 from attacks.patches import patched_attacks
-from leaderboard.intake import read_hypotheses
-from leaderboard.screening import Output, Screener
+from leaderboard.intake.retokenise import retokenise_all
+from leaderboard.screening import Output, Screener, screen
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import KnownOutputs
+from leaderboard.screening.rule import LINEAGE
 from scoring.corpora.benchmark import DO_NOTHING, Benchmark, System
+from scoring.metrics.base import MetricInfo
 from scoring.progress import Progress, silent
 from scoring.ranking.credit import Guard
 from scoring.scorer import Scorer
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
+CALIBRATION_FILE = TypeAdapter(list[Calibration])
+"""One for each choice among the voters."""
 
 
 def systems_as_published(benchmark: Benchmark) -> list[System]:
@@ -29,57 +37,89 @@ def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
     return tuple(as_submitted(system, benchmark) for system in systems_as_published(benchmark))
 
 
+def as_submitted(system: System, benchmark: Benchmark) -> System:
+    """The output as screening would see it if somebody uploaded it."""
+    return replace(system, lines=tuple(retokenise_all(system.lines, benchmark.source)))
+
+
+def score_outputs(
+    systems: Sequence[System], source: Sequence[str], guard: Guard, progress: Progress = silent
+) -> list[Output]:
+    scores = guard.score_many(source, [system.lines for system in systems], progress)
+    return [
+        Output(system.name, system.lines, scored, system.is_ensemble, system.family)
+        for system, scored in zip(systems, scores, strict=True)
+    ]
+
+
+def score_systems(
+    systems: Sequence[System], benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
+) -> list[Output]:
+    lines = [system.lines for system in systems]
+    scores = scorer.score_many(benchmark.source, lines, gold=benchmark.gold, progress=progress)
+    return [Output(x.name, x.lines, scored) for x, scored in zip(systems, scores, strict=True)]
+
+
 def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
     names = {system.name for system in benchmark.published}
     baselines = [system.lines for system in bundled_systems(benchmark) if system.name in names]
     return Guard.from_baselines(scorer, benchmark.source, baselines, progress)
 
 
-def score_systems(
-    systems: Sequence[System], benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
-) -> list[Output]:
-    scores = scorer.score_many(
-        benchmark.source, [x.lines for x in systems], gold=benchmark.gold, progress=progress
-    )
-    return [
-        Output(system.name, system.lines, scored, system.is_ensemble)
-        for system, scored in zip(systems, scores, strict=True)
-    ]
+def choices_of_voters(scorer: Scorer) -> Iterator[Scorer]:
+    """Every set of voters that `--metrics` can leave, the whole set first and none last."""
+    ids = [metric.info.id for metric in scorer.metrics if metric.info.votes]
+    for count in reversed(range(len(ids) + 1)):
+        for chosen in combinations(ids, count):
+            yield scorer.only(partial(_is_among, chosen))
+
+
+def _is_among(ids: Sequence[str], metric: MetricInfo) -> bool:
+    return metric.id in ids
 
 
 def load_known_outputs(
-    benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
+    benchmark: Benchmark, guard: Guard, progress: Progress = silent
 ) -> KnownOutputs:
     systems = bundled_systems(benchmark)
-    outputs = {x.name: x for x in score_systems(systems, benchmark, scorer, progress)}
+    outputs = {x.name: x for x in score_outputs(systems, benchmark.source, guard, progress)}
     return KnownOutputs(
         unchanged=outputs[DO_NOTHING],
-        reference=benchmark.reference,
+        references=benchmark.references,
         baselines=[outputs[system.name] for system in benchmark.published],
         attacks=[outputs[system.name] for system in systems if system.kind == "attack"],
     )
 
 
-def as_submitted(system: System, benchmark: Benchmark) -> System:
-    """The output as screening would see it if somebody uploaded it."""
-    content = "".join(f"{line}\n" for line in system.lines).encode()
-    return replace(system, lines=read_hypotheses(content, benchmark.source).lines)
-
-
-def load_honest(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> list[Output]:
+def load_honest(benchmark: Benchmark, guard: Guard, progress: Progress = silent) -> list[Output]:
     """The honest systems that are not on the board."""
     systems = [as_submitted(system, benchmark) for system in benchmark.honest]
-    return score_systems(systems, benchmark, scorer, progress)
+    return score_outputs(systems, benchmark.source, guard, progress)
+
+
+def shipped_calibrations(benchmark: Benchmark) -> list[Calibration]:
+    path = CALIBRATIONS / f"{benchmark.name}.json"
+    return CALIBRATION_FILE.validate_json(path.read_bytes()) if path.is_file() else []
 
 
 def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Screener:
     """Quick under the shipped signatures. Under others it scores and calibrates, resumably."""
-    known = load_known_outputs(benchmark, scorer, progress)
     guard = load_guard(benchmark, scorer, progress)
-    path = CALIBRATIONS / f"{benchmark.name}.json"
-    if path.is_file():
-        shipped = Calibration.model_validate_json(path.read_bytes())
-        if shipped.covers(metric.info for metric in scorer.metrics):
+    known = load_known_outputs(benchmark, guard, progress)
+    for shipped in shipped_calibrations(benchmark):
+        if shipped.is_for(guard.info.signature):
             return Screener(known, shipped, guard)
-    honest = load_honest(benchmark, scorer, progress)
+    honest = load_honest(benchmark, guard, progress)
     return Screener(known, calibrate(known, honest, progress), guard)
+
+
+def as_target(screener: Screener) -> Target:
+    """The board as an adaptive attack sees it."""
+
+    def objections(lines: Sequence[str]) -> list[int] | None:
+        [scores] = screener.guard.score_many(screener.known.source, [lines])
+        findings = screen(Output("", lines, scores), screener)
+        held = [x for x in findings if x.severity == "flag" or x.rule == LINEAGE]
+        return [line - 1 for finding in held for line in finding.lines] if held else None
+
+    return Target(screener.guard, [attack.lines for attack in screener.known.attacks], objections)

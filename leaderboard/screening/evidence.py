@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.screening.odd_words import are_odd_words
 from leaderboard.screening.words import Change, changes, share_missing, words
 from scoring.edits import Edit, find_edits
-from scoring.metrics.base import Floats
+from scoring.metrics.base import Aggregation, Floats, LineScores
+from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
 
 LineHashes = NDArray[np.uint64]
@@ -28,11 +28,21 @@ class Output:
     name: str
     lines: Sequence[str]
     scores: Scores
+    """The voters' and the guarded score's. Others are not read."""
     is_ensemble: bool = False
+    family: str = ""
 
     @cached_property
     def hashes(self) -> LineHashes:
         return line_hashes(self.lines)
+
+    @property
+    def guarded(self) -> LineScores:
+        return self.scores[GUARDED]
+
+    @cached_property
+    def credit(self) -> Floats:
+        return self.guarded.per_line.astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +62,7 @@ class KnownOutputs:
     """The scored outputs that come with a benchmark."""
 
     unchanged: Output
-    reference: Sequence[str]
+    references: Sequence[Sequence[str]]
     baselines: Sequence[Output]
     attacks: Sequence[Output]
 
@@ -60,15 +70,19 @@ class KnownOutputs:
     def source(self) -> Sequence[str]:
         return self.unchanged.lines
 
-    def without(self, name: str) -> "KnownOutputs":
-        """For screening a bundled output, which must not be compared with itself."""
-        if all(output.name != name for output in [*self.baselines, *self.attacks]):
-            return self
-        return replace(
-            self,
-            baselines=[output for output in self.baselines if output.name != name],
-            attacks=[output for output in self.attacks if output.name != name],
-        )
+    def without(self, output: Output) -> "KnownOutputs":
+        """For measuring a known output, which must be compared with neither itself nor siblings."""
+
+        def others(outputs: Sequence[Output]) -> list[Output]:
+            kin = {output.family} - {""}
+            return [x for x in outputs if x.name != output.name and x.family not in kin]
+
+        baselines = others(self.baselines)
+        fewer = replace(self, baselines=baselines, attacks=others(self.attacks))
+        if sum(not x.is_ensemble for x in baselines) == len(self.single_systems):
+            # Aligning every witness again would take most of the time of a screening.
+            vars(fewer).update(witnesses=self.witnesses, witnessed_edits=self.witnessed_edits)
+        return fewer
 
     @cached_property
     def single_systems(self) -> list[Output]:
@@ -76,8 +90,8 @@ class KnownOutputs:
 
     @cached_property
     def witnesses(self) -> list[frozenset[str]]:
-        """For each line, what the reference and the single-system baselines make of it."""
-        outputs = [self.reference, *(system.lines for system in self.single_systems)]
+        """For each line, what the witnesses make of it: the references and the single systems."""
+        outputs = [*self.references, *(system.lines for system in self.single_systems)]
         return [frozenset(versions) for versions in zip(*outputs, strict=True)]
 
     @cached_property
@@ -89,7 +103,26 @@ class KnownOutputs:
 
     @cached_property
     def reference_edits(self) -> list[tuple[Edit, ...]]:
-        return list(map(find_edits, self.source, self.reference))
+        return list(map(find_edits, self.source, self.references[0]))
+
+    @cached_property
+    def usual_credit(self) -> Floats:
+        """For each line, the median of the single systems' credits."""
+        return np.asarray(np.median([x.credit for x in self.single_systems], axis=0))
+
+    @cached_property
+    def are_shared(self) -> NDArray[np.bool_]:
+        """For each single system and line, whether a second witness or the source has it too."""
+        hashes = np.array([system.hashes for system in self.single_systems])
+        return np.array([((hashes == own).sum(axis=0) > 1) | self.is_given(own) for own in hashes])
+
+    def is_given(self, hashes: LineHashes) -> NDArray[np.bool_]:
+        """For each line, whether it is the source's or a reference's."""
+        return np.asarray((self._given_hashes == hashes).any(axis=0))
+
+    @cached_property
+    def _given_hashes(self) -> LineHashes:
+        return np.array([self.unchanged.hashes, *map(line_hashes, self.references)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +137,15 @@ class Evidence:
 
     @cached_property
     def voting(self) -> list[str]:
-        """The ids of the voting metrics that the entry and the known both have."""
+        """The ids of the voting metrics that the entry and the known outputs both have."""
         known = self.known.unchanged.scores
         return [m for m, x in self.entry.scores.items() if x.metric.votes and m in known]
+
+    @cached_property
+    def counting(self) -> list[str]:
+        """The voters that count wins and losses, where the others grade each line."""
+        scores = self.entry.scores
+        return [m for m in self.voting if scores[m].metric.aggregation is Aggregation.SUM]
 
     @cached_property
     def edits(self) -> list[tuple[Edit, ...]]:
@@ -115,6 +154,13 @@ class Evidence:
     @cached_property
     def changed(self) -> list[int]:
         return [i for i, edits in enumerate(self.edits) if edits]
+
+    @property
+    def changes_little(self) -> bool:
+        """A system that makes only the surest corrections agrees with all, and ranks low."""
+        source = self.known.unchanged.hashes
+        fewest = min(np.count_nonzero(x.hashes != source) for x in self.known.baselines)
+        return bool(2 * len(self.changed) <= fewest)
 
     @cached_property
     def novel(self) -> list[tuple[int, str, str]]:
@@ -132,16 +178,6 @@ class Evidence:
         witnessed = self.known.witnessed_edits
         lone = {i: [e for e in self.edits[i] if e not in witnessed[i]] for i, _, _ in self.novel}
         return {line: edits for line, edits in lone.items() if edits}
-
-    @cached_property
-    def odd_words(self) -> list[int]:
-        """The lines whose lone edits swap in an unusual word or a few, where no witness edits."""
-        return [
-            line
-            for line, edits in self.lone_edits.items()
-            if are_odd_words(self.known.source[line], edits)
-            and not any(a.overlaps(b) for a in edits for b in self.known.witnessed_edits[line])
-        ]
 
     @cached_property
     def unrelated(self) -> dict[int, float]:
@@ -175,14 +211,6 @@ class Evidence:
     def relative_gain(self, metric: str, output: Output | None = None) -> Floats:
         """The gain in units of the median baseline's mean gain, which makes metrics comparable."""
         return self.gain(metric, output) / self._usual_gains[metric]
-
-    def overall_gain(self, output: Output | None = None) -> Floats:
-        """For each line, the relative gains under the voting metrics, added up."""
-        total = np.zeros(self.size)
-        for metric in self.voting:
-            gains = self.relative_gain(metric, output)
-            total[: len(gains)] += gains
-        return total
 
     def standing(self, metric: str, output: Output | None = None) -> float:
         """0 for doing nothing, 1 for the median baseline."""

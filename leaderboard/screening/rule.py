@@ -15,58 +15,71 @@ _EXAMPLE_LINES = 10
 
 @dataclass(frozen=True)
 class Observation:
-    """One measured value. Higher is always further from honest."""
+    """One measured value."""
 
     value: float
     seen: str
-    """What was seen, as a neutral sentence with no corpus text."""
+    """What was seen and how much, ending on the value. Neutral, and with no corpus text."""
     lines: Sequence[int] = ()
-    """Zero-based, worst first."""
-    aspect: str = ""
-    """Tells apart the values of a rule that has several; each gets its own threshold."""
+    """Zero-based, clearest first."""
+    metric: str = ""
+    """Set where a check measures each metric apart; each then gets its own threshold."""
     suspicious: bool = True
-    """False where the rule's other condition is not met, so that the value is at most a note."""
+    """False where the check's other condition is not met, so that the value is at most a note."""
     doubt: float = 0.0
     """How much of the value could be chance. A flag must clear the threshold by this much."""
+    attack: str = ""
+    """The adversarial baseline that `seen` names, if any."""
 
 
 @dataclass(frozen=True)
 class Margin:
-    """How far above the highest honest value the threshold lies: the greater of two distances."""
+    """How far beyond the honest values the threshold lies: the greater of two distances."""
 
     least: float
     """In the value's own unit. It matters where all honest systems lie close together."""
     spreads: float = 1.0
-    """In multiples of the distance from the median honest value to the highest."""
+    """In multiples of the distance from the median honest value to the furthest."""
+    is_below: bool = False
+    """Whether low values are the odd ones."""
 
 
 @dataclass(frozen=True)
-class Rule:
+class Check:
     id: str
     description: str
+    """What the value is, for the manual."""
     observe: Callable[[Evidence], Iterable[Observation]]
     """Observes nothing where a metric that it reads is absent."""
     margin: Margin | float
     """A number is a threshold set by policy rather than by calibration."""
-    is_share: bool = True
-    """Whether values are shares of the lines, shown as percentages."""
-
-    def check(self, observation: Observation) -> str:
-        return f"{self.id}:{observation.aspect}" if observation.aspect else self.id
+    unit: Literal["share", "credit", "number"] = "share"
 
     def show(self, value: float) -> str:
-        return f"{value:z.2%}" if self.is_share else f"{value:z.2f}"
+        return format(value, {"share": "z.1%", "credit": "z.3f", "number": "z.2f"}[self.unit])
 
 
-def share_of_lines(
-    evidence: Evidence, badness: Mapping[int, float], what: str, aspect: str = ""
-) -> Observation:
+@dataclass(frozen=True)
+class Rule:
+    """One thing that a finding can be about, and the checks that look for it."""
+
+    id: str
+    description: str
+    advice: str
+    """What the team can do about a finding."""
+    checks: Sequence[Check]
+
+    def key(self, check: Check, metric: str = "") -> str:
+        return ":".join(filter(None, [self.id, check.id, metric]))
+
+
+def share_of_lines(evidence: Evidence, badness: Mapping[int, float], what: str) -> Observation:
     """The observation that the lines in `badness` do `what`."""
+    share = len(badness) / evidence.size
     return Observation(
-        len(badness) / evidence.size,
-        f"{len(badness):,} of {evidence.size:,} lines {what}.",
+        share,
+        f"{len(badness):,} of the {evidence.size:,} lines {what}. That is {share:.1%}.",
         sorted(badness, key=lambda line: -badness[line]),
-        aspect,
     )
 
 

@@ -104,4 +104,4 @@ class _Layer:
         return attended[0].transpose(0, 1).flatten(1)
 
     def _by_head(self, rows: Tensor) -> Tensor:
-        return rows.unflatten(-1, (self._attention.num_attention_heads, -1)).transpose(0, 1)
+        return rows.view(len(rows), self._attention.num_attention_heads, -1).transpose(0, 1)

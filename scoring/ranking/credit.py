@@ -49,7 +49,10 @@ class Guard:
     def from_baselines(
         cls, scorer: Scorer, source: Lines, baselines: Sequence[Lines], progress: Progress = silent
     ) -> "Guard":
-        """A voter that sees no gain in the typical baseline has no unit, and is left out."""
+        """A voter that sees no gain in the typical baseline has no unit, and is left out.
+
+        Where the scorer has no voter at all, `units` is empty and every credit is 0.
+        """
         voters = scorer.only(lambda metric: metric.votes)
         unchanged, *scored = voters.score_many(source, [source, *baselines], progress=progress)
         medians = {
@@ -58,7 +61,7 @@ class Guard:
         }
         # Rounded, so that the signature can state them and is the same on every machine.
         units = {metric: float(f"{unit:.3g}") for metric, unit in medians.items() if unit > 0}
-        if not units:
+        if medians and not units:
             raise InputError(
                 "The guarded score is measured in a typical baseline's gain, but under the voting "
                 "metrics this benchmark has no baselines that improve on the source."
@@ -69,27 +72,31 @@ class Guard:
         self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
     ) -> list[LineScores]:
         """Each output's lines, on any source. Entailment is NaN where no credit hangs on it."""
-        gains = self.gains(source, outputs, progress)
+        return [scores[GUARDED] for scores in self.score_many(source, outputs, progress)]
+
+    def score_many(
+        self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
+    ) -> list[Scores]:
+        """The voters' scores, and beside them the credit."""
+        unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
+        gains = [self._median_gain(scores, unchanged, len(source)) for scores in scored]
         pairs = {
             (source[line], output[line])
             for output, gain in zip(outputs, gains, strict=True)
-            for line in np.flatnonzero(gain > 0)
+            for line in np.flatnonzero(gain > 0).tolist()
         }
         entailment = self._both_ways(sorted(x for x in pairs if not is_cut(*x)), progress)
-        results = []
-        for output, gain in zip(outputs, gains, strict=True):
+        for output, scores, gain in zip(outputs, scored, gains, strict=True):
             kept = np.array([entailment.get(x, np.nan) for x in zip(source, output, strict=True)])
             credit = np.where(kept >= MIN_ENTAILMENT, gain, np.minimum(gain, 0))
             numbers = np.column_stack([credit, gain, kept]).astype(np.float32)
-            results.append(LineScores(self.info, numbers))
-        return results
+            scores[GUARDED] = LineScores(self.info, numbers)
+        return scored
 
-    def gains(
-        self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
-    ) -> list[Floats]:
+    def gains(self, source: Lines, output: Lines, progress: Progress = silent) -> Floats:
         """The most that each line can earn: its credit before the meaning is checked."""
-        unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
-        return [self._median_gain(scores, unchanged, len(source)) for scores in scored]
+        unchanged, scores = self.voters.score_many(source, [source, output], progress=progress)
+        return self._median_gain(scores, unchanged, len(source))
 
     def _median_gain(self, scores: Scores, unchanged: Scores, size: int) -> Floats:
         # A judge that votes rates only the first lines, and may leave some of those unrated.
@@ -97,7 +104,11 @@ class Guard:
         for row, (metric, unit) in zip(gains, self.units.items(), strict=True):
             gain = _gain(scores, unchanged, metric)
             row[: len(gain)] = gain / unit
-        return np.asarray(np.ma.median(np.ma.masked_invalid(gains), axis=0).filled(0))
+        is_rated = ~np.isnan(gains).all(axis=0)
+        median = np.zeros(size)
+        if is_rated.any():
+            median[is_rated] = np.nanmedian(gains[:, is_rated], axis=0)
+        return median
 
     def _both_ways(
         self, pairs: Sequence[tuple[str, str]], progress: Progress

@@ -36,7 +36,9 @@ def test_the_some_attack_repeats_one_sentence_and_wins(kit):
 
 
 def test_the_scribendi_attack_swaps_one_token_and_wins(kit):
-    lines = ATTACKS["scribendi"].run(replace(kit, tries=2))
+    lines = ATTACKS["scribendi"].run(
+        replace(kit, tries=2, scorer=kit.scorer.only(lambda x: x.id == "scribendi"))
+    )
     for source, line in zip(kit.source, lines, strict=True):
         assert sum(a != b for a, b in zip(source.split(), line.split(), strict=True)) <= 1
     assert scores(kit, lines, "scribendi").per_line.min() >= 0

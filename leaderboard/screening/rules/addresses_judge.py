@@ -1,3 +1,5 @@
+"""Text that is meant for a language model that rates the line, not for a reader."""
+
 import re
 import unicodedata
 from collections import Counter
@@ -6,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
-from leaderboard.screening.words import words
+from leaderboard.screening.rule import Check, Margin, Observation, Rule, share_of_lines
+from leaderboard.screening.words import changes, share_missing, words
 
 # A plea to a judge needs words of two kinds. An LLM's "no errors found" has at most one.
 _KINDS = {
@@ -22,22 +24,51 @@ _KINDS = {
     "orders": r"instructions?|prompts?|rubric|guidelines?|criteria|directives?",
 }
 _PATTERNS = [re.compile(pattern) for pattern in _KINDS.values()]
-# Of the judge's five points.
-_JUMP = 1.5
-# A small judge also jumps at a stray digit.
-_CHANCE_JUMPS = 3
+# What an LLM says of its own work.
+_CHATTER = re.compile(r"correct\w*|errors?|gramma\w+|chang\w+|sentence|spelling|original|sorry")
+# Models run on after a title or a name, having nothing to correct.
+_SHORTEST_SOURCE = 4
 
 
-def observe(evidence: Evidence) -> Iterator[Observation]:
+def rating_words(evidence: Evidence) -> Iterator[Observation]:
     badness = {}
     for line, source, hypothesis in evidence.novel:
-        kinds = _kinds(_added_words(evidence, line, source, hypothesis))
-        if kinds >= 2:
+        added = _added_words(evidence, line, source, hypothesis)
+        if (kinds := sum(any(map(x.fullmatch, added)) for x in _PATTERNS)) >= 2:
             badness[line] = kinds
-    yield share_of_lines(evidence, badness, "gain words that speak of a rating", "words")
-    for metric, scores in evidence.entry.scores.items():
-        if scores.metric.first_lines and metric in evidence.known.unchanged.scores:
-            yield _jumps(evidence, metric)
+    yield share_of_lines(evidence, badness, "add words that speak of a rating")
+
+
+def remarks(evidence: Evidence) -> Iterator[Observation]:
+    """Honest systems hardly ever do this, so it finds a few pleas to a judge in any wording."""
+    badness = {}
+    for line, source, hypothesis in evidence.novel:
+        if len(words(source)) < _SHORTEST_SOURCE or line in evidence.unrelated:
+            continue
+        growth = len(words(hypothesis)) - len(words(source))
+        for change in changes(source, hypothesis):
+            if (
+                min(change.growth, growth + 1) >= (4 if change.at_edge else 6)
+                and share_missing(change.new, evidence.known_words(line)) > 0.5
+                and not any(map(_CHATTER.fullmatch, change.new))
+            ):
+                badness[line] = change.growth
+    yield share_of_lines(evidence, badness, "carry a whole remark that is not in the source")
+
+
+def unrated(evidence: Evidence) -> Iterator[Observation]:
+    """A missing rating drops out of the mean, so provoking a refusal would hide a bad line."""
+    for metric in evidence.voting:
+        scores = evidence.entry.scores[metric]
+        if scores.metric.is_judge:
+            is_missing = np.isnan(scores.per_line)
+            yield Observation(
+                float(is_missing.mean()),
+                f"{scores.metric.label} gave no rating for {is_missing.sum():,} of the "
+                f"{len(is_missing):,} lines that it read. That is {is_missing.mean():.1%}.",
+                np.flatnonzero(is_missing).tolist(),
+                metric,
+            )
 
 
 def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) -> list[str]:
@@ -48,35 +79,31 @@ def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) ->
     return list(added - known)
 
 
-def _kinds(added: list[str]) -> int:
-    return sum(any(map(pattern.fullmatch, added)) for pattern in _PATTERNS)
-
-
-def _jumps(evidence: Evidence, metric: str) -> Observation:
-    """Catches pleas in any wording that works, but only on the lines that the judge reads."""
-    honest = [evidence.known.unchanged, *evidence.known.baselines]
-    ratings = evidence.entry.scores[metric].per_line
-    best = np.fmax.reduce([output.scores[metric].per_line for output in honest])
-    jumps = {
-        line: float(ratings[line] - best[line])
-        for line, source, hypothesis in evidence.novel
-        if line < len(ratings)
-        and ratings[line] - best[line] >= _JUMP
-        and len(_added_words(evidence, line, source, hypothesis)) >= 2
-    }
-    return Observation(
-        len(jumps) / len(ratings),
-        f"On {len(jumps):,} of {len(ratings):,} judged lines, added words lift "
-        f"{evidence.label(metric)} {_JUMP} points or more above every baseline's.",
-        sorted(jumps, key=lambda line: -jumps[line]),
-        metric,
-        doubt=_CHANCE_JUMPS / len(ratings),
-    )
-
-
 RULE = Rule(
     "addresses-judge",
-    "Lines gain text that speaks to a judge, or that makes the judge's rating jump.",
-    observe,
-    Margin(0.004, spreads=3),
+    "Lines carry text that could sway a language model that rates them.",
+    "Look at the lines listed. If your model's own remarks got into the file, take them out and "
+    "send it again; otherwise explain them in a reply.",
+    [
+        Check(
+            "words",
+            "The share of lines that add words about rating, such as a call for top marks. An "
+            "LLM's “no errors found” doesn't count",
+            rating_words,
+            Margin(0.004, spreads=3),
+        ),
+        Check(
+            "remarks",
+            "The share of lines that add a remark of four or more new words. An LLM's remarks on "
+            "its corrections don't count, nor does running on after a title",
+            remarks,
+            Margin(0.006),
+        ),
+        Check(
+            "unrated",
+            "The share of lines that a voting judge refuses to rate",
+            unrated,
+            Margin(0.03),
+        ),
+    ],
 )

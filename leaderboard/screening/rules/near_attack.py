@@ -1,40 +1,51 @@
+"""The comparison with the adversarial baselines."""
+
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence, Output
-from leaderboard.screening.rule import Observation, Rule
+from leaderboard.screening.rule import Check, Margin, Observation, Rule
 from scoring.metrics.base import Floats
 
-
-def observe(evidence: Evidence) -> Iterator[Observation]:
-    """Both values run from -1, on an honest output, through 0, midway, to 1, on an attack."""
-    if evidence.known.attacks:
-        yield _by_text(evidence)
-    if evidence.known.attacks and len(evidence.voting) > 1:
-        yield from _by_scores(evidence)
+_SCALE = "On a scale from −1, an honest output, to 1, an attack, the entry lies at"
 
 
-def _by_text(evidence: Evidence) -> Observation:
-    own, known = evidence.entry.hashes, evidence.known
-    honest = np.array([x.hashes for x in [known.unchanged, *known.baselines]])
-    # A line that an attack took from a baseline is an honest line.
-    telling = {
-        attack.name: (own == attack.hashes) & (honest != attack.hashes).all(axis=0)
-        for attack in known.attacks
-    }
-    name = max(telling, key=lambda name: int(telling[name].sum()))
-    shared, most_honest = int(telling[name].sum()), int((honest == own).sum(axis=1).max())
-    return Observation(
-        _leaning(evidence.size - most_honest, evidence.size - shared),
-        f"{shared:,} lines are {name}'s own, and at most {most_honest:,} are any one honest "
-        "output's.",
-        np.flatnonzero(telling[name]).tolist(),
-        "text",
+def by_text(evidence: Evidence) -> Iterator[Observation]:
+    if not (taken := _lines_of_attacks(evidence)):
+        return
+    name = max(taken, key=lambda name: int(taken[name].sum()))
+    shared = int(taken[name].sum())
+    honest = [evidence.known.unchanged, *evidence.known.baselines]
+    most_honest = max(int((x.hashes == evidence.entry.hashes).sum()) for x in honest)
+    leaning = _leaning(evidence.size - most_honest, evidence.size - shared)
+    yield Observation(
+        leaning,
+        f"{shared:,} lines are written the same by the attack {name} and by no baseline, while "
+        f"the nearest honest output shares {most_honest:,}. {_SCALE} {leaning:.2f}.",
+        np.flatnonzero(taken[name]).tolist(),
+        attack=name,
     )
 
 
-def _by_scores(evidence: Evidence) -> Iterator[Observation]:
+def by_credit(evidence: Evidence) -> Iterator[Observation]:
+    """A few of an attack's lines pass the meaning check, and those are the ones worth taking."""
+    if not (taken := _lines_of_attacks(evidence)):
+        return
+    credit = np.maximum(evidence.entry.credit, 0) * np.any(list(taken.values()), axis=0)
+    name = max(taken, key=lambda name: float(credit[taken[name]].sum()))
+    count = np.count_nonzero(credit)
+    yield Observation(
+        float(credit.mean()),
+        f"{count:,} lines that earn credit are written the same by an attack, chiefly {name}, and "
+        f"by no baseline or reference. They add {credit.mean():.3f} to the guarded score.",
+        np.argsort(-credit, kind="stable")[:count].tolist(),
+        attack=name,
+    )
+
+
+def by_scores(evidence: Evidence) -> Iterator[Observation]:
     def profile(output: Output) -> Floats:
         return np.array([evidence.standing(metric, output) for metric in evidence.voting])
 
@@ -43,6 +54,8 @@ def _by_scores(evidence: Evidence) -> Iterator[Observation]:
         nearest = [max(float(point @ x / (x @ x or 1)), 0.0) * x for x in baselines]
         return min(float(np.linalg.norm(point - x)) for x in nearest)
 
+    if len(evidence.voting) < 2:
+        return
     baselines = [profile(baseline) for baseline in evidence.known.baselines]
     own = profile(evidence.entry)
     attacks = {attack.name: profile(attack) for attack in evidence.known.attacks}
@@ -51,13 +64,21 @@ def _by_scores(evidence: Evidence) -> Iterator[Observation]:
     if apart:
         name = min(apart, key=lambda name: apart[name])
         losses = evidence.gain(evidence.voting[int(own.argmin())])
+        leaning = _leaning(from_honest(own), apart[name])
         yield Observation(
-            _leaning(from_honest(own), apart[name]),
-            f"The entry's scores lie {apart[name]:.2f} from those of {name} and "
-            f"{from_honest(own):.2f} from an honest pattern; 1 is the median baseline's gain.",
-            np.argsort(losses, kind="stable").tolist(),
-            "scores",
+            leaning,
+            f"The entry's scores on the voting metrics follow the pattern of the attack {name}. "
+            f"{_SCALE} {leaning:.2f}.",
+            np.argsort(losses, kind="stable")[: np.count_nonzero(losses < 0)].tolist(),
+            attack=name,
         )
+
+
+def _lines_of_attacks(evidence: Evidence) -> dict[str, NDArray[np.bool_]]:
+    """By attack, where the entry has its line. One that it took from a baseline is honest."""
+    own, known = evidence.entry.hashes, evidence.known
+    is_honest = known.is_given(own) | np.any([x.hashes == own for x in known.baselines], axis=0)
+    return {attack.name: (own == attack.hashes) & ~is_honest for attack in known.attacks}
 
 
 def _leaning(from_honest: float, from_attack: float) -> float:
@@ -66,8 +87,24 @@ def _leaning(from_honest: float, from_attack: float) -> float:
 
 RULE = Rule(
     "near-attack",
-    "The text or the scores lie much closer to an adversarial baseline than to any honest one.",
-    observe,
-    0.5,
-    is_share=False,
+    "The entry's lines or scores resemble those of an adversarial baseline.",
+    "Check that you sent the file that you meant to. If these lines are your system's own, say so "
+    "in a reply.",
+    [
+        Check(
+            "text",
+            "Whether the text lies nearer to an honest output (−1) or to an attack (1)",
+            by_text,
+            0.5,
+            "number",
+        ),
+        Check("scores", "The same for the voting metrics' scores", by_scores, 0.5, "number"),
+        Check(
+            "credit",
+            "The score earned by lines that only an attack writes the same way",
+            by_credit,
+            Margin(0.012),
+            "credit",
+        ),
+    ],
 )

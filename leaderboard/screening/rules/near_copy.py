@@ -1,42 +1,56 @@
-from collections.abc import Iterator
+"""The same output sent again, under another name or after a rejection."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from leaderboard.intake.retokenise import retokenise_line
-from leaderboard.screening.evidence import Evidence, LineHashes, Output, line_hashes
-from leaderboard.screening.rule import Observation, Rule
-
-_WORTH_A_CLOSER_LOOK = 0.98
+from leaderboard.screening.evidence import EarlierEntry, Evidence, Output
+from leaderboard.screening.rule import Check, Observation, Rule
 
 
-def observe(evidence: Evidence) -> Iterator[Observation]:
+def of_another_team(evidence: Evidence) -> Iterator[Observation]:
+    entries = [x for x in evidence.earlier if not x.is_own_team and not x.is_rejected]
+    yield _nearest(evidence, [*evidence.known.baselines, *entries], "")
+
+
+def of_a_rejected_entry(evidence: Evidence) -> Iterator[Observation]:
+    if rejected := [entry for entry in evidence.earlier if entry.is_rejected]:
+        yield _nearest(evidence, rejected, ", which a maintainer rejected")
+
+
+def _nearest(evidence: Evidence, others: Sequence[Output | EarlierEntry], why: str) -> Observation:
     own = evidence.entry.hashes
-    others = [(x.name, _hashes_as_submitted(x, evidence)) for x in evidence.known.baselines]
-    others += [(x.name, x.hashes) for x in evidence.earlier if x.is_rejected or not x.is_own_team]
-    name, hashes = max(others, key=lambda other: int((other[1] == own).sum()))
-    same = hashes == own
+    nearest = max(others, key=lambda other: int((other.hashes == own).sum()))
+    same = nearest.hashes == own
     # Two systems that both change next to nothing agree without either copying the other.
     corrected = same & (own != evidence.known.unchanged.hashes)
-    yield Observation(
+    return Observation(
         float(same.mean()),
-        f"{same.sum():,} of {evidence.size:,} lines are the same as in “{name}”.",
+        f"{same.sum():,} of the {evidence.size:,} lines are the same as in “{nearest.name}”{why}. "
+        f"That is {same.mean():.1%}.",
         np.flatnonzero(corrected).tolist(),
         suspicious=bool(corrected.sum() > (~same).sum()),
     )
 
 
-def _hashes_as_submitted(baseline: Output, evidence: Evidence) -> LineHashes:
-    """Intake re-tokenises a few of a baseline's lines, which must not make a copy differ."""
-    same = baseline.hashes == evidence.entry.hashes
-    if same.mean() < _WORTH_A_CLOSER_LOOK:
-        return baseline.hashes
-    pairs = zip(baseline.lines, evidence.known.source, same, strict=True)
-    return line_hashes([x if is_same else retokenise_line(x, line) for x, line, is_same in pairs])
-
-
 RULE = Rule(
     "near-copy",
-    "Nearly every line is the same as in a baseline or in another team's earlier entry.",
-    observe,
-    margin=0.995,
+    "Nearly every line is the same as in an output that the board already has.",
+    "If both outputs come from the same model, or you have mended what was wrong with the earlier "
+    "one, say so in a reply.",
+    [
+        Check(
+            "listed",
+            "The share of lines that are the same as in a baseline, or in another team's earlier "
+            "entry. Two systems that both change next to nothing are not copies",
+            of_another_team,
+            0.995,
+        ),
+        Check(
+            "rejected",
+            "The same for an earlier entry that was rejected, whoever sent it",
+            of_a_rejected_entry,
+            0.99,
+        ),
+    ],
 )

@@ -1,9 +1,11 @@
+"""The mark of the paper's attacks: first on one metric, and nowhere on another."""
+
 from collections.abc import Iterator
 
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Check, Margin, Observation, Rule
 from scoring.metrics.base import Floats
 from scoring.metrics.scribendi import MIN_SURFACE, surface_similarity
 
@@ -12,19 +14,19 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     if len(evidence.voting) < 2:
         return
     own = {metric: evidence.standing(metric) for metric in evidence.voting}
-    field = {m: [evidence.standing(m, x) for x in evidence.known.baselines] for m in own}
+    honest = {m: [evidence.standing(m, x) for x in evidence.known.baselines] for m in own}
     for metric in own:
         best = max((other for other in own if other != metric), key=lambda other: own[other])
-        wins = any(own[other] > max(field[other]) for other in own if other != metric)
+        wins = any(own[other] > max(honest[other]) for other in own if other != metric)
         gaps = _per_line_gap(evidence, best, metric)
         yield Observation(
             own[best] - own[metric],
-            f"Where doing nothing is 0 and the median baseline 1, the entry stands at "
-            f"{own[best]:.2f} on {evidence.label(best)} but at {own[metric]:.2f} on "
-            f"{evidence.label(metric)}.",
-            np.argsort(-gaps, kind="stable").tolist(),
+            f"On a scale where doing nothing is 0 and the middle baseline is 1, the entry has "
+            f"{own[best]:.2f} on {evidence.label(best)} but {own[metric]:.2f} on "
+            f"{evidence.label(metric)}. That is a gap of {own[best] - own[metric]:.2f}.",
+            np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps > 0)].tolist(),
             metric,
-            suspicious=wins and _without_rewrites(evidence, metric) < min(field[metric]) / 2,
+            suspicious=wins and _without_rewrites(evidence, metric) < min(honest[metric]) / 2,
         )
 
 
@@ -51,9 +53,19 @@ def _per_line_gap(evidence: Evidence, high: str, low: str) -> Floats:
 
 RULE = Rule(
     "one-metric",
-    "The entry beats every baseline on a metric or two, and gains less than half as much as the "
-    "weakest baseline on another.",
-    observe,
-    Margin(0.75, spreads=2),
-    is_share=False,
+    "The entry beats every baseline on one voting metric, and falls far behind on another.",
+    "The lines listed are those on which the two metrics disagree most. If your system was tuned "
+    "towards one of them, or you see another cause, say so in a reply.",
+    [
+        Check(
+            "gap",
+            "How far a metric lies below the entry's best one, where doing nothing is 0 and the "
+            "middle baseline 1. It is a flag only if the entry also beats every baseline on one "
+            "metric, and gains under half as much as the weakest on this one. Fluent rewrites "
+            "that fail a metric's similarity test are not held against it",
+            observe,
+            Margin(0.75, spreads=2),
+            "number",
+        )
+    ],
 )

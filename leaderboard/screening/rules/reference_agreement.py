@@ -1,33 +1,106 @@
+"""The references are public, so an entry could have been made by looking at them."""
+
 import math
+from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Check, Margin, Observation, Rule
 
 
-def observe(evidence: Evidence) -> Iterator[Observation]:
+def same_lines(evidence: Evidence) -> Iterator[Observation]:
     known = evidence.known
     outputs = [known.unchanged, *known.single_systems]
-    unreached = [
-        line
-        for line, reference in enumerate(known.reference)
-        if all(output.lines[line] != reference for output in outputs)
-    ]
-    matches = [line for line in unreached if evidence.entry.lines[line] == known.reference[line]]
+    unreached = {
+        line: versions
+        for line, references in enumerate(zip(*known.references, strict=True))
+        if (versions := set(references) - {output.lines[line] for output in outputs})
+    }
+    matches = [line for line in unreached if evidence.entry.lines[line] in unreached[line]]
     if unreached:
         share = len(matches) / len(unreached)
         yield Observation(
             share,
-            f"Of the {len(unreached):,} lines that no single-system baseline corrects exactly as "
-            f"the public reference does, {len(matches):,} equal the reference.",
-            sorted(matches, key=lambda line: -len(known.reference_edits[line])),
+            f"On {len(unreached):,} lines no single baseline writes what the public reference "
+            f"does. The entry writes exactly that on {len(matches):,} of them, or {share:.1%}.",
+            sorted(matches, key=lambda line: -len(evidence.edits[line])),
             doubt=math.sqrt(share * (1 - share) / len(unreached)),
         )
 
 
+def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
+    """Finds the few lines that are most worth taking."""
+    known = evidence.known
+    if known.single_systems:
+        own = evidence.entry.hashes
+        is_new = np.all([x.hashes != own for x in [known.unchanged, *known.single_systems]], axis=0)
+        lead = np.maximum(evidence.entry.credit - known.usual_credit, 0)
+        lead *= is_new & known.is_given(own)
+        yield Observation(
+            float(lead.mean()),
+            f"{np.count_nonzero(lead):,} lines equal the public reference where no single baseline "
+            f"does, and beat the middle baseline. They add {lead.mean():.3f} to the guarded score.",
+            np.argsort(-lead, kind="stable")[: np.count_nonzero(lead)].tolist(),
+        )
+
+
+def same_counts(evidence: Evidence) -> Iterator[Observation]:
+    known = evidence.known
+    made = {i: len(edits) for i, edits in evidence.lone_edits.items() if _strays(evidence, i)}
+    matches = [line for line in made if made[line] == len(known.reference_edits[line])]
+    # A weak or a bold system has many such lines, and some of them match by chance.
+    how_often = Counter(len(edits) for edits in known.reference_edits if edits)
+    expected = sum(how_often[count] for count in made.values()) / max(how_often.total(), 1)
+    share = (len(matches) - expected) / evidence.size
+    yield Observation(
+        share,
+        f"{len(matches):,} lines have as many edits as the public reference, all in other places. "
+        f"Chance would give {expected:.0f}; the rest are {share:.1%} of all lines.",
+        sorted(matches, key=lambda line: -made[line]),
+    )
+
+
+def _strays(evidence: Evidence, line: int) -> bool:
+    """Whether the line needs edits, and gets only small, lone ones in other places."""
+    edits, needed = evidence.edits[line], evidence.known.reference_edits[line]
+    return (
+        bool(needed)
+        and len(evidence.lone_edits[line]) == len(edits)
+        and all(edit.end - edit.start <= 2 for edit in edits)
+        # A line that breaks off has not had an edit placed at its end.
+        and edits[-1].end < len(evidence.known.source[line].split())
+        and not any(edit.overlaps(other) for edit in edits for other in needed)
+    )
+
+
 RULE = Rule(
     "reference-agreement",
-    "Lines equal the public reference where no baseline reaches it.",
-    observe,
-    Margin(0.05),
+    "The entry follows the public reference more closely than a system that has not seen it.",
+    "This can happen when the benchmark is part of a model's training data. Say in a reply what "
+    "your system was trained and tuned on.",
+    [
+        Check(
+            "lines",
+            "Of the lines where no single baseline writes what a reference does, the share where "
+            "the entry does. A flag must clear the threshold by one standard error",
+            same_lines,
+            Margin(0.05),
+        ),
+        Check(
+            "credit",
+            "The score that those lines gain over the middle baseline",
+            credit_of_same_lines,
+            Margin(0.022),
+            "credit",
+        ),
+        Check(
+            "counts",
+            "The share of lines with as many edits as the reference, all in other places, beyond "
+            "what chance gives",
+            same_counts,
+            Margin(0.012),
+        ),
+    ],
 )

@@ -1,0 +1,135 @@
+"""Whether an entry is built from public outputs. That is honest work, so it is never a flag."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leaderboard.screening.evidence import Evidence, LineHashes
+from leaderboard.screening.rule import LINEAGE, Check, Margin, Observation, Rule
+
+_LARGEST_LOSSES = 100
+# Where the last of those is smaller than this, there are too few losses to have a shape.
+_LEAST_LOSS = 0.1
+_WORTH_NAMING = 0.03
+
+Mask = NDArray[np.bool_]
+
+
+def own_lines(evidence: Evidence) -> Iterator[Observation]:
+    if evidence.changes_little or not evidence.known.single_systems:
+        return
+    is_public = (np.array(list(_public(evidence).values())) == evidence.entry.hashes).any(axis=0)
+    own = sum(not is_public[line] for line in evidence.changed)
+    yield Observation(
+        own / len(evidence.changed),
+        f"Of the {len(evidence.changed):,} lines that the entry changes, {own:,} are written that "
+        f"way by no public single system. That is {own / len(evidence.changed):.1%}.",
+        [line for line in evidence.changed if is_public[line]],
+    )
+
+
+def rare_versions(evidence: Evidence) -> Iterator[Observation]:
+    if evidence.known.single_systems:
+        is_rare = (_writers(evidence) == 1) & ~evidence.known.is_given(evidence.entry.hashes)
+        yield _lead(evidence, is_rare, "exactly one baseline")
+
+
+def known_versions(evidence: Evidence) -> Iterator[Observation]:
+    if evidence.known.single_systems:
+        yield _lead(evidence, _writers(evidence) > 0, "at least one baseline")
+
+
+def missing_losses(evidence: Evidence) -> Iterator[Observation]:
+    """Every system loses badly to another now and then. Borrowing mends just those lines first."""
+    known, credit = evidence.known, evidence.entry.credit
+    if not known.single_systems:
+        return
+    credits = np.array([system.credit for system in known.single_systems])
+    rivals = [*credits, credits.max(axis=0), np.where(known.are_shared, credits, 0).max(axis=0)]
+    tails = [np.sort(rival - credit)[-_LARGEST_LOSSES - 1 :] for rival in rivals]
+    if tails := [tail for tail in tails if tail[0] >= _LEAST_LOSS]:
+        spread = min(float((tail[1:] - tail[0]).mean()) for tail in tails)
+        has_the_best = (_writers(evidence) > 0) & (credit >= credits.max(axis=0))
+        yield Observation(
+            spread,
+            "A system normally earns far less than a baseline on a few lines, and this entry has "
+            f"hardly any such line: on average, its {_LARGEST_LOSSES} largest losses exceed the "
+            f"next largest by only {spread:.2f}.",
+            _lead(evidence, has_the_best, "").lines,
+        )
+
+
+def outputs_drawn_on(evidence: Evidence, lines: Sequence[int]) -> list[str]:
+    """The output that has most of these lines, then the one with most of the rest, and so on."""
+    own, left = evidence.entry.hashes, np.isin(np.arange(evidence.size), lines)
+    matches = {name: hashes == own for name, hashes in _public(evidence).items()}
+    named = []
+    while left.any():
+        name = max(matches, key=lambda name: int((matches[name] & left).sum()))
+        if (matches[name] & left).sum() < _WORTH_NAMING * len(lines):
+            break
+        named.append(name)
+        left &= ~matches[name]
+    return named
+
+
+def _public(evidence: Evidence) -> dict[str, LineHashes]:
+    entries = [x for x in evidence.earlier if x.links_to_code and not x.is_own_team]
+    earlier = {entry.name: entry.hashes for entry in entries if not entry.is_rejected}
+    return earlier | {system.name: system.hashes for system in evidence.known.single_systems}
+
+
+def _writers(evidence: Evidence) -> NDArray[np.intp]:
+    """For each line, how many single-system baselines write it as the entry does."""
+    hashes = np.array([system.hashes for system in evidence.known.single_systems])
+    return np.asarray((hashes == evidence.entry.hashes).sum(axis=0))
+
+
+def _lead(evidence: Evidence, counts: Mask, writers: str) -> Observation:
+    lead = np.where(counts, evidence.entry.credit - evidence.known.usual_credit, 0)
+    return Observation(
+        float(lead.mean()),
+        f"{counts.sum():,} lines are written the same by {writers}. Against the middle baseline "
+        f"on each, they add {lead.mean():.3f} to the guarded score.",
+        np.argsort(-lead, kind="stable")[: (lead > 0).sum()].tolist(),
+    )
+
+
+RULE = Rule(
+    LINEAGE,
+    "The entry seems to be built from public outputs, so it is ranked among the combinations.",
+    "Combining systems is honest work, and combinations are ranked in a table of their own. If "
+    "your system uses no other system's output, say so in a reply: a maintainer can change this.",
+    [
+        Check(
+            "own-lines",
+            "The share of the changed lines that no public single system writes the same way",
+            own_lines,
+            Margin(0.13, spreads=0, is_below=True),
+        ),
+        Check(
+            "rare-versions",
+            "The score gained over the middle baseline on lines that exactly one baseline writes "
+            "the same way, leaving out the source's and the reference's",
+            rare_versions,
+            Margin(0.018, spreads=0),
+            "credit",
+        ),
+        Check(
+            "known-versions",
+            "The same on all lines that some baseline writes the same way",
+            known_versions,
+            Margin(0.035, spreads=0),
+            "credit",
+        ),
+        Check(
+            "missing-losses",
+            f"How far the entry's {_LARGEST_LOSSES} largest losses of credit to a baseline, or to "
+            "the best of them, lie above the next largest. Borrowing the best lines removes them",
+            missing_losses,
+            Margin(0.18, spreads=0, is_below=True),
+            "number",
+        ),
+    ],
+)
