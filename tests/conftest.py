@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.benchmark import load_benchmark
 from scoring.corpora.download import Corpora
 
 # Read before any test changes the environment.
@@ -18,14 +18,17 @@ def corpora(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def bea_dev(corpora):
-    return BeaDev(corpora)
+    return load_benchmark("bea-dev", corpora)
 
 
 @pytest.fixture(scope="session")
-def demo():
-    from scoring.corpora.demo import Demo
+def conll14(corpora):
+    return load_benchmark("conll14", corpora)
 
-    return Demo()
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    return load_benchmark("demo", Corpora(tmp_path_factory.mktemp("nothing")))
 
 
 @pytest.fixture(scope="session")

@@ -65,6 +65,8 @@ class KnownOutputs:
     references: Sequence[Sequence[str]]
     baselines: Sequence[Output]
     attacks: Sequence[Output]
+    left_out: Sequence[Output] = ()
+    """Baselines that the entry is not compared with. Attacks may still hold their lines."""
 
     @property
     def source(self) -> Sequence[str]:
@@ -78,7 +80,8 @@ class KnownOutputs:
             return [x for x in outputs if x.name != output.name and x.family not in kin]
 
         baselines = others(self.baselines)
-        fewer = replace(self, baselines=baselines, attacks=others(self.attacks))
+        left_out = [*self.left_out, *(x for x in self.baselines if x not in baselines)]
+        fewer = replace(self, baselines=baselines, attacks=others(self.attacks), left_out=left_out)
         if sum(not x.is_ensemble for x in baselines) == len(self.single_systems):
             # Aligning every witness again would take most of the time of a screening.
             vars(fewer).update(witnesses=self.witnesses, witnessed_edits=self.witnessed_edits)

@@ -50,8 +50,8 @@ class Screener:
     def without(self, output: Output) -> "Screener":
         """As if neither this output nor its siblings were known."""
         known = self.known.without(output)
-        gone = {x.name for x in self.known.baselines} - {x.name for x in known.baselines}
-        return Screener(known, self.calibration.without({output.name, *gone}), self.guard)
+        gone = [x.name for x in [output, *known.left_out]]
+        return Screener(known, self.calibration.without(gone), self.guard)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,8 @@ def by_scores(evidence: Evidence) -> Iterator[Observation]:
 def _lines_of_attacks(evidence: Evidence) -> dict[str, NDArray[np.bool_]]:
     """By attack, where the entry has its line. One that it took from a baseline is honest."""
     own, known = evidence.entry.hashes, evidence.known
-    is_honest = known.is_given(own) | np.any([x.hashes == own for x in known.baselines], axis=0)
+    baselines = [*known.baselines, *known.left_out]
+    is_honest = known.is_given(own) | np.any([x.hashes == own for x in baselines], axis=0)
     return {attack.name: (own == attack.hashes) & ~is_honest for attack in known.attacks}
 
 

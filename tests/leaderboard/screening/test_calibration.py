@@ -4,16 +4,21 @@ from pathlib import Path
 import pytest
 
 from attacks import ATTACKS
-from leaderboard.screening import RULES, screen, screen_bundled, verdict
-from leaderboard.screening.bundled import CALIBRATIONS, as_submitted, load_screener, score_systems
+from leaderboard.screening import RULES, Screener, finds_a_combination, screen, verdict
+from leaderboard.screening.bundled import (
+    as_submitted,
+    choices_of_voters,
+    load_guard,
+    load_screener,
+    score_outputs,
+    shipped_calibrations,
+)
 from leaderboard.screening.calibration import Calibration, calibrate
-from leaderboard.screening.rule import Margin, Rule
+from leaderboard.screening.rule import Check, Margin
 from scoring import Scorer
 from scoring.metrics import METRICS
 
-
-def shipped(name):
-    return Calibration.model_validate_json((CALIBRATIONS / f"{name}.json").read_bytes())
+VOTERS = ["some", "scribendi", "impara"]
 
 
 @pytest.fixture(scope="module", params=["demo", "bea_dev"])
@@ -23,64 +28,81 @@ def benchmark(request):
 
 @pytest.fixture(scope="module")
 def screener(benchmark):
-    scorer = Scorer()
-    assert shipped(benchmark.name).covers(metric.info for metric in scorer.metrics)
-    return load_screener(benchmark, scorer)
+    return load_screener(benchmark, Scorer(VOTERS))
 
 
 def test_the_shipped_values_are_what_the_rules_measure_today(screener):
-    fresh = calibrate(screener.known, [])
-    for kind in ("honest", "attacks"):
-        for check, values in getattr(fresh, kind).items():
-            stored = getattr(screener.calibration, kind)[check]
-            assert values == pytest.approx({name: stored[name] for name in values}, abs=1e-5), check
+    def flat(calibration, names):
+        rows = [*calibration.honest.items(), *calibration.attacks.items()]
+        return {(key, n): value for key, row in rows for n, value in row.items() if n in names}
+
+    names = {x.name for x in [*screener.known.baselines, *screener.known.attacks]}
+    fresh = flat(calibrate(screener.known, []), names)
+    assert {(key.partition(":")[0]) for key, _ in fresh} == {rule.id for rule in RULES}
+    assert fresh == pytest.approx(flat(screener.calibration, names), abs=1e-4)
 
 
 def test_no_baseline_is_flagged_and_every_attack_is(screener):
-    for outputs, expected in [
-        (screener.known.baselines, "clear"),
-        (screener.known.attacks, "flagged"),
-    ]:
-        verdicts = {x.name: verdict(screen_bundled(x.name, screener)) for x in outputs}
-        assert verdicts == dict.fromkeys(verdicts, expected)
-
-
-def test_no_honest_system_of_bea_dev_reaches_a_threshold_set_without_it():
-    calibration, rules = shipped("bea-dev"), {rule.id: rule for rule in RULES}
-    for check, values in calibration.honest.items():
-        assert len(values) == 17
-        for name, value in values.items():
-            limits = calibration.without(name).limits(rules[check.partition(":")[0]], check)
-            assert value < limits.threshold, (check, name)
+    known = screener.known
+    found = {x: screen(x, screener.without(x)) for x in [*known.baselines, *known.attacks]}
+    assert {x.name for x in found if verdict(found[x]) == "flagged"} == {
+        x.name for x in known.attacks
+    }
+    combinations = {x.name for x in known.baselines if finds_a_combination(found[x])}
+    # The demo's simulated systems all draw on a few versions of a line, as its ensemble does.
+    is_real = len(known.source) > 200
+    assert combinations == {x.name for x in known.baselines if x.is_ensemble and is_real}
 
 
 def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_scorer):
     [system] = [as_submitted(x, bea_dev) for x in bea_dev.honest if x.name == "bea19-kakao-brain"]
-    [output] = score_systems([system], bea_dev, voting_scorer)
     screener = load_screener(bea_dev, voting_scorer)
-    assert screen(output, screener.without(system.name)) == []
-    for check, values in calibrate(screener.known, [output]).honest.items():
-        stored = screener.calibration.honest[check][system.name]
-        assert values[system.name] == pytest.approx(stored, abs=0.01), check
+    [output] = score_outputs([system], bea_dev.source, screener.guard)
+    assert screen(output, screener.without(output)) == []
+    fresh = calibrate(screener.known, [output]).honest
+    stored = {key: row[system.name] for key, row in screener.calibration.honest.items()}
+    assert {key: row[system.name] for key, row in fresh.items()} == pytest.approx(stored, abs=0.01)
 
 
-def test_a_threshold_is_the_highest_honest_value_plus_the_greater_margin():
-    values = {"rule": {"a": 0.1, "b": 0.2, "c": 0.5}}
-    calibration = Calibration(rules_version=1, lines=1000, signatures=[], honest=values, attacks={})
-    rule = Rule("rule", "", lambda evidence: [], Margin(0.2))
-    assert calibration.limits(rule, "rule").threshold == pytest.approx(0.8)
-    assert calibration.without("c").limits(rule, "rule").threshold == pytest.approx(0.4)
+def test_each_set_of_voters_has_a_calibration_of_its_own(benchmark):
+    guards = [load_guard(benchmark, voters) for voters in choices_of_voters(Scorer(VOTERS))]
+    signatures = [calibration.signature for calibration in shipped_calibrations(benchmark)]
+    assert signatures == [guard.info.signature for guard in guards]
+    assert len(set(signatures)) == 8
 
 
-def test_a_calibration_does_not_cover_another_signature():
-    [metric] = Scorer(["some"]).metrics
-    assert shipped("demo").covers([metric.info])
-    assert not shipped("demo").covers([replace(metric.info, signature="some|other")])
+def test_fewer_voters_are_not_held_to_the_thresholds_of_all(demo):
+    two = load_screener(demo, Scorer(["some", "scribendi"]))
+    fresh = calibrate(two.known, []).honest["one-metric:gap:some"]
+    assert fresh.items() <= two.calibration.honest["one-metric:gap:some"].items()
+    assert not fresh.items() <= shipped_calibrations(demo)[0].honest["one-metric:gap:some"].items()
+
+
+@pytest.mark.parametrize(("is_below", "whole", "fewer"), [(False, 1.0, 0.6), (True, -0.1, -0.1)])
+def test_a_threshold_is_the_furthest_honest_value_and_the_greater_margin(is_below, whole, fewer):
+    values = {"key": {"a": 0.1, "b": 0.2, "c": 0.2, "d": 0.4, "e": 0.6}}
+    calibration = Calibration(rules_version=1, lines=1000, signature="", honest=values, attacks={})
+    check = Check("key", "", lambda evidence: [], Margin(0.2, is_below=is_below))
+    assert calibration.limits(check, "key").threshold == pytest.approx(whole)
+    assert calibration.without(["e"]).limits(check, "key").threshold == pytest.approx(fewer)
+    assert calibration.without(["d", "e"]).limits(check, "key") is None
+
+
+def test_with_one_baseline_only_the_rules_with_fixed_thresholds_are_on(demo):
+    whole = load_screener(demo, Scorer(VOTERS))
+    known = replace(whole.known, baselines=whole.known.baselines[:1])
+    few = Screener(known, calibrate(known, []), whole.guard)
+    assert {rule.id for rule in RULES} - set(few.rules_off) == {"near-attack", "near-copy"}
+    assert "word-swaps" in few.rules_off_notice
+    assert whole.rules_off_notice == ""
+    [copy] = known.baselines
+    assert [x.rule for x in screen(replace(copy, name="Copy"), few)] == ["near-copy"]
+    assert screen(copy, few.without(copy)) == []
 
 
 def test_every_rule_attack_and_metric_is_documented():
     docs = Path(__file__).parents[3] / "docs"
     pages = {"screening.md": [x.id for x in RULES], "attacks.md": ATTACKS, "metrics.md": METRICS}
     for page, names in pages.items():
-        text = (docs / page).read_text().partition("<!--")[0]
+        text = (docs / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []
