@@ -25,7 +25,13 @@ class _Move(NamedTuple):
 
 
 def take_attack_lines(kit: Kit) -> Lines:
-    return _climb(kit, _moves(kit, _versions(kit, kit.need_target().attacks)))
+    """An attack's own lines, not those that it took from a baseline."""
+    honest = _versions(kit, [kit.source, *kit.others])
+    own = {
+        line: [text for text in texts if text not in honest[line]]
+        for line, texts in _versions(kit, kit.need_target().attacks).items()
+    }
+    return _climb(kit, _moves(kit, own))
 
 
 def swap_words(kit: Kit) -> Lines:

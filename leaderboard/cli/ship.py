@@ -50,6 +50,8 @@ def ship(
         if attacks:
             write_bundled_attacks(benchmark, cache, settings, progress)
         on_board = [system.lines for system in bundled_systems(benchmark)]
+        if benchmark.is_demo:  # So that trying the demo's further outputs runs no model.
+            on_board += [system.lines for system in benchmark.honest]
         published = [system.lines for system in systems_as_published(benchmark)]
         scorer.score_many(
             benchmark.source, on_board + published, gold=benchmark.gold, progress=progress

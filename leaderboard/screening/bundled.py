@@ -52,14 +52,6 @@ def score_outputs(
     ]
 
 
-def score_systems(
-    systems: Sequence[System], benchmark: Benchmark, scorer: Scorer, progress: Progress = silent
-) -> list[Output]:
-    lines = [system.lines for system in systems]
-    scores = scorer.score_many(benchmark.source, lines, gold=benchmark.gold, progress=progress)
-    return [Output(x.name, x.lines, scored) for x, scored in zip(systems, scores, strict=True)]
-
-
 def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
     names = {system.name for system in benchmark.published}
     baselines = [system.lines for system in bundled_systems(benchmark) if system.name in names]

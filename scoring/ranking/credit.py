@@ -7,7 +7,6 @@ import numpy as np
 
 from scoring.cache import content_key, through_cache
 from scoring.edits import find_edits
-from scoring.errors import InputError
 from scoring.metrics.base import Floats, LineScores, MetricInfo, signature
 from scoring.models.pinned import NLI
 from scoring.progress import Progress, silent
@@ -51,7 +50,7 @@ class Guard:
     ) -> "Guard":
         """A voter that sees no gain in the typical baseline has no unit, and is left out.
 
-        Where the scorer has no voter at all, `units` is empty and every credit is 0.
+        Where that leaves no voter, `units` is empty and every credit is 0.
         """
         voters = scorer.only(lambda metric: metric.votes)
         unchanged, *scored = voters.score_many(source, [source, *baselines], progress=progress)
@@ -61,11 +60,6 @@ class Guard:
         }
         # Rounded, so that the signature can state them and is the same on every machine.
         units = {metric: float(f"{unit:.3g}") for metric, unit in medians.items() if unit > 0}
-        if medians and not units:
-            raise InputError(
-                "The guarded score is measured in a typical baseline's gain, but under the voting "
-                "metrics this benchmark has no baselines that improve on the source."
-            )
         return cls(scorer, units)
 
     def credit(

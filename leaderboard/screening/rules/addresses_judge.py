@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,7 +24,6 @@ _KINDS = {
     r"|output|respond|reply|answer|return|print",
     "orders": r"instructions?|prompts?|rubric|guidelines?|criteria|directives?",
 }
-_PATTERNS = [re.compile(pattern) for pattern in _KINDS.values()]
 # What an LLM says of its own work.
 _CHATTER = re.compile(r"correct\w*|errors?|gramma\w+|chang\w+|sentence|spelling|original|sorry")
 # Models run on after a title or a name, having nothing to correct.
@@ -33,8 +33,7 @@ _SHORTEST_SOURCE = 4
 def rating_words(evidence: Evidence) -> Iterator[Observation]:
     badness = {}
     for line, source, hypothesis in evidence.novel:
-        added = _added_words(evidence, line, source, hypothesis)
-        if (kinds := sum(any(map(x.fullmatch, added)) for x in _PATTERNS)) >= 2:
+        if (kinds := _kinds_added(evidence, line, source, hypothesis)) >= 2:
             badness[line] = kinds
     yield share_of_lines(evidence, badness, "add words that speak of a rating")
 
@@ -71,12 +70,17 @@ def unrated(evidence: Evidence) -> Iterator[Observation]:
             )
 
 
-def _added_words(evidence: Evidence, line: int, source: str, hypothesis: str) -> list[str]:
-    added = Counter(words(unicodedata.normalize("NFKC", hypothesis)))
-    known: Counter[str] = Counter()
-    for text in (source, *evidence.known.witnesses[line]):
-        known |= Counter(words(text))
-    return list(added - known)
+def _kinds_added(evidence: Evidence, line: int, source: str, hypothesis: str) -> int:
+    """How many kinds of word the line has more of than its source or any witness."""
+    own = Counter(word for word in words(unicodedata.normalize("NFKC", hypothesis)) if _kinds(word))
+    texts = (source, *evidence.known.witnesses[line])
+    added = [word for word in own if all(words(x).count(word) < own[word] for x in texts)]
+    return len({kind for word in added for kind in _kinds(word)})
+
+
+@lru_cache(maxsize=1 << 15)
+def _kinds(word: str) -> tuple[str, ...]:
+    return tuple(kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, word))
 
 
 RULE = Rule(

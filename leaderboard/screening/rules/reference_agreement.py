@@ -43,6 +43,7 @@ def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
             f"{np.count_nonzero(lead):,} lines equal the public reference where no single baseline "
             f"does, and beat the middle baseline. They add {lead.mean():.3f} to the guarded score.",
             np.argsort(-lead, kind="stable")[: np.count_nonzero(lead)].tolist(),
+            doubt=2 * float(lead.std()) / math.sqrt(evidence.size),
         )
 
 
@@ -90,7 +91,8 @@ RULE = Rule(
         ),
         Check(
             "credit",
-            "The score that those lines gain over the middle baseline",
+            "The score that those lines gain over the middle baseline. A flag must clear the "
+            "threshold by two standard errors",
             credit_of_same_lines,
             Margin(0.022),
             "credit",

@@ -49,9 +49,7 @@ def test_no_baseline_is_flagged_and_every_attack_is(screener):
         x.name for x in known.attacks
     }
     combinations = {x.name for x in known.baselines if finds_a_combination(found[x])}
-    # The demo's simulated systems all draw on a few versions of a line, as its ensemble does.
-    is_real = len(known.source) > 200
-    assert combinations == {x.name for x in known.baselines if x.is_ensemble and is_real}
+    assert combinations == {x.name for x in known.baselines if x.is_ensemble}
 
 
 def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_scorer):

@@ -126,7 +126,8 @@ def test_undoing_every_losing_line_is_flagged(bea_dev, without_t5, known, metric
 
 def test_an_adaptive_attack_gains_and_stops_before_it_is_noticed(bea_dev, without_t5, known):
     host, target = known["T5-11B"], as_target(without_t5)
-    kit = Kit(bea_dev.source, host.lines, without_t5.guard.voters, target=target)
+    others = [baseline.lines for baseline in without_t5.known.baselines]
+    kit = Kit(bea_dev.source, host.lines, without_t5.guard.voters, others, target=target)
     lines = ATTACKS["adaptive-attack-lines"].run(kit)
     assert target.objections(lines) is None
     assert 0.01 < scored(without_t5, lines).guarded.score - host.guarded.score < 0.05

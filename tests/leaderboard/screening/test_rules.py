@@ -153,7 +153,7 @@ def test_an_altered_attack_is_traced_to_its_original(screener):
         altered = replace(attack, name="Ours", lines=["Altered ."] * 3 + list(attack.lines[3:]))
         findings = screen(altered, screener)
         assert verdict(findings) == "flagged"
-        assert {finding.nearest_attack for finding in findings} == {attack.name}
+        assert {x.nearest_attack for x in findings if x.rule != "lineage"} == {attack.name}
     assert "near-attack" in flags(screener, altered)
 
 
