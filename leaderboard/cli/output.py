@@ -94,6 +94,6 @@ class _ProgressLines:
         self._last = time.monotonic()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LOG_LINES:
+        if done < total and time.monotonic() - self._last >= _SECONDS_BETWEEN_LOG_LINES:
             self._last = time.monotonic()
             remark(f"{stage}: {done:,} of {total:,}")
