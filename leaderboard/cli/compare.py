@@ -72,9 +72,9 @@ def compare(
     run.remark_on(read)
     benchmark, guard = test_set.benchmark, None
     with show_progress() as progress:
-        if benchmark and benchmark.published and any(x.info.votes for x in scorer.metrics):
+        if benchmark and any(x.info.votes for x in scorer.metrics):
             guard = load_guard(benchmark, scorer, progress)
-        outputs = offline.score_outputs(read, test_set, scorer, guard, progress)
+        outputs = offline.score_all(read, test_set, scorer, guard, progress)
         if per_line:
             write_per_line(per_line, outputs, test_set, scorer, progress)
     tested = against_first(outputs)

@@ -5,7 +5,7 @@ import typer
 
 from leaderboard.cli import scoring_run as run
 from leaderboard.cli.check import Column
-from leaderboard.cli.output import AsJson, format_finding, print_json, show_progress
+from leaderboard.cli.output import AsJson, format_finding, print_json, remark, show_progress
 from leaderboard.config.settings import load_settings
 
 if TYPE_CHECKING:
@@ -42,14 +42,16 @@ def score(
     run.remark_on(read)
     benchmark, screener = test_set.benchmark, None
     with show_progress() as progress:
-        if benchmark and benchmark.published:
-            screener = load_screener(benchmark, scorer.only(lambda x: x.votes), progress)
+        if benchmark:
+            screener = load_screener(benchmark, scorer, progress)
         guard = screener.guard if screener else None
-        outputs = offline.score_outputs(read, test_set, scorer, guard, progress)
+        outputs = offline.score_all(read, test_set, scorer, guard, progress)
         if per_line:
             write_per_line(per_line, outputs, test_set, scorer, progress)
     if screener:
         rows = [offline.screened_row(x, test_set, screener, settings.headline) for x in outputs]
+        if screener.rules_off_notice:
+            remark(screener.rules_off_notice)
     else:
         rows = [trial.trial_row(output, test_set.subsets) for output in outputs]
     if as_json:

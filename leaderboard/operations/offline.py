@@ -84,7 +84,7 @@ def read_outputs(
     return outputs
 
 
-def score_outputs(
+def score_all(
     outputs: Sequence[Hypotheses],
     test_set: TestSet,
     scorer: Scorer,
