@@ -70,10 +70,10 @@ def _standing(row: "Row") -> str:
     is_clear = row.verdict == "clear"
     sentences = ["clear." if is_clear else "flagged. A maintainer would review it."]
     if row.would_rank:
-        sentences.append(f"Beside the baselines it would take place {row.would_rank}.")
+        sentences.append(f"Among the baselines, its rank would be {row.would_rank}.")
     if row.lineage == "combination":
-        place = f", and take place {row.combination_rank} there" if row.combination_rank else ""
+        place = f", at rank {row.combination_rank}" if row.combination_rank else ""
         sentences.append(f"It would be listed with the combinations{place}.")
     if row.guarded and (count := row.guarded.uncredited_lines):
-        sentences.append(f"Lines that earn no credit because they change the meaning: {count:,}.")
+        sentences.append(f"Lines with no credit, as they change the meaning or are cut: {count:,}.")
     return " ".join(sentences)

@@ -179,12 +179,12 @@ def test_each_format_gives_the_same_figures(own_benchmark):
     assert "orders:4" in latex.partition(r"\caption")[2]
 
 
-def test_a_benchmark_with_no_baselines_is_scored_and_says_which_rules_are_off(monkeypatch, tmp_path):
+def test_a_benchmark_with_no_baselines_says_which_rules_are_off(monkeypatch, tmp_path):
     (tmp_path / "benchmark.toml").write_text('name = "bare"\ngold = "gold.m2"')
     monkeypatch.setenv("GEC_BENCHMARK", ".")
     result = run("score", "out.txt", "--metrics", "m2", "--json")
     assert (result.json[0]["details"]["m2"], result.json[0]["would_rank"]) == (PARTS, None)
-    assert "near-copy" in result.stderr
+    assert "rules are off: one-metric" in result.stderr
 
 
 def test_conll14_gives_the_official_m2_figures(corpora, monkeypatch):
