@@ -51,8 +51,9 @@ _COMPARED = 200
 
 
 def _fill(service: Service, calibrated: Calibrated, numbers: range) -> None:
-    outputs = [system.lines for system in service.benchmark.published]
-    baselines, hashes = calibrated.score(outputs, silent), np.stack(list(map(line_hashes, outputs)))
+    outputs = service.benchmark.published
+    baselines = calibrated.score_bundled(outputs, silent)
+    hashes = np.stack([line_hashes(system.lines) for system in outputs])
     stacks = {m: np.stack([scores[m].numbers for scores in baselines]) for m in baselines[0]}
     lines = np.arange(hashes.shape[1])
     with service.store.write() as session:

@@ -1,13 +1,13 @@
 """Per-line numbers that were computed before, by signature and content hash."""
 
 import hashlib
-import json
 import logging
 import sqlite3
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
+from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -25,7 +25,9 @@ _Execute = Callable[[sqlite3.Connection], sqlite3.Cursor]
 
 
 def content_key(*parts: str) -> bytes:
-    return hashlib.sha256(json.dumps(parts).encode()).digest()[:KEY_BYTES]
+    # What json.dumps(parts) gives, in a third of the time. Stored keys depend on every byte of it.
+    text = f"[{', '.join(map(encode_basestring_ascii, parts))}]"
+    return hashlib.sha256(text.encode()).digest()[:KEY_BYTES]
 
 
 class LineCache(Protocol):

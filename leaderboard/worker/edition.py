@@ -43,15 +43,18 @@ class Calibrated:
     scorer: Scorer
     screener: Screener
 
-    def score(self, outputs: Sequence[Sequence[str]], progress: Progress) -> list[Scores]:
+    def score(self, lines: Sequence[str], progress: Progress) -> Scores:
         """All that ranking and screening read, and the late judges where they are cached."""
-        source, gold = self.benchmark.source, self.benchmark.gold
-        results = _prompt(self.scorer).score_many(source, outputs, gold=gold, progress=progress)
-        if self.edition.guarded:
-            credits = self.screener.guard.credit(source, outputs, progress)
-            results = [x | {GUARDED: credit} for x, credit in zip(results, credits, strict=True)]
-        late = self.scorer.only(comes_late)
-        return [x | late.cached(source, lines) for x, lines in zip(results, outputs, strict=True)]
+        [scores] = self._score_rest([lines], [{}], progress)
+        return scores
+
+    def score_bundled(self, systems: Sequence[System], progress: Progress) -> list[Scores]:
+        """The same, starting from the scores that screening has already."""
+        known = self.screener.known
+        had = {x.name: x.scores for x in (known.unchanged, *known.baselines, *known.attacks)}
+        return self._score_rest(
+            [x.lines for x in systems], [had[x.name] for x in systems], progress
+        )
 
     def score_under(
         self, metric: MetricInfo, lines: Sequence[str], progress: Progress
@@ -63,6 +66,21 @@ class Calibrated:
         if comes_late(metric):
             scorer.chunk_lines = _JUDGED_AT_ONCE
         return scorer.score(source, lines, gold=gold, progress=progress)[metric.id]
+
+    def _score_rest(
+        self, outputs: Sequence[Sequence[str]], had: Sequence[Scores], progress: Progress
+    ) -> list[Scores]:
+        source, gold = self.benchmark.source, self.benchmark.gold
+        rest = _prompt(self.scorer).only(lambda metric: metric.id not in had[0])
+        results = rest.score_many(source, outputs, gold=gold, progress=progress)
+        if self.edition.guarded and GUARDED not in had[0]:
+            credits = self.screener.guard.credit(source, outputs, progress)
+            results = [x | {GUARDED: credit} for x, credit in zip(results, credits, strict=True)]
+        late, ids = self.scorer.only(comes_late), [m.id for m in self.edition.scored_by_line]
+        found = (
+            a | b | late.cached(source, x) for a, b, x in zip(had, results, outputs, strict=True)
+        )
+        return [{metric: scores[metric] for metric in ids if metric in scores} for scores in found]
 
 
 class _NeedsModelsError(Exception):
@@ -106,7 +124,7 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
     results: dict[str, tuple[Scores, list[Finding]]] = {}
     # Screening is too slow for the write lock, and a restart in the same edition needs none.
     while not _try_install(service, calibrated.edition, systems, results):
-        scored = calibrated.score([system.lines for system in systems.values()], progress)
+        scored = calibrated.score_bundled(list(systems.values()), progress)
         for (entry_id, system), scores in zip(systems.items(), scored, strict=True):
             results[entry_id] = scores, screen_bundled(system.name, calibrated.screener)
 

@@ -225,7 +225,7 @@ class Worker:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
             earlier = _earlier_entries(session, entry)
-        [scores] = calibrated.score([lines], report)
+        scores = calibrated.score(lines, report)
         findings = screen(Output(name, lines, scores), calibrated.screener, earlier)
         with lease.holding() as (session, job):
             subsets = self.service.benchmark.subsets

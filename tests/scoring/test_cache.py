@@ -1,3 +1,5 @@
+import hashlib
+import json
 import sqlite3
 from contextlib import closing
 
@@ -7,6 +9,11 @@ import pytest
 from scoring.cache import FileCache, content_key
 
 KEYS = [content_key(str(i)) for i in range(2000)]
+
+
+@pytest.mark.parametrize("parts", [(), ("",), ('a "b" \\ \n\x00', "é → 😀 \ud800", ", ")])
+def test_keys_are_those_of_the_first_release(parts):
+    assert content_key(*parts) == hashlib.sha256(json.dumps(parts).encode()).digest()[:16]
 
 
 def test_a_file_of_the_first_release_is_read(tmp_path):

@@ -12,7 +12,7 @@ def test_a_trial_gives_the_row_that_a_new_board_would(board, new_board, headline
     board, lines = new_board(headline=headline), honest_lines(1)
     entered = scored(board, enter(board, lines))
     calibrated = calibrate(board, make_scorer(board), silent)
-    output = Output("System", lines, calibrated.score([lines], silent)[0])
+    output = Output("System", lines, calibrated.score(lines, silent))
     row = trial_row(output, board.benchmark.subsets, screen(output, calibrated.screener))
     row = among_baselines(row, output, calibrated.screener.known, headline)
 

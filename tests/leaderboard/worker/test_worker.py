@@ -114,12 +114,12 @@ def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatc
 def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
     entry_id, score, seen = enter(board, honest_lines(1)).row.id, edition.Calibrated.score, []
 
-    def in_three_passes(self, outputs, progress):
+    def in_three_passes(self, lines, progress):
         for stage, total in [("Scoring", 900), (MEANING_STAGE, 700), (MEANING_STAGE, 600)]:
             for done in (0, total):
                 progress(stage, done, total)
             seen.append(get_row(board, entry_id).queue)
-        return score(self, outputs, progress)
+        return score(self, lines, progress)
 
     monkeypatch.setattr(edition.Calibrated, "score", in_three_passes)
     monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
