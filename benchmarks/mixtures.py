@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from leaderboard.config.settings import Settings
-from leaderboard.intake import read_hypotheses
+from leaderboard.screening.bundled import bundled_systems
 from scoring.corpora.benchmark import Benchmark
 
 
@@ -22,9 +22,8 @@ def demo_settings(home: Path, database_url: str | None = None) -> Settings:
 
 def mixture(benchmark: Benchmark, seed: int, new_lines: int) -> bytes:
     """Baselines' lines drawn at random. All but the first `new_lines` are in the shipped cache."""
-    draw, source = random.Random(seed), benchmark.source
-    lines = [draw.choice(benchmark.published).lines[i] for i in range(len(source))]
-    read = read_hypotheses("\n".join(lines).encode(), source).lines
-    lines = [a if a == b else s for s, a, b in zip(source, lines, read, strict=True)]
+    draw = random.Random(seed)
+    outputs = [system.lines for system in bundled_systems(benchmark) if system.kind == "baseline"]
+    lines = [draw.choice(versions) for versions in zip(*outputs, strict=True)]
     lines[:new_lines] = [f"{line} {seed}" for line in lines[:new_lines]]
     return "\n".join(lines).encode()
