@@ -45,6 +45,8 @@ def board(as_json: AsJson = False) -> None:
     remark("A rank in brackets is the place that an unranked entry would have taken.")
     if any(row.combination_rank for row in rows):
         remark("C1, C2 and so on rank the combinations, which are built from others' outputs.")
+    for part, reason in snapshot.unavailable.items() if snapshot else ():
+        remark(reason if part == "screening" else f"{part} is left out: {reason}")
     for row in rows:
         if row.reason and row.status in ("queued", "scoring", "failed"):
             remark(f"{row.name} is {row.status}. {row.reason}")

@@ -144,7 +144,7 @@ class Snapshot(Record):
     guarded: MetricInfo | None = None
     """The guarded score's label and signature. Null in standings that were made without it."""
     unavailable: dict[str, str] = Field(default_factory=dict)
-    """By metric id, why it is missing."""
+    """By metric id, why it is missing. Under `screening`, the rules that are off."""
     rows: list[Row]
     removals: int = 0
     """How many of the maintainers' removals of text were laid over it when it was read."""

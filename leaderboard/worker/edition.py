@@ -109,6 +109,8 @@ def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrate
     unavailable = {name: without_addresses(why) for name, why in scorer.unavailable.items()}
     if not screener.guard.units:
         unavailable[GUARDED] = "It is measured against baselines that improve on the source."
+    if screener.rules_off:
+        unavailable["screening"] = screener.rules_off_notice
     edition = Edition(
         id=content_key(*parts).hex(),
         metrics=metrics,

@@ -15,16 +15,17 @@ from typer.testing import CliRunner
 from leaderboard.cli import app
 from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
-from leaderboard.intake import read_hypotheses
 from leaderboard.operations.startup import open_service
+from leaderboard.screening.bundled import as_submitted
 from leaderboard.service import OPERATOR, Details, get_row, identify, submit
 from leaderboard.worker.process import work_once
-from scoring.corpora.demo import Demo
+from scoring.corpora.benchmark import load_benchmark
+from scoring.corpora.download import Corpora
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = {"benchmark": "demo", "metrics": "some,scribendi,impara", "warm_when_idle": False}
 
-_demo = cache(Demo)
+_demo = cache(lambda: load_benchmark("demo", Corpora(Path())))
 
 
 def open_board(home, database_url=None, **settings):
@@ -37,21 +38,19 @@ def as_file(lines):
 
 
 def honest_lines(seed):
-    """Each line from an honest system drawn at random."""
+    """Each line from one of the honest systems that are not on the board, drawn at random."""
+    return _mixture(_demo().honest, seed)
+
+
+def combined_lines(seed):
+    """The same from the baselines, which makes a combination."""
+    return _mixture(_demo().published, seed)
+
+
+def _mixture(systems, seed):
     draw = random.Random(seed)
-    return [draw.choice(choices) for choices in _shipped_choices()]
-
-
-@cache
-def _shipped_choices():
-    """A line that intake would re-tokenise is in no cache, so the source stands in for it."""
-    source, outputs = _demo().source, []
-    for system in _demo().published:
-        read = read_hypotheses(as_file(system.lines), source).lines
-        outputs.append(
-            [b if a == b else s for s, a, b in zip(source, system.lines, read, strict=True)]
-        )
-    return list(zip(*outputs, strict=True))
+    outputs = [as_submitted(system, _demo()).lines for system in systems]
+    return [draw.choice(versions) for versions in zip(*outputs, strict=True)]
 
 
 def attack_lines(seed=0):
