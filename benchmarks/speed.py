@@ -23,7 +23,7 @@ from leaderboard.config.settings import load_settings
 from leaderboard.intake import read_hypotheses
 from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache
-from scoring.corpora.bea_dev import BeaDev
+from scoring.corpora.benchmark import Benchmark, load_benchmark
 from scoring.known_answers import check_known_answers
 from scoring.metrics import ALWAYS_VOTING
 from scoring.models.onednn import OneDnnLinear
@@ -38,7 +38,7 @@ def main(peer: Path, sample_step: int = 4) -> None:
     """PEER is the folder that gec-metrics was installed in. The two slowest cases score every
     SAMPLE_STEP-th line and are scaled up."""
     corpora = corpora_of(load_settings())
-    benchmark, file = BeaDev(corpora), corpora.path(_SYSTEM)
+    benchmark, file = load_benchmark("bea-dev", corpora), corpora.path(_SYSTEM)
     output = read_hypotheses(file.read_bytes(), benchmark.source).lines
     pairs = list(zip(benchmark.source, output, strict=True))
     bundled = [*benchmark.baselines, *benchmark.attacks]
@@ -126,7 +126,7 @@ def _time_sample(scorer: Scorer, pairs: Pairs, step: int) -> float:
     return _time(lambda: scorer.score(*_unzip(sample))) * len(pairs) / len(sample)
 
 
-def _trueskill(scorer: Scorer, benchmark: BeaDev, package_lines: int = 100) -> None:
+def _trueskill(scorer: Scorer, benchmark: Benchmark, package_lines: int = 100) -> None:
     outputs = [system.lines for system in [*benchmark.published, *benchmark.attacks]]
     columns = [x["scribendi"].per_line for x in scorer.score_many(benchmark.source, outputs)]
     scores = np.column_stack(columns).astype(np.float64)

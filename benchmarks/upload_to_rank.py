@@ -1,0 +1,79 @@
+"""The time from an upload to its rank, here and in another checkout. See docs/benchmarks.md."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import typer
+
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
+
+_SYSTEM = "bea19-kakao-brain"
+_PATIENCE_SECONDS = 900
+
+
+def main(other: Path) -> None:
+    """OTHER is a checkout of another release. Linux only, as memory is read from /proc."""
+    content = corpora_of(load_settings()).path(_SYSTEM).read_bytes()
+    for checkout in (other, Path(__file__).parents[1]):
+        with _serving(checkout) as (site, server):
+            print(f"{checkout}: {_measure(site, server, content)}")
+
+
+def _measure(site: httpx.Client, server: int, content: bytes) -> str:
+    start = _wait(lambda: site.get("/leaderboard").is_success and site.get("/leaderboard").json())
+    details = {"name": _SYSTEM, "team": "Benchmark"}
+    entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
+    ranked = _wait(lambda: site.get(f"/submissions/{entry}").json()["rank"])
+    whole = ranked + _wait(lambda: "llm_e" in site.get(f"/submissions/{entry}").json()["scores"])
+    return (
+        f"first standings {start:.0f} s after the start; ranked {ranked:.0f} s after the upload, "
+        f"judged after {whole:.0f} s; the scorer took {_peak_of_children(server):.1f} GB at most"
+    )
+
+
+@contextmanager
+def _serving(checkout: Path) -> Iterator[tuple[httpx.Client, int]]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with TemporaryDirectory() as home:
+        # Only the mirror is passed on, as other settings may name a real board.
+        environment = {k: v for k, v in os.environ.items() if k == "GEC_MIRROR" or k[:4] != "GEC_"}
+        environment |= {"GEC_HOME": home, "GEC_PORT": str(port), "PYTHONPATH": str(checkout)}
+        command = [sys.executable, "-m", "leaderboard", "serve"]
+        quiet = subprocess.DEVNULL
+        server = subprocess.Popen(command, cwd=home, env=environment, stdout=quiet, stderr=quiet)
+        try:
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site:
+                yield site, server.pid
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def _wait(is_done: Callable[[], object]) -> float:
+    start = time.monotonic()
+    while time.monotonic() - start < _PATIENCE_SECONDS:
+        with suppress(httpx.ConnectError):
+            if is_done():
+                return time.monotonic() - start
+        time.sleep(0.5)
+    sys.exit("The board did not get there. Start it by hand to see why.")
+
+
+def _peak_of_children(parent: int) -> float:
+    lists = Path(f"/proc/{parent}/task").glob("*/children")
+    statuses = [Path(f"/proc/{x}/status").read_text() for f in lists for x in f.read_text().split()]
+    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1e6
+
+
+if __name__ == "__main__":
+    typer.run(main)
