@@ -202,3 +202,14 @@ def test_the_queue_marks_replies_and_appeals_until_a_maintainer_answers(board):
     assert decide(board, OPERATOR, entry_id, "uphold", "We did.").status == "rejected"
     assert marks() == []
     assert decide(board, OPERATOR, entry_id, "reverse", "On second thoughts.").status == "flagged"
+
+
+def test_a_team_may_contest_being_found_a_combination(board):
+    outputs = [system.lines for system in board.benchmark.published]
+    receipt = enter(board, [outputs[i % len(outputs)][i] for i in range(len(outputs[0]))])
+    owl, row = member(board, receipt), scored(board, receipt)
+    assert (row.status, row.lineage) == ("listed", "combination")
+    api.reply(board, owl, row.id, "It is our own model.")
+    assert [item.is_appeal for item in api.review_items(board, OPERATOR)] == [True]
+    api.set_lineage(board, OPERATOR, row.id, "independent", "We have seen the code.")
+    assert api.review_items(board, OPERATOR) == []
