@@ -56,7 +56,7 @@ def read_test_set(source: Path | None, gold: Path | None, references: Sequence[P
         lines = tuple(sentence.source for sentence in sentences)
     else:
         raise InputError("--ref needs the sentences that it corrects. Give --source or --gold too.")
-    if texts := [_read_file(path, lines, False).lines for path in references]:
+    if texts := [_read_file(x, read_upload(x), lines, False).lines for x in references]:
         sentences = with_references(lines, texts, sentences)
     return TestSet((gold or source or Path()).name, lines, sentences)
 
@@ -70,12 +70,12 @@ def read_outputs(
     or_bundled: bool = False,
 ) -> list[Hypotheses]:
     """Each is FILE or NAME=FILE. All are read first, so that a bad one costs no waiting."""
-    stems = Counter(Path(text).stem if Path(text).is_file() else text for text in given)
+    stems = Counter(Path(text).stem if _is_file(Path(text)) else text for text in given)
     outputs = []
     for text in given:
-        name, has_name, rest = ("", "", "") if Path(text).is_file() else text.partition("=")
+        name, has_name, rest = ("", "", "") if _is_file(Path(text)) else text.partition("=")
         path = Path(rest if has_name else text).expanduser()
-        if or_bundled and test_set.benchmark and not path.is_file():
+        if or_bundled and test_set.benchmark and not _is_file(path):
             output = _read_bundled(str(path), test_set.benchmark, retokenise)
         else:
             output = _read_output(path, test_set, retokenise, column)
@@ -110,6 +110,11 @@ def screened_row(output: Output, test_set: TestSet, screener: Screener, headline
     return among_baselines(row, output, screener.known, headline)
 
 
+def _is_file(path: Path) -> bool:
+    """A pipe is one too."""
+    return path.exists() and not path.is_dir()
+
+
 def _read_gold(path: Path) -> list[M2Sentence]:
     text = decode(read_upload(path))
     try:
@@ -122,19 +127,19 @@ def _read_gold(path: Path) -> list[M2Sentence]:
 
 
 def _read_output(path: Path, test_set: TestSet, retokenise: bool, column: str | None) -> Hypotheses:
-    intake = _read_file(path, test_set.source, retokenise, column)
+    content = read_upload(path)
+    intake = _read_file(path, content, test_set.source, retokenise, column)
     if retokenise and test_set.gold and not test_set.benchmark:
         # Mending a tokenised file's few slips would move its score from the official scorers'.
-        as_is = _read_file(path, test_set.source, False, column)
+        as_is = _read_file(path, content, test_set.source, False, column)
         if sum(map(ne, intake.lines, as_is.lines)) <= _TOKENISED_SLIPS * len(as_is.lines):
             intake, retokenise = as_is, False
     return Hypotheses(path.stem, intake.lines, retokenise, intake.notes)
 
 
 def _read_file(
-    path: Path, source: Sequence[str], retokenise: bool, column: str | None = None
+    path: Path, content: bytes, source: Sequence[str], retokenise: bool, column: str | None = None
 ) -> Intake:
-    content = read_upload(path)
     try:
         return read_hypotheses(content, source, retokenise=retokenise, column=column)
     except InputError as error:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -122,6 +123,16 @@ def test_own_gold_scores_a_tokenised_file_as_it_stands_and_tokenises_another(tmp
     assert (
         run("score", "raw.txt", *OWN_GOLD, "--as-is", "--json").json[0]["scores"] != raw["scores"]
     )
+
+
+def test_compare_takes_a_pipe_and_with_gold_gives_the_reference_metrics_alone():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(as_file(OUTPUT))
+    _, piped = run("compare", "ref.txt", f"/dev/fd/{reading}", "--gold", "gold.m2", "--json").json
+    os.close(reading)
+    assert list(piped["scores"]) == ["errant", "m2", "gleu", "green"]
+    assert piped["details"]["m2"] == PARTS
 
 
 def test_a_column_can_be_chosen(tmp_path):
