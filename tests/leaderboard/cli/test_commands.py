@@ -46,19 +46,26 @@ def test_the_whole_way_through():
     assert run("review").stdout == "No entry awaits review.\n"
 
 
-def test_a_new_board_opens_without_a_model(tmp_path):
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("board", "Do nothing"),
+        ("score honest.txt --metrics m2", "M2"),
+    ],
+)
+def test_a_new_board_and_the_reference_based_metrics_load_no_model(tmp_path, command, shown):
     program = (
-        "import sys; from leaderboard.cli import app; app(['board'], standalone_mode=False);"
+        "import sys; from leaderboard.cli import app; app(standalone_mode=False);"
         "assert not {'torch', 'transformers', 'gradio', 'spacy'} & set(sys.modules)"
     )
     result = subprocess.run(
-        [sys.executable, "-c", program],
+        [sys.executable, "-c", program, *command.split()],
         env=boards.environment(tmp_path / "home"),
         capture_output=True,
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert "Do nothing" in result.stdout
+    assert shown in result.stdout
 
 
 def test_check_gives_the_digest():
