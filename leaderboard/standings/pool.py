@@ -51,7 +51,8 @@ def measure(rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Sco
     """Without the ratings, which take far longer."""
     ids = _in_order_of_play(rows, pool)
     voters = voters_of([scores[row_id] for row_id in ids])
-    totals = np.array([[lines.score for lines in column] for column in voters.values()])
+    by_id = {row.id: row.scores or {} for row in rows}
+    totals = np.array([[by_id[row_id][metric] for row_id in ids] for metric in voters], np.float64)
     (_, ranks), (low, high) = mean_rank(totals, len(pool)), rank_intervals(voters, len(pool))
     up, down = np.maximum([ranks - low, high - ranks], 0).tolist()
     return {row_id: Measure(row_id in pool, (up[i], down[i])) for i, row_id in enumerate(ids)}

@@ -28,11 +28,14 @@ def mean_rank(scores: Floats, pool_size: int | None = None) -> tuple[Floats, Ran
     size = scores.shape[-1] if pool_size is None else pool_size
     totals = rank(scores, size).sum(axis=0)
     ranks = rank(-totals.astype(np.float64), size)
-    losses = _as_losses(scores)
+    # Small, contiguous arrays, because a large board has hundreds of outsiders in 1,000 resamples.
+    losses, inside = _as_losses(scores), totals[..., :size].astype(np.int32)
+    pool = np.ascontiguousarray(losses[..., :size])
     for outsider in range(size, scores.shape[-1]):
         # By joining, it would push down each pool system on every metric where it scores higher.
-        pushed = totals[..., :size] + (losses[..., [outsider]] < losses[..., :size]).sum(axis=0)
-        ranks[..., outsider] = 1 + (pushed < totals[..., [outsider]]).sum(axis=-1)
+        pushed = inside + (losses[..., outsider, None] < pool).sum(axis=0, dtype=np.int8)
+        own = totals[..., outsider, None].astype(np.int32)
+        ranks[..., outsider] = 1 + (pushed < own).sum(axis=-1, dtype=np.int32)
     return -totals / len(scores), ranks
 
 
