@@ -7,7 +7,6 @@ drawn at random, so no model runs. Each team has four, so a quarter are outside 
 entry goes the whole way, from the queue to the page, with all its lines in the cache.
 """
 
-import resource
 import tempfile
 import time
 from collections.abc import Iterator
@@ -157,12 +156,12 @@ def main(
             raise SystemExit("No scores are shipped for this benchmark and these metrics.")
         # The site has a service of its own, as in its own process, and so reads each snapshot.
         worker, site = Worker(service), TestClient(create_app(Service(home)))
+        worker.drain()
         _one_more(worker, site, added := 1)
         for count in sorted(entries or [100, 1000]):
             _fill(service, calibrated, range(added, count - 1))
             update_standings(service)
             _one_more(worker, site, added := count)
-        print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
         if full_play:
             _compare_with_full_play(service)
 

@@ -1,5 +1,6 @@
 """Putting the baselines on the board under a scorer's metrics."""
 
+import gc
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -180,12 +181,15 @@ def _prompt(scorer: Scorer) -> Scorer:
 
 
 def _open_with(service: Service, scorer: Scorer) -> Calibrated | None:
+    gc.disable()  # It would spend a fifth of the time on cached lines, which all stay in use.
     try:
         calibrated = calibrate(service, scorer, _refuse_to_score)
         install(service, calibrated, _refuse_to_score)
+        update_standings(service)
     except _NeedsModelsError:
         return None
-    update_standings(service)
+    finally:
+        gc.enable()
     return calibrated
 
 

@@ -16,6 +16,7 @@ from scoring.ranking.ranks import rank
 from tests.leaderboard.boards import (
     as_file,
     attack_lines,
+    combined_lines,
     enter,
     honest_lines,
     member,
@@ -93,6 +94,13 @@ def test_combinations_have_ranks_of_their_own_and_a_maintainer_has_the_last_word
     set_lineage(board, OPERATOR, row.id, "independent", "Declared by mistake.")
     decided = scored(board, receipt)
     assert (decided.rank, decided.combination_rank) == (row.would_rank, None)
+
+
+def test_an_entry_built_from_the_baselines_is_listed_as_a_combination(board):
+    row = scored(board, enter(board, combined_lines(1)))
+    assert (row.status, row.lineage, row.is_combination) == ("listed", "combination", None)
+    assert (row.rank, row.in_pool) == (None, True)
+    assert all(len(finding.lines) <= 10 for finding in row.findings)
 
 
 def test_an_ensemble_is_one_line_in_the_registry(board, new_board, monkeypatch):
