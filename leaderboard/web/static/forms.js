@@ -21,7 +21,8 @@ export function save(file) {
 }
 
 // Sends the data attributes of a pressed button to the server, as an event of its gr.HTML.
-export function relay(host, trigger) {
+export function relay(host, trigger, watch) {
+  watch("value", () => setTimeout(() => followQueue(host), LAYOUT_MS));
   host.addEventListener("click", ({ target }) => {
     const pressed = target.closest("button:is([data-entry], [data-lines])");
     if (!pressed) return;
@@ -34,11 +35,17 @@ export function relay(host, trigger) {
   });
 }
 
+function followQueue(host) {
+  const open = host.querySelector(".queue [aria-current]");
+  const list = open?.closest(".queue");
+  list?.scrollTo(0, open.offsetTop - (list.clientHeight - open.offsetHeight) / 2);
+}
+
 // Keeps what a gr.HTML says on the screen. A new key goes first, as it is shown only once.
 const seenKeys = new Set([undefined]);
 export function reveal(host, watch) {
   const look = () => {
-    const key = host.closest("[role=tabpanel]").querySelector(".secret");
+    const key = host.closest("[role=tabpanel]")?.querySelector(".secret");
     if (seenKeys.has(key?.textContent)) return host.firstElementChild?.scrollIntoView({ block: "nearest" });
     seenKeys.add(key.textContent);
     key.scrollIntoView({ block: "center" });

@@ -114,7 +114,7 @@ def html(value: str = "", *, on_load: str | None = None) -> gr.HTML:
 
 def relaying_html() -> gr.HTML:
     """Its buttons raise its `click` and `download` events."""
-    return html(on_load=f"({script('relay')})(element, trigger)")
+    return html(on_load=f"({script('relay')})(element, trigger, watch)")
 
 
 def revealing_html() -> gr.HTML:

@@ -52,7 +52,11 @@ _DECISIONS: dict[Action, Literal["primary", "secondary", "stop"]] = {
     "reverse": "secondary",
 }
 _TEXTS = {"paper_url": "paper link", "code_url": "code link", "reason": "reason for withdrawing"}
-_AUTOMATIC = "as declared or found"
+_LINEAGES: dict[str, Literal["independent", "combination"] | None] = {
+    "independent": "independent",
+    "combination": "combination",
+    "as declared or found": None,
+}
 _OTHERS_SHOWN = 30
 
 
@@ -109,8 +113,7 @@ class ReviewTab(EntryViewer):
         }
         self.buttons["rescore"] = action_button("")
         with gr.Accordion("Lineage", open=False):
-            choices = ["independent", "combination", _AUTOMATIC]
-            self.lineage = gr.Radio(choices, label="List it as")
+            self.lineage = gr.Radio(list(_LINEAGES), label="List it as")
             self.buttons["lineage"] = action_button("")
         with gr.Accordion("Edit its details", open=False):
             self.lay_out_form()
@@ -188,10 +191,11 @@ class ReviewTab(EntryViewer):
     def set_lineage(
         self, who: Identity, entry_id: str, reason: str, version: int, lineage: str
     ) -> Updates:
-        if not lineage:
+        if lineage not in _LINEAGES:
             raise InputError("Choose a lineage first.")
-        chosen = None if lineage == _AUTOMATIC else lineage
-        change = partial(board.set_lineage, lineage=chosen, reason=reason, version=version)
+        change = partial(
+            board.set_lineage, lineage=_LINEAGES[lineage], reason=reason, version=version
+        )
         return self._act(who, entry_id, change, "has its lineage changed")
 
     def save(

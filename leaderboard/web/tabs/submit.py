@@ -45,10 +45,10 @@ class SubmitTab(SignInPanel):
                 self.file = gr.File(label="Your system's output", height=150, elem_id="upload")
                 self.preview = html()
                 self.column = gr.Radio([], label="Column to score", visible=False)
+            with gr.Column():
                 self.team = gr.Textbox("", label="Team", info="A new name founds a team.")
                 self.lay_out_sign_in("Team key", "A new team gets one with its receipt.")
                 self.quota = html()
-            with gr.Column():
                 with gr.Group():
                     self.form = DetailsForm(service.benchmark.title)
                 send = action_button("Submit", "primary")
@@ -77,7 +77,7 @@ class SubmitTab(SignInPanel):
     def greet(self, who: Identity) -> Updates:
         team = {"value": who.team} if who.team else {}
         return self.greeting(who, is_welcome=who.team is not None) | {
-            self.team: gr.update(interactive=who.team is None, **team),
+            self.team: gr.update(interactive=who.team is None) | team,
             self.quota: self._quota(board.get_quota(self.service, who), who.team),
         }
 

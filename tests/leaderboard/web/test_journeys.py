@@ -260,6 +260,29 @@ def test_a_decision_names_its_entry_and_applies_to_no_other(page, url):
     expect(queue.filter(has_text="appeal")).to_have_count(0)
 
 
+def test_a_team_disputes_its_lineage_and_a_maintainer_changes_it(page, url):
+    entry = enter(url, honest_lines(fresh_seed()), "Magpie", "Magpies")
+    wait_for(lambda: row(url, entry)["lineage"] == "combination")
+    tab = open_tab(page, "My entries")
+    sign_in(tab, entry["team_key"])
+    tab.get_by_label("Reply to the maintainers").fill("We trained it ourselves.")
+    press(tab, "Send reply")
+    expect(tab.locator("blockquote")).to_be_visible()
+
+    tab = open_tab(page, "Review")
+    expect(tab.locator(".signed-in")).to_contain_text("Magpies")
+    expect(tab.locator(".queue")).to_have_count(0)
+    sign_in(tab, TOKEN)
+    press(tab, "Magpie appeal")
+    expect(tab.locator("blockquote")).to_contain_text("trained it ourselves")
+    tab.get_by_label("Reason Public").fill("Their code reproduces it.")
+    tab.get_by_role("button", name=re.compile("^Lineage")).click()
+    tab.get_by_label("independent", exact=True).check()
+    press(tab, "Change the lineage of “Magpie”")
+    expect(tab.locator(".log")).to_contain_text("Their code reproduces it")
+    wait_for(lambda: row(url, entry)["lineage"] == "independent")
+
+
 def test_a_named_maintainer_deals_with_abuse_and_is_revoked(page, url):
     entry = enter(url, honest_lines(fresh_seed()), HOSTILE_NAME, "Rude team", description="Rude.")
     await_status(url, entry, "listed")

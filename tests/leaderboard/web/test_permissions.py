@@ -231,3 +231,11 @@ def test_a_reissued_key_replaces_the_old_one(site, keys):
 
     assert site.api("GET", "/team", keys["owner"]).status_code == 401
     assert site.api("GET", "/team", new_key).json()["name"] == "Owners"
+
+
+def test_a_stale_choice_of_ranked_entries_does_not_undo_a_teammates(site, keys):
+    key, theirs = keys["other team"], site.new_entry("Others")
+    site.api("PUT", "/team/ranked", key, json={"ids": [theirs]})
+
+    assert "A teammate has just changed" in site.event("team_choose", key, theirs, [], "")
+    assert site.api("GET", "/team", key).json()["chosen"] == [theirs]
