@@ -6,7 +6,7 @@ import gradio as gr
 from gradio.components import Component
 
 from leaderboard.service import Identity, identify
-from leaderboard.web.tabs.panel import Handler, Panel, Updates, html
+from leaderboard.web.tabs.panel import Handler, Panel, Updates, html, revealing_html
 from leaderboard.web.views.render import render
 from scoring.errors import InputError
 
@@ -19,7 +19,7 @@ class SignInPanel(Panel):
         with gr.Row(elem_classes="key-row") as self.key_row:
             self.typed_key = gr.Textbox("", label=label, info=info, type="password", scale=4)
             self.sign_in_button = gr.Button("Sign in", min_width=100)
-        self.notice = html()
+        self.notice = revealing_html()
 
     def wire_sign_in(self, tab: gr.Tab, greet: Handler, inputs: Sequence[Component] = ()) -> None:
         """`greet` fills the tab for the caller, whenever it is opened or the caller changes."""
