@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import re
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(browser, url
         upload(tab, as_file(hypotheses[:150]))
         expect(tab.get_by_role("alert")).to_contain_text("150")
         tab.get_by_label("Clear").click()
-        upload(tab, table.getvalue().encode())
+        with page.expect_response(re.compile(r"/upload\?")) as uploaded:
+            upload(tab, table.getvalue().encode())
         expect(tab).to_contain_text("The column prediction will be scored")
         tab.get_by_label("second_try").check()
         expect(tab).to_contain_text("The column second_try will be scored")
@@ -84,6 +86,7 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(browser, url
         tab.get_by_label("A new name founds a team").fill("Night Owls")
         tab.get_by_label("no", exact=True).first.check()
         tab.get_by_label("yes", exact=True).last.check()
+        Path(uploaded.value.json()[0]).unlink()  # As an hour's wait or a restart does.
         sent = []
         page.on("request", lambda r: "Night Owls" in str(r.post_data_buffer) and sent.append(r))
 
@@ -126,18 +129,6 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(browser, url
         sign_in(tab, key)
         expect(tab.get_by_role("alert")).to_contain_text("not a valid")
         expect(tab.locator(".team")).to_have_count(0)
-
-
-def test_a_chosen_file_outlives_the_servers_copy_of_it(page):
-    tab = open_tab(page, "Submit")
-    with page.expect_response(re.compile(r"/upload\?")) as answer:
-        upload(tab, as_file(honest_lines(fresh_seed())))
-    expect(tab).to_contain_text("The file can be submitted")
-    Path(answer.value.json()[0]).unlink()  # As an hour's wait or a restart does.
-    tab.get_by_label("System name").fill("Tortoise")
-    tab.get_by_label("A new name founds a team").fill("Tortoises")
-    press(tab, "Submit")
-    expect(tab.locator(".receipt")).to_contain_text("Tortoise")
 
 
 def test_a_team_reads_a_finding_and_nothing_follows_it_to_the_next_entry(page, url):
@@ -225,7 +216,8 @@ def test_a_decision_names_its_entry_and_applies_to_no_other(page, url):
     sign_in(tab, TOKEN)
     queue = tab.locator(".controls .queue li")
     expect(tab).to_contain_text(f"{waiting} to review")
-    expect(queue.filter(has_text="new reply")).to_contain_text("Fox 1")
+    expect(queue.filter(has_text="Fox 1")).to_contain_text("new reply")
+    expect(queue.filter(has_text="Fox 0")).not_to_contain_text("new reply")
     press(tab, "Fox 0 Foxes 0")
     expect(tab.locator(".subject")).to_contain_text("Fox 0")
     tab.get_by_label("Reason Public").fill("It corrects nothing.")
@@ -254,14 +246,15 @@ def test_a_decision_names_its_entry_and_applies_to_no_other(page, url):
 
     reply(foxes[0], "Please look again.")
     press(tab, "Fox 0 Foxes 0")
-    expect(queue.filter(has_text="appeal")).to_contain_text("Fox 0")
+    expect(queue.filter(has_text="Fox 0")).to_contain_text("appeal")
     tab.get_by_label("Reason Public").fill("I looked again.")
     press(tab, "Answer, and leave “Fox 0” as it is")
-    expect(queue.filter(has_text="appeal")).to_have_count(0)
+    expect(queue.filter(has_text="Fox 0")).not_to_contain_text("appeal")
 
 
-def test_a_team_disputes_its_lineage_and_a_maintainer_changes_it(page, url):
-    entry = enter(url, honest_lines(fresh_seed()), "Magpie", "Magpies")
+def test_a_team_disputes_its_lineage_and_a_maintainer_changes_it(page, url, demo):
+    by_line = zip(*(system.lines for system in demo.published), strict=True)
+    entry = enter(url, list(map(random.Random(0).choice, by_line)), "Magpie", "Magpies")
     wait_for(lambda: row(url, entry)["lineage"] == "combination")
     tab = open_tab(page, "My entries")
     sign_in(tab, entry["team_key"])
