@@ -258,13 +258,13 @@ def test_the_commands(new_board, monkeypatch, tmp_path, postgres_url):
     assert "Kept" in [row["name"] for row in run("board", "--json").json]
 
 
-@pytest.mark.parametrize("name", ["format-1-schema-0001"])
+@pytest.mark.parametrize("name", ["format-1-schema-0001", "format-1-schema-0002"])
 def test_a_backup_of_every_earlier_release_opens_whole(either_board, name):
     """Never rewrite a fixture. A new format or schema gets one more."""
     board, expected = either_board, json.loads((FIXTURES / f"{name}.json").read_text())
     restore(board, FIXTURES / f"{name}.zip")
 
-    assert identify(board, key=expected["team_key"]).team == "Owls"
+    assert identify(board, key=expected["team_key"]).team == expected.get("team", "Owls")
     assert current_standings(board).id == expected["snapshots"][-1]
     assert all(get_snapshot(board, snapshot).rows for snapshot in expected["snapshots"])
     for entry in expected["entries"]:
