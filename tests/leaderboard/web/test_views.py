@@ -58,10 +58,13 @@ def test_a_judge_is_under_columns_only_and_may_not_have_rated_a_row_yet(snapshot
 
 
 def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snapshot):
-    changes = {"unavailable": {"llm_s": "No judge is set up."}, "headline": "relative"}
+    unavailable = {"llm_s": "No judge is set up.", "screening": "Two rules are off."}
+    changes = {"unavailable": unavailable, "headline": "relative"}
     table = build_table(snapshot.model_copy(update=changes), View(), "errant")
+    above, _, below = render("results.html", table=table, plot=None).partition("<table")
 
-    assert "No judge is set up." in render("results.html", table=table, plot=None)
+    assert "Two rules are off." in above
+    assert "No judge is set up." in below
     assert [column.label for column in table.columns[:2]] == ["Relative ensemble", "Absolute rank"]
 
 
