@@ -28,7 +28,7 @@ from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
 from leaderboard.operations.startup import open_service
 from leaderboard.publishing import publish
-from leaderboard.publishing.local import STANDINGS_FILE
+from leaderboard.publishing.publication import STANDINGS_FILE
 from leaderboard.service import OPERATOR, Service
 from leaderboard.service.ranking import update_standings
 from leaderboard.store.tables import ON_BOARD, Event, Job

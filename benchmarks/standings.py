@@ -87,7 +87,7 @@ def _kilobytes(service: Service) -> np.ndarray:
             session.scalar(select(func.sum(func.length(column)))) or 0
             for column in (*columns, StoredSnapshot.body, SnapshotPart.body)
         ]
-    return np.array([sum(sizes[: len(columns)]), sum(sizes[len(columns) :])]) / 1000
+    return np.array([sum(sizes[: len(columns)]) / 1000, sum(sizes[len(columns) :]) / 1000])
 
 
 @contextmanager
@@ -127,10 +127,8 @@ def _compare_with_full_play(service: Service) -> None:
     snapshot = current_standings(service)
     for metric in (m for m in (snapshot.metrics if snapshot else ()) if m.votes):
         with service.store.read() as session:
-            lines = np.column_stack(
-                [x.per_line for x in contents.load_column(session, metric).values()]
-            )
-        lines = lines[:, :_COMPARED].astype(np.float64)
+            columns = [x.per_line for x in contents.load_column(session, metric).values()]
+        lines = np.column_stack(columns[:_COMPARED]).astype(np.float64)
         # As few games for each system as it has in a pool of 1,000.
         with patch.object(trueskill, "MAX_GAMES_PER_LINE", 10 * lines.shape[1]):
             in_turns = trueskill.rate(lines)

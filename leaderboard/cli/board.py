@@ -27,7 +27,7 @@ def board(as_json: AsJson = False) -> None:
         return
     metrics = snapshot.metrics if snapshot else []
     headline = snapshot.ensembles[:1] if snapshot else []
-    labels = [column.label for column in (*headline, *metrics)]
+    labels = [x.label for x in headline] + [x.label for x in metrics]
     print_table(
         ["Rank", "Name", "Team", "State", *labels, "Id"],
         (

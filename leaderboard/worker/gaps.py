@@ -41,7 +41,7 @@ class Gaps:
         with self._store.read() as session:
             missing = missing_line_scores(session, self._calibrated.edition)
         failed: Counter[str] = Counter()
-        reasons = []
+        reasons: list[str] = []
         # One entry that always fails must not keep the others from their turn.
         for entry_id in sorted(missing, key=self._failures.__getitem__):
             due = [m for m in missing[entry_id] if comes_late(m) == late]

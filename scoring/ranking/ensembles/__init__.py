@@ -5,6 +5,8 @@ from scoring.ranking.ensembles.base import Ensemble
 from scoring.ranking.ensembles.guarded import GUARDED_ENSEMBLE
 from scoring.ranking.ensembles.relative import RELATIVE
 
+__all__ = ["ABSOLUTE", "ENSEMBLES", "Ensemble"]
+
 ENSEMBLES: dict[str, Ensemble] = {
     ensemble.id: ensemble for ensemble in (GUARDED_ENSEMBLE, ABSOLUTE, RELATIVE)
 }
