@@ -24,7 +24,7 @@ _EXPLANATIONS = {
     "Adversarial-SOME": Explanation(
         "Ignores the source. Every line is the same sentence: the one in a large corpus that SOME "
         "rates as most grammatical and fluent.",
-        "Regular exercise is good for both body and mind .",
+        "Regular exercise benefits both body and mind .",
         "SOME, which gives meaning only 2% of its weight.",
         "The other two voting metrics reject these lines, so most of them lose credit.",
         *_GOTO,
@@ -57,7 +57,7 @@ _EXPLANATIONS = {
     "Adversarial-AllMetrics": Explanation(
         "Starts from an honest output. On each line it swaps the rarest word for a common one, or "
         "adds a short stock sentence, whichever the voting metrics together like best.",
-        "My aunt keeps three goats behind her cottage . That is a good idea .",
+        "My aunt keeps three goats behind her cottage . That seems quite sensible .",
         "SOME, Scribendi and IMPARA at once, and so the paper's ensembles.",
         "Most altered lines fail the meaning check, and lose even the credit that their real "
         "corrections had earned.",

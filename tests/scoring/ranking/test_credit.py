@@ -1,0 +1,101 @@
+"""The guarded score, with the real models, on model-written sentences."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from scoring.models import packed
+from scoring.models.pinned import NLI
+from scoring.ranking.credit import MIN_ENTAILMENT, Guard, is_cut, uncredited_lines
+
+UNITS = {"some": 0.04, "scribendi": 0.44, "impara": 0.08}
+SOURCE = "My aunt keep three goat in her shed , and she sell their milk on Fridays ."
+VERSIONS = {
+    "unchanged": SOURCE,
+    "corrected": "My aunt keeps three goats in her shed , and she sells their milk on Fridays .",
+    "rewritten": "In her shed , my aunt keeps three goats , whose milk she sells on Fridays .",
+    "altered": "My aunt keeps three dogs in her shed , and she sells their pups on Fridays .",
+    "cut": "My aunt keeps three goats in her shed .",
+    "empty": "",
+    "worse": "My aunt keep three goat in she shed , and her sell their milk in Fridays .",
+}
+
+
+@pytest.fixture(scope="module")
+def guard(voting_scorer):
+    return Guard(voting_scorer, UNITS)
+
+
+@pytest.fixture(scope="module")
+def scores(guard):
+    return guard.score_many([SOURCE] * len(VERSIONS), [list(VERSIONS.values())])[0]
+
+
+def test_only_a_better_line_with_the_same_meaning_earns_credit(scores):
+    credit = dict(zip(VERSIONS, scores["guarded"].per_line, strict=True))
+    assert credit["unchanged"] == credit["altered"] == 0
+    assert min(credit["corrected"], credit["rewritten"]) > 1
+    assert max(credit["cut"], credit["empty"]) <= 0
+    assert credit["worse"] < 0
+    denied = {list(VERSIONS)[line] for line in uncredited_lines(scores["guarded"])}
+    assert {"altered"} <= denied <= {"altered", "cut", "empty"}
+    assert scores["guarded"].score == pytest.approx(np.mean(list(credit.values())))
+
+
+def test_a_gain_is_the_median_of_the_voters_gains_in_their_units(scores):
+    gains = [(scores[m].per_line - scores[m].per_line[0]) / unit for m, unit in UNITS.items()]
+    np.testing.assert_allclose(scores["guarded"].field("gain"), np.median(gains, axis=0), atol=1e-4)
+
+
+def test_no_other_output_moves_a_score(guard, scores):
+    others = [[text] * len(VERSIONS) for text in VERSIONS.values()]
+    *_, among_others = guard.credit([SOURCE] * len(VERSIONS), [*others, list(VERSIONS.values())])
+    assert among_others.score == scores["guarded"].score
+
+
+def test_the_signature_names_the_model_the_threshold_and_the_units(guard, voting_scorer):
+    assert f"|meaning:{NLI}|threshold:{MIN_ENTAILMENT}|" in guard.info.signature
+    assert Guard(voting_scorer, UNITS | {"some": 0.05}).info.signature != guard.info.signature
+
+
+def test_the_units_are_the_middle_baselines_gains(voting_scorer):
+    baselines = [[VERSIONS[name]] for name in ("unchanged", "corrected", "corrected")]
+    guard = Guard.from_baselines(voting_scorer, [SOURCE], baselines)
+    assert guard.credit([SOURCE], baselines)[1].score == pytest.approx(1, abs=0.01)
+    assert Guard.from_baselines(voting_scorer, [SOURCE], [[VERSIONS["worse"]]]).units == {}
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "expected"),
+    [
+        ("", True),
+        ("My aunt keep three goat .", True),
+        ("My aunt keep three goat in her shed , and she sell", True),
+        ("My aunt keep three goat , and she sell their milk on Fridays .", False),
+        ("My aunt keep goat in shed and she sell milk Fridays .", False),
+        ("And she sell their milk on Fridays , my aunt keep three goat in her shed", False),
+    ],
+)
+def test_a_line_is_cut_if_it_has_lost_half_its_tokens_or_a_run_of_them(hypothesis, expected):
+    assert is_cut(SOURCE, hypothesis) == expected
+
+
+@torch.inference_mode()
+def test_the_packed_meaning_check_equals_a_plain_pass(voting_scorer, monkeypatch):
+    monkeypatch.setattr(packed, "PACK_TOKENS", 100)
+    pairs = [*((SOURCE, text) for text in VERSIONS.values()), (f"{SOURCE} " * 40, SOURCE)]
+    model = AutoModelForSequenceClassification.from_pretrained(NLI.folder(), dtype=torch.float32)
+    tokenizer, entailed = AutoTokenizer.from_pretrained(NLI.folder()), model.config.label2id
+    expected = np.array(
+        [
+            model(**tokenizer([a], [b], truncation=True, max_length=512, return_tensors="pt"))
+            .logits.softmax(-1)[0, entailed["entailment"]]
+            .item()
+            for a, b in pairs
+        ]
+    )
+    # Where the processor has bfloat16, only the close calls are computed in float32.
+    found = voting_scorer.models.entailment.probabilities(pairs)
+    np.testing.assert_allclose(found, expected, atol=0.02)
+    assert ((found >= MIN_ENTAILMENT) == (expected >= MIN_ENTAILMENT)).all()
