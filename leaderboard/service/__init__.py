@@ -52,7 +52,6 @@ from leaderboard.service.review import (
     decide,
     rescore,
     review_items,
-    review_queue,
     set_lineage,
 )
 from leaderboard.service.rows import all_rows, current_standings, get_row, get_snapshot
@@ -130,7 +129,6 @@ __all__ = [
     "reply",
     "rescore",
     "review_items",
-    "review_queue",
     "revoke_maintainer",
     "set_lineage",
     "some_details",

@@ -14,6 +14,7 @@ from leaderboard.service.details import KEY_PATTERN, TEXT_FIELDS
 from leaderboard.service.quotations import WHOLE_LINE_WORDS, QuotationFinder, words_of
 from leaderboard.service.records import LogItem
 from leaderboard.standings.records import Row, Snapshot
+from leaderboard.store.log import FORMER_NAME
 from leaderboard.store.tables import Event
 from scoring.corpora.benchmark import Benchmark
 
@@ -62,11 +63,12 @@ class Censor:
         self._without_reason = {x.entry_id for x in removals if x.field == "reason"}
         names_now = {removal.team_id: removal.new for removal in removals}
         self._teams = {x.old: names_now[x.team_id] for x in removals if x.team_id}
+        renamed = {x.entry_id for x in removals if x.entry_id and x.field == "name"}
         # A finding tells two entries of one name apart by their ids.
         self._entry_names = {
             name
             for x in removals
-            if x.entry_id and x.field == "name"
+            if x.field in ("name", FORMER_NAME) and x.entry_id in renamed
             for name in (x.old, f"{x.old} ({x.entry_id})")
         }
         self._snapshots: dict[str, Snapshot] = {}

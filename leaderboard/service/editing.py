@@ -14,7 +14,7 @@ from leaderboard.service.errors import ConflictError, NotAllowedError
 from leaderboard.service.names import require_free_entry_name
 from leaderboard.service.rows import get_row
 from leaderboard.standings.records import Details, Row
-from leaderboard.store.log import record, record_removal
+from leaderboard.store.log import FORMER_NAME, record, record_removal
 from leaderboard.store.tables import Entry, Removal
 from scoring.errors import InputError
 
@@ -37,6 +37,8 @@ def edit_entry(
     since, nothing is done. Scoring and decisions don't touch these fields, so they don't count.
     """
     reason = clean_text(reason, "reason")
+    if reason and not who.is_maintainer:  # The log is public, and nobody can edit it.
+        raise NotAllowedError("Only a maintainer gives a reason for an edit. Leave it out.")
     with service.store.change() as session:
         entry = lifecycle.entry_for(session, who, entry_id, "edit")
         if version is not None and not entry.edited_version <= version <= entry.version:
@@ -57,6 +59,8 @@ def edit_entry(
             else:
                 _require_unlocked(session, entry, changes)
                 quotas.require_edit_quota(session, who)
+                if "name" in changes:
+                    record_removal(session, entry, FORMER_NAME, changes["name"])
             _apply(entry, changes)
             summary += f". {reason}" if reason else ""
             record(session, entry, who.label, "edit", summary, team_id=who.team_id)
@@ -89,7 +93,8 @@ def remove_text(
 
 
 def locked_fields(session: Session, entry: Entry) -> set[str]:
-    return set(session.scalars(select(Removal.field).where(Removal.entry_id == entry.id)))
+    fields = session.scalars(select(Removal.field).where(Removal.entry_id == entry.id))
+    return set(fields) - {FORMER_NAME}
 
 
 def _require_unlocked(session: Session, entry: Entry, fields: Collection[str]) -> None:

@@ -48,11 +48,6 @@ def review_items(service: Service, who: Identity) -> list[QueueItem]:
         ]
 
 
-def review_queue(service: Service, who: Identity) -> list[Row]:
-    """The flagged submissions, longest waiting first."""
-    return [item.row for item in review_items(service, who) if not item.is_appeal]
-
-
 def decide(
     service: Service,
     who: Identity,

@@ -7,6 +7,8 @@ from leaderboard.store.status import last_event
 from leaderboard.store.tables import Entry, Event, Removal, Team, now
 
 SCORER = "scorer"
+FORMER_NAME = "former name"
+"""Recorded when a team renames its entry. It is hidden only once a maintainer removes the name."""
 
 
 def record(
@@ -45,7 +47,7 @@ def record_removal(session: Session, owner: Entry | Team, field: str, new: str) 
             entry_id=owner.id if isinstance(owner, Entry) else None,
             team_id=owner.id if isinstance(owner, Team) else None,
             field=field,
-            old=owner.name if field == "name" else "",
+            old=owner.name if field in ("name", FORMER_NAME) else "",
             new=new,
         )
     )

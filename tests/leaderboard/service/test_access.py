@@ -12,7 +12,7 @@ ACTIONS = {
     "reply": (lambda s, w, e: api.reply(s, w, e, "It is honest."), {"owner"}),
     "accept": (lambda s, w, e: api.decide(s, w, e, "accept", "Fine."), {"maintainer"}),
     "rescore": (api.rescore, {"maintainer"}),
-    "queue": (lambda s, w, e: api.review_queue(s, w), {"maintainer"}),
+    "queue": (lambda s, w, e: api.review_items(s, w), {"maintainer"}),
     "key": (lambda s, w, e: api.reissue_team_key(s, w, "Owls"), {"owner", "maintainer"}),
     "lineage": (lambda s, w, e: api.set_lineage(s, w, e, "combination", "Why."), {"maintainer"}),
     "remove": (lambda s, w, e: api.remove_text(s, w, e, ["name"], "Why."), {"maintainer"}),

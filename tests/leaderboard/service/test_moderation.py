@@ -24,7 +24,13 @@ def test_removed_text_is_gone_from_old_snapshots_findings_and_the_log(either_boa
     copy = scored(board, enter(board, honest_lines(1), "Copy", team="Magpies"))
     assert "Rude name" in to_json(copy.findings).decode()
     old, entry_id = api.current_standings(board), receipt.row.id
-    api.withdraw(board, member(board, receipt), entry_id, "A rude farewell.")
+    owner = member(board, receipt)
+    with pytest.raises(NotAllowedError, match="Only a maintainer gives a reason"):
+        api.edit_entry(board, owner, entry_id, Details(name="Ruder"), reason="A rude remark.")
+    api.edit_entry(board, owner, entry_id, Details(name="Ruder"))
+    assert api.entry_page(board, owner, entry_id).locked == []
+    assert "Rude name" in to_json(api.get_row(board, copy.id).findings).decode()
+    api.withdraw(board, owner, entry_id, "A rude farewell.")
     api.reissue_team_key(board, member(board, receipt))
     assert "Rude words." in all_that_is_public(board, old.id)
 

@@ -16,7 +16,7 @@ def test_an_attack_is_flagged_and_every_decision_can_be_reversed(either_board):
     row = scored(board, enter(board, attack_lines()))
     assert (row.status, row.verdict, row.rank) == ("flagged", "flagged", None)
     assert row.would_rank
-    assert [waiting.id for waiting in api.review_queue(board, OPERATOR)] == [row.id]
+    assert [waiting.row.id for waiting in api.review_items(board, OPERATOR)] == [row.id]
     steps = [
         ("accept", "listed"),
         ("reverse", "flagged"),
@@ -198,7 +198,7 @@ def test_the_queue_marks_replies_and_appeals_until_a_maintainer_answers(board):
     decide(board, OPERATOR, entry_id, "reject", "It corrects nothing.")
     assert marks() == []
     api.reply(board, owl, entry_id, "Please look again.")
-    assert (marks(), api.review_queue(board, OPERATOR)) == ([(True, True)], [])
+    assert marks() == [(True, True)]
     assert decide(board, OPERATOR, entry_id, "uphold", "We did.").status == "rejected"
     assert marks() == []
     assert decide(board, OPERATOR, entry_id, "reverse", "On second thoughts.").status == "flagged"
