@@ -62,9 +62,6 @@ class Schedule:
         self._service = service
         self._published: str | None = None
         self._has_ranked = self._judges_are_due = False
-        # A judge at a URL may hang for minutes, so it gets a thread. A local one shares the
-        # scoring thread, because two threads can't safely load models at once.
-        self._judges_are_remote = all(judge.url for judge in service.settings.judges)
         self._tasks = [
             _Task("Ranking", self._rank, lambda: standings_are_outdated(service)),
             _Task("TrueSkill", self._complete, self._awaits_relative),
@@ -73,7 +70,7 @@ class Schedule:
         ]
         if worker:
             self._tasks.append(_Task("Scoring", lambda: self._score(worker), worker.has_work))
-        if worker and self._judges_are_remote:
+        if worker and worker.judges_are_remote:
             self._tasks.append(
                 _Task("Judging", lambda: self._judge(worker), lambda: self._judges_are_due)
             )
@@ -105,7 +102,7 @@ class Schedule:
         with suppress(StoreError):  # The task for ranking reports it.
             self._rank()
         self._judges_are_due = True
-        if not self._judges_are_remote:
+        if not worker.judges_are_remote:
             self._judge(worker)
         try:
             worker.warm()

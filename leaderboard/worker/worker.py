@@ -51,7 +51,10 @@ class Worker:
         self.stopping = threading.Event()
         self.lease: Lease | None = None
         self.busy_since: float | None = None
-        """When the work under way last showed a sign of life."""
+        """When the work on the scoring thread last showed a sign of life."""
+        # A judge at a URL may hang for minutes, so it gets a thread. A local one shares the
+        # scoring thread, because two threads can't safely load models at once.
+        self.judges_are_remote = all(judge.url for judge in service.settings.judges)
         self._store, self._settings = service.store, service.settings
         self._show = progress
         self._scorer = make_scorer(service)
@@ -88,13 +91,14 @@ class Worker:
         """
 
         def report(stage: str, done: int, total: int) -> None:
-            self._give_way()
+            self._give_way(is_watched=not self.judges_are_remote)
             self._show("Judging", done, total)
 
         try:
             return self._gaps.fill(report, late=True) if self._gaps else []
         finally:
-            self.busy_since = None
+            if not self.judges_are_remote:
+                self.busy_since = None
 
     def warm(self) -> None:
         """Spend idle time on making the next entry quicker, and give way to any that comes."""
@@ -120,10 +124,11 @@ class Worker:
             with suppress(LeaseLostError):
                 lease.renew()
 
-    def _give_way(self, *_: object) -> None:
+    def _give_way(self, *_: object, is_watched: bool = True) -> None:
         if self.stopping.is_set() or self.lease or self.has_work():
             raise StoppedError
-        self.busy_since = time.monotonic()
+        if is_watched:
+            self.busy_since = time.monotonic()
 
     def _restore_lost_scores(self) -> None:
         """Before any entry, because no new standings can be made without them."""

@@ -57,6 +57,15 @@ def test_a_judge_without_a_vote_comes_after_the_rank_and_changes_nothing_else(ju
     assert after.row.model_dump(exclude=late) == before.row.model_dump(exclude=late)
 
 
+def test_a_remote_judge_does_not_hide_that_scoring_has_stalled(judged_board, judge):
+    worker = Worker(judged_board)
+    worker.drain()
+    worker.busy_since = 1.0
+    worker.judge()
+    assert judge.requests
+    assert worker.busy_since == 1.0
+
+
 def test_a_judge_gives_way_to_a_new_entry(judged_board, judge):
     board, entered = judged_board, []
 
