@@ -29,6 +29,7 @@ class Fingerprint(BaseModel):
 
     store_schema: str
     restored_at: str | None
+    mended_at: str | None = None
     last_numbers: dict[str, int]
     """For each table of numbered rows. Those are only ever added to."""
     hashes: dict[str, dict[str, str]]
@@ -36,7 +37,8 @@ class Fingerprint(BaseModel):
 
     def continues(self, earlier: "Fingerprint") -> bool:
         """Whether the difference between the two can be told as added and altered rows."""
-        if (self.store_schema, self.restored_at) != (earlier.store_schema, earlier.restored_at):
+        fields = {"store_schema", "restored_at", "mended_at"}
+        if self.model_dump(include=fields) != earlier.model_dump(include=fields):
             return False
         return all(keys.keys() <= self.hashes[name].keys() for name, keys in earlier.hashes.items())
 
@@ -67,6 +69,7 @@ def take_fingerprint(session: Session) -> Fingerprint:
     return Fingerprint(
         store_schema=database.SCHEMA,
         restored_at=status.get(session, RESTORED_AT),
+        mended_at=status.get(session, status.MENDED_AT),
         last_numbers=last_numbers,
         hashes=hashes,
     )

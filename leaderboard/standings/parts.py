@@ -19,7 +19,8 @@ from sqlalchemy.orm import Session
 from leaderboard.standings.placings import PLACING_FIELDS, place
 from leaderboard.standings.pool import Measure, measures_in
 from leaderboard.standings.records import Row, Snapshot
-from leaderboard.store.tables import SnapshotPart, StoredSnapshot
+from leaderboard.store import status
+from leaderboard.store.tables import SnapshotPart, StoredSnapshot, now
 
 _DAMAGE = (zlib.error, ValueError, LookupError, TypeError)
 _NOT_IN_A_ROWS_PART = {*PLACING_FIELDS, "snapshot"}
@@ -102,6 +103,7 @@ def _keep(session: Session, texts: Sequence[bytes]) -> list[int]:
             session.add(parts[checksum])
         elif _unpacked(parts[checksum].body) != text:
             parts[checksum].body = zlib.compress(text)
+            status.put(session, status.MENDED_AT, now())
     return [parts[checksum].number for checksum in checksums]
 
 

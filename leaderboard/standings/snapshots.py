@@ -12,6 +12,7 @@ from leaderboard.store.tables import StoredSnapshot
 
 _NEWEST_FIRST = select(StoredSnapshot).order_by(StoredSnapshot.number.desc())
 _STAND_INS = 3
+_KEPT = 8
 
 
 def newest_stored(session: Session) -> StoredSnapshot | None:
@@ -20,7 +21,7 @@ def newest_stored(session: Session) -> StoredSnapshot | None:
 
 class Snapshots:
     def __init__(self) -> None:
-        self._newest: Snapshot | None = None
+        self._recent: dict[str, Snapshot] = {}
 
     def newest(self, session: Session) -> Snapshot | None:
         found = self.newest_with_record(session)
@@ -30,7 +31,6 @@ class Snapshots:
         """Until a damaged snapshot is mended, one from just before it stands in."""
         for stored in session.scalars(_NEWEST_FIRST.limit(1 + _STAND_INS)).all():
             if snapshot := self._read(session, stored):
-                self._newest = snapshot
                 return stored, snapshot
         return None
 
@@ -44,11 +44,11 @@ class Snapshots:
         return snapshot
 
     def newest_is_damaged(self, session: Session) -> bool:
-        """By the store, and not by the copy in memory, which is then forgotten."""
+        """By the store, and not by the copies in memory, which are then forgotten."""
         stored = newest_stored(session)
         if stored is None or parts.read(session, stored):
             return False
-        self._newest = None
+        self._recent = {}
         return True
 
     def add(self, session: Session, draft: Snapshot, edition: str, pool_key: str) -> None:
@@ -81,8 +81,11 @@ class Snapshots:
         )
 
     def _read(self, session: Session, stored: StoredSnapshot) -> Snapshot | None:
-        known = self._newest
-        return known if known and known.id == stored.id else parts.read(session, stored)
+        snapshot = self._recent.get(stored.id) or parts.read(session, stored)
+        if snapshot:  # A new dict each time, since several threads read it.
+            others = [x for x in self._recent.items() if x[0] != stored.id]
+            self._recent = dict([*others[-_KEPT:], (stored.id, snapshot)])
+        return snapshot
 
 
 def _text_of(snapshot: Snapshot) -> str:

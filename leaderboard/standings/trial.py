@@ -12,7 +12,7 @@ from leaderboard.standings.pool import measure, with_ratings
 from leaderboard.standings.records import Ensembles, Headline, Row
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
-from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES
+from scoring.ranking.ensembles import ABSOLUTE
 
 _ONLY_OF_ENTRIES = ("id", "status", "submitted_at", "status_since")
 
@@ -38,13 +38,8 @@ def trial_row(
     )
 
 
-def among_baselines(
-    row: Row, output: Output, known: KnownOutputs, headline: Headline, *, relative: bool = True
-) -> Row:
-    """The row with the places that it would take. Unchanged if no metric votes.
-
-    Without `relative`, TrueSkill is played only if the headline needs it.
-    """
+def among_baselines(row: Row, output: Output, known: KnownOutputs, headline: Headline) -> Row:
+    """The row with the places that it would take. Unchanged if no metric votes."""
     shared = output.scores.keys() & known.unchanged.scores.keys() - {GUARDED}
     metrics = [lines.metric for metric, lines in output.scores.items() if metric in shared]
     if not any(metric.votes for metric in metrics):
@@ -52,9 +47,7 @@ def among_baselines(
     baselines = {str(i): x for i, x in enumerate([*known.baselines, known.unchanged])}
     rows = [row, *(trial_row(x, {}, ()).model_copy(update={"id": i}) for i, x in baselines.items())]
     scores = {row.id: output.scores} | {i: x.scores for i, x in baselines.items()}
-    measures = measure(rows, scores.keys(), scores)
-    if relative or ENSEMBLES[headline].needs_ratings:
-        measures = with_ratings(rows, measures, scores)
+    measures = with_ratings(rows, measure(rows, scores.keys(), scores), scores)
     if headline == GUARDED and not all(x.guarded for x in rows):
         headline = ABSOLUTE.id
     [placed] = [x for x in place(rows, measures, metrics, headline) if x.id == row.id]

@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import delete, select, tuple_
 from sqlalchemy.orm import Session
 
-from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText
+from leaderboard.store import status
+from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText, now
 from scoring.cache import Numbers, content_key
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.scorer import Scores
@@ -94,7 +95,9 @@ def unreadable_scores(session: Session) -> list[tuple[str, bytes]]:
 
 def discard_scores(session: Session, keys: Collection[tuple[str, bytes]]) -> None:
     key = tuple_(EntryScores.entry_id, EntryScores.signature_key)
-    session.execute(delete(EntryScores).where(key.in_(keys)))
+    if keys:
+        session.execute(delete(EntryScores).where(key.in_(keys)))
+        status.put(session, status.MENDED_AT, now())
 
 
 def _read(row: EntryScores) -> LineScores | None:

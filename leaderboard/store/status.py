@@ -14,6 +14,8 @@ EDITION_SEEN_AT = "edition_seen_at"
 """When a scorer that works in that edition was last seen."""
 SCORER = "scorer"
 """When a scorer was last seen, and what holds it up."""
+MENDED_AT = "mended_at"
+"""When damaged rows were last overwritten, which a copy made meanwhile may still hold."""
 PUBLISHING = "publishing"
 """A sentence for the page while publishing is behind; None otherwise."""
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
+from sqlalchemy import update
 
 from leaderboard.operations.backups import back_up, restore
 from leaderboard.publishing import pace, publish, state
@@ -24,6 +25,7 @@ from leaderboard.service import (
 )
 from leaderboard.service.ranking import update_standings
 from leaderboard.store import StoreError
+from leaderboard.store.tables import SnapshotPart
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError, InputError
 from tests.hub_stand_in import Repo
@@ -82,6 +84,18 @@ def test_a_long_journal_is_folded_into_one_file(hub, container, monkeypatch):
     work_once(board)
     assert len(hub.repos[NAME].files) == 1
     enter(board, honest_lines(2))
+    assert durable_rows(container()) == durable_rows(board)
+
+
+def test_damage_that_reached_the_state_dataset_is_mended_there_too(container, monkeypatch):
+    board = container()
+    work_once(board)
+    with board.store.write() as session:
+        session.execute(update(SnapshotPart).values(body=b"noise"))
+    with monkeypatch.context() as patch:
+        patch.setattr(state, "MAX_FILES", 0)
+        publish(board)
+    work_once(board)
     assert durable_rows(container()) == durable_rows(board)
 
 
