@@ -155,7 +155,7 @@ def _as_row(row: "Reproduced") -> dict[str, object]:
         "relative": placing.relative_scores,
         "ensemble": {
             "absolute": placing.absolute.score,
-            "relative": placing.relative and placing.relative.score,
+            "relative": placing.relative.score,
             "relative_with_printed_judges": row.relative_with_printed_judges,
         },
         "findings": [],

@@ -19,6 +19,7 @@ from leaderboard.store.contents import load_scores
 from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import GUARDED
+from scoring.ranking.ensembles import ENSEMBLES
 
 _TEXT, _FLAG, _COUNT, _NUMBER = Value("string"), Value("bool"), Value("int32"), Value("float64")
 _TIME = Value("timestamp[us, tz=UTC]")
@@ -52,7 +53,7 @@ class _Column:
 def _step(value: Any, key: str | int) -> object:
     if value is None or isinstance(value, dict):
         return (value or {}).get(key)
-    return value[key] if isinstance(key, int) else getattr(value, key)
+    return value[key] if isinstance(key, int) else getattr(value, key, None)
 
 
 def column_name(metric: MetricInfo) -> str:
@@ -98,18 +99,15 @@ def line_scores(session: Session, row: Row, metrics: Sequence[MetricInfo]) -> Ta
 def _standings(snapshot: Snapshot) -> Table:
     columns = _fields(_COUNT, "rank") | _fields(_TEXT, "name", "team", "kind", "status", "lineage")
     columns |= _fields(_COUNT, "would_rank", "combination_rank")
+    for ensemble in ENSEMBLES:
+        columns[f"{ensemble}_ensemble"] = _Column(_NUMBER, "ensemble", ensemble)
+        columns[f"{ensemble}_rank"] = _Column(_COUNT, "places", ensemble)
     columns |= {
-        "guarded_ensemble": _Column(_NUMBER, "ensemble", "guarded"),
         "guarded_ensemble_low": _Column(_NUMBER, "guarded", "interval", 0),
         "guarded_ensemble_high": _Column(_NUMBER, "guarded", "interval", 1),
-        "guarded_rank": _Column(_COUNT, "places", "guarded"),
         "uncredited_lines": _Column(_COUNT, "guarded", "uncredited_lines"),
-        "absolute_rank": _Column(_COUNT, "places", "absolute"),
         "absolute_rank_low": _Column(_COUNT, "places", "interval", 0),
         "absolute_rank_high": _Column(_COUNT, "places", "interval", 1),
-        "relative_rank": _Column(_COUNT, "places", "relative"),
-        "absolute_ensemble": _Column(_NUMBER, "ensemble", "absolute"),
-        "relative_ensemble": _Column(_NUMBER, "ensemble", "relative"),
     }
     for metric in snapshot.metrics:
         name = column_name(metric)

@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.progress import Progress, silent
-from scoring.ranking.pool import Placing, rank_pool
 from scoring.ranking.ranks import mean_rank
 from scoring.scorer import Scorer, Scores
+from scoring.studies.placings import Placing, rank_pool
 from scoring.studies.results import StudyResult
 
 METRICS = ("some", "scribendi", "impara")

@@ -8,9 +8,9 @@ from scipy.stats import pearsonr, spearmanr
 
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.base import LineScores
-from scoring.ranking.pool import rank_pool
 from scoring.ranking.ranks import rank
 from scoring.scorer import Scores
+from scoring.studies.placings import rank_pool
 from scoring.studies.results import NO_FIGURE, StudyResult
 from scoring.studies.seeda_data import Judgments, Preference
 

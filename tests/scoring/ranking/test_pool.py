@@ -4,7 +4,7 @@ from scipy import stats
 
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.ranking.bootstrap import interval, paired_test
-from scoring.ranking.pool import rank_pool
+from scoring.ranking.pool import rank_intervals, voters_of
 from scoring.ranking.ranks import mean_rank, rank
 
 
@@ -40,15 +40,13 @@ def test_intervals_span_only_the_systems_that_cannot_be_told_apart():
     pool = {
         n: {"m": scores(x), "shown": scores(-x, "shown", votes=False)} for n, x in lines.items()
     }
-    placings = rank_pool(pool, {})
-    assert [x.interval for x in placings.values()] == [(1, 1), (2, 3), (2, 3), (4, 4)]
-    assert placings["best"].metric_ranks == {"m": 1, "shown": 4}
-    assert (placings["best"].absolute.rank, placings["best"].relative.rank) == (1, 1)
+    intervals = rank_intervals(voters_of(list(pool.values())), len(pool))
+    assert intervals.T.tolist() == [[1, 1], [2, 3], [2, 3], [4, 4]]
 
 
 def test_different_signatures_are_never_ranked_together():
     with pytest.raises(ValueError, match="signatures"):
-        rank_pool({"a": {"m": scores([1])}, "b": {"m": scores([2], signature="v2")}}, {})
+        voters_of([{"m": scores([1])}, {"m": scores([2], signature="v2")}])
 
 
 def test_the_paired_test_agrees_with_a_paired_t_test():
