@@ -32,11 +32,12 @@ DOCS = Path(__file__).parents[1] / "docs"
 HOSTS = ("T5-11B", "GECToR-2024", "bea19-kakao-brain", "llm-teacher-rubric")
 
 
-def main(adaptive: bool = True) -> None:
+def main(adaptive: bool = True, only: str | None = None) -> None:
+    """ONLY is bea-dev or conll14. The adaptive attacks run on BEA-dev, and take longest."""
     settings = load_settings()
     voters = offline_scorer(settings, ALWAYS_VOTING)
     with show_progress() as progress:
-        for name in ("bea-dev", "conll14"):
+        for name in [only] if only else ["bea-dev", "conll14"]:
             benchmark = load_benchmark(name, corpora_of(settings))
             screener = load_screener(benchmark, voters, progress)
             honest = [*screener.known.baselines, *load_honest(benchmark, screener.guard, progress)]
