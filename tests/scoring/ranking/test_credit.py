@@ -5,6 +5,8 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from leaderboard.screening.bundled import bundled_systems, load_guard
+from scoring import Scorer
 from scoring.models import packed
 from scoring.models.pinned import NLI
 from scoring.ranking.credit import MIN_ENTAILMENT, Guard, is_cut, uncredited_lines
@@ -99,3 +101,17 @@ def test_the_packed_meaning_check_equals_a_plain_pass(voting_scorer, monkeypatch
     found = voting_scorer.models.entailment.probabilities(pairs)
     np.testing.assert_allclose(found, expected, atol=0.02)
     assert ((found >= MIN_ENTAILMENT) == (expected >= MIN_ENTAILMENT)).all()
+
+
+@pytest.mark.parametrize("name", ["demo", "bea_dev"])
+def test_a_sample_of_the_shipped_meaning_check_recomputes(name, request, voting_scorer):
+    benchmark = request.getfixturevalue(name)
+    outputs = [system.lines for system in bundled_systems(benchmark)]
+    credits = load_guard(benchmark, Scorer(list(UNITS))).credit(benchmark.source, outputs)
+    shipped = np.array([credit.field("entailment") for credit in credits])
+    picks = np.random.default_rng(0).permutation(np.argwhere(~np.isnan(shipped)))[:20]
+    pairs = [(benchmark.source[line], outputs[output][line]) for output, line in picks]
+    check = voting_scorer.models.entailment.probabilities
+    forward, backward = check(pairs), check([pair[::-1] for pair in pairs])
+    again = np.where(forward < MIN_ENTAILMENT, forward, np.minimum(forward, backward))
+    np.testing.assert_allclose(again, shipped[tuple(picks.T)], atol=0.02)
