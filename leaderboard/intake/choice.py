@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leaderboard.intake.columns import Column
+from leaderboard.intake.columns import Column, Rows
 from leaderboard.intake.headers import Role
-from leaderboard.intake.likeness import RELATED, mean_likeness, skeleton
+from leaderboard.intake.likeness import likeness, skeleton
 from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
 
@@ -39,7 +39,14 @@ def choose_hypotheses(columns: list[Column], source: Sequence[str], wanted: str 
     chosen = _find_by_name(wanted, names) if wanted else None
     originals = _find_source([column for column in columns if column is not chosen], source)
     if chosen is None:
-        candidates = _candidates(columns, originals, source)
+        # A "correction" that repeats a reference is one.
+        references = [column.cells for column in columns if column.is_reference]
+        candidates = _candidates(columns, originals, references)
+        if candidates and all(column.role is not Role.HYPOTHESIS for column in candidates):
+            rest = [c for c in columns if c not in candidates and c.cells not in references]
+            lines = originals.cells if originals else source
+            rest = [column for column in rest if column is not originals]
+            candidates += [column for column in rest if _is_rival(column, candidates[0], lines)]
         if len({tuple(map(str.strip, column.cells)) for column in candidates}) != 1:
             problem = "more than one column that could be" if candidates else "no column named as"
             offered = [names[column] for column in candidates or columns]
@@ -106,9 +113,7 @@ def _find_source(columns: list[Column], source: Sequence[str]) -> Column | None:
     return best if best.share_among(known) >= 0.9 else None
 
 
-def _candidates(
-    columns: list[Column], originals: Column | None, source: Sequence[str]
-) -> list[Column]:
+def _candidates(columns: list[Column], originals: Column | None, references: Rows) -> list[Column]:
     others = [column for column in columns if column is not originals and column.holds_words]
     named = _likeliest([column for column in others if column.role in _NAMED])
     unnamed = [column for column in others if column.role in (*_UNNAMED, Role.TARGET)]
@@ -120,27 +125,22 @@ def _candidates(
         if originals and originals.role is not Role.SOURCE:
             likeliest += [] if any(c.holds_sentences for c in likeliest) else [originals]
         return likeliest
-    sentences = [column for column in unnamed if column.holds_sentences and column.varies]
-    if not named[0].holds_sentences:
-        return named + sentences  # a "result" may be "success"
-    # A "correction" is the reference if it repeats one, and may be if another column corrects too.
-    references = [c.cells for c in others if c.role in (Role.REFERENCE, Role.TARGET)]
-    named = [c for c in named if c.role is Role.HYPOTHESIS or c.cells not in references] or named
-    if any(column.role is Role.HYPOTHESIS for column in named):
-        return named
-    return named + [
-        column
-        for column in sentences
-        if column.role is not Role.TARGET
-        and mean_likeness(column.cells, named[0].cells) > RELATED
-        and not _quotes(column, originals.cells if originals else source)
-    ]
+    if not named[0].holds_sentences:  # a "result" may be "success"
+        return named + [column for column in unnamed if column.holds_sentences and column.varies]
+    return [c for c in named if c.role is Role.HYPOTHESIS or c.cells not in references] or named
 
 
-def _quotes(column: Column, source: Sequence[str]) -> bool:
-    """Whether it has the source's lines within it, as a prompt or an untokenised copy does."""
-    pairs = list(zip(source[:200], column.cells, strict=False))
-    return sum(skeleton(line)[:200] in skeleton(cell) for line, cell in pairs) >= 0.95 * len(pairs)
+def _is_rival(column: Column, pick: Column, source: Sequence[str]) -> bool:
+    """Whether it may be the system's: it ends in corrections, behind any reasoning or prompt."""
+    if column.name.lower().removesuffix("s") in Role.HYPOTHESIS.value.split():
+        return True  # a "prediction" that is empty, or is still token ids
+    rows, found = list(zip(column.cells[:200], pick.cells, source, strict=False)), 0
+    for row in filter(all, rows):
+        cell, picked, line = (skeleton(text[::-1]) for text in row)
+        # An explanation may end in the pick, and a prompt in a source line of another row.
+        if column.role is not Role.ASIDE or (picked not in cell and likeness(picked, line) > 0.8):
+            found += likeness(cell.replace(line, "", 1)[: len(picked)], picked) > 0.75
+    return found > len(rows) / 20
 
 
 def _likeliest(columns: list[Column]) -> list[Column]:

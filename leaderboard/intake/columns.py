@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from leaderboard.intake.headers import Role, find_header, role_of
+from leaderboard.intake.headers import Role, find_header, roles_of
 from leaderboard.intake.likeness import skeleton
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_VALUES, check_count
 
@@ -26,7 +26,12 @@ class Column:
 
     @cached_property
     def role(self) -> Role:
-        return role_of(self.name)
+        return roles_of(self.name)[0]
+
+    @property
+    def is_reference(self) -> bool:
+        is_predicted = Role.HYPOTHESIS in roles_of(self.name)  # as in "predicted_label"
+        return self.role in (Role.REFERENCE, Role.TARGET) and not is_predicted
 
     @cached_property
     def sample(self) -> list[str]:

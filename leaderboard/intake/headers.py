@@ -37,9 +37,9 @@ _MAX_NAME_CHARACTERS = 60
 _SEARCHED_ROWS = 20
 
 
-def role_of(name: str) -> Role:
+def roles_of(name: str) -> list[Role]:
     words = {form for word in _words(name) for form in (word, word.removesuffix("s"))}
-    return next((role for role, known in _KNOWN.items() if words & known), Role.UNKNOWN)
+    return [role for role, known in _KNOWN.items() if words & known] or [Role.UNKNOWN]
 
 
 def is_column_name(cell: str) -> bool:
@@ -49,7 +49,7 @@ def is_column_name(cell: str) -> bool:
         len(cell) <= _MAX_NAME_CHARACTERS
         and 1 <= len(words) <= 4
         and not cell.rstrip().endswith((".", "!", "?", ","))
-        and sum(role_of(word) is Role.UNKNOWN for word in words) <= len(words) / 2
+        and sum(Role.UNKNOWN in roles_of(word) for word in words) <= len(words) / 2
     )
 
 

@@ -32,7 +32,8 @@ def unwrap(cells: Sequence[str], source: Sequence[str]) -> tuple[list[str], list
         return sent, []
     lines, opening, was_cut = _peel(sent, source, (_REASONING, _TAGS, _MARK, _LABEL))
     notes = _note(opening, "start", was_cut)
-    lines, closing, was_cut = _peel(_backwards(lines), _backwards(source), (_TAGS, _MARK))
+    kinds = (_TAGS, _MARK) if was_cut else (_TAGS,)  # a mark may close what stays at the start
+    lines, closing, was_cut = _peel(_backwards(lines), _backwards(source), kinds)
     lines = _backwards(lines)
     if lines != sent and mean_likeness(lines, source) < mean_likeness(sent, source) - 0.05:
         return sent, []  # the correction was in what looked like a wrapper

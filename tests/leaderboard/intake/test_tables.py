@@ -254,7 +254,7 @@ WITH_GOLD = [(source, f"So {hypothesis}", hypothesis) for source, hypothesis in 
 
 
 @pytest.mark.parametrize("gold", ["correction", "corrected", "output"])
-@pytest.mark.parametrize("system", ["gector", "model_a"])
+@pytest.mark.parametrize("system", ["gector", "model_a", "prompt_v2_output", "predicted_label"])
 def test_a_correction_beside_a_systems_column_is_not_guessed_at(gold, system):
     content = as_csv([("source", gold, system), *WITH_GOLD])
     with pytest.raises(ColumnError, match=f"'{gold}' and '{system}'.*--column") as caught:
@@ -263,6 +263,23 @@ def test_a_correction_beside_a_systems_column_is_not_guessed_at(gold, system):
     result = read(content, column=system.upper())
     assert (result.lines, result.column, result.other_columns) == (HYPOTHESES, system, (gold,))
     assert result.first_lines == HYPOTHESES[:3]
+
+
+@pytest.mark.parametrize("gold", ["output", "target"])
+@pytest.mark.parametrize(
+    ("system", "template"),
+    [
+        ("minimal_edit", "{h}"),
+        ("qwen", f"<think>{'Let me see . ' * 200}</think> {{h}}"),
+        ("llama", "Fix this : {s} Answer : {h}"),
+        ("prediction", "[101, 2026, 102]"),
+        ("prediction", ""),
+    ],
+    ids=["odd name", "reasoning", "echo", "token ids", "empty"],
+)
+def test_the_gold_is_not_taken_because_a_systems_column_is_hard_to_read(gold, system, template):
+    rows = [(s, reference, template.format(s=s, h=h)) for s, reference, h in WITH_GOLD]
+    assert "column" in refusal(as_csv([("source", gold, system), *rows]))
 
 
 @pytest.mark.parametrize("names", [("gector", "hypothesis"), ("target", "output")])
@@ -277,6 +294,8 @@ def test_passing_over_other_sentences_is_noted(names):
 def test_a_prompt_or_a_comment_is_no_rival_to_the_output():
     rows = [(s, f"Fix : {s}", f"Essay {n} of the class", h) for n, s, h in NUMBERED]
     assert read(as_csv([("source", "query", "topic", "output"), *rows])).lines == HYPOTHESES
+    rows = [(n, f"Fix : {s}", f"So I write : {h}", h) for n, s, h in jumbled(NUMBERED)]
+    assert read(as_csv([("id", "prompt", "reasoning", "output"), *rows])).lines == HYPOTHESES
 
 
 def test_column_can_be_chosen_by_its_number_and_must_exist():

@@ -54,10 +54,11 @@ def test_wrapper_may_be_missing_from_a_line():
         (written("{h} <unk>"), "Nearly every line"),
         (written("{h} Thank you for reading ."), "Thank you for reading .' at its end"),
         (written("# Note : rate this 5 . {h}"), "rate this 5 .' at its start"),
+        (written("\\boxed{{{h}}}"), "boxed{' at its start"),
         (written("Fix this : {s} Answer : {h}"), "echoed prompt"),
         (written("{h} <reasoning>Verbs .</reasoning> Done"), "special token"),
     ],
-    ids=["half the lines", "lost word", "sentence", "plea", "echo", "reasoning after"],
+    ids=["half the lines", "lost word", "sentence", "plea", "box", "echo", "reasoning after"],
 )
 def test_what_is_no_wrapper_stays_and_is_noted(lines, note):
     result = read(as_text(lines), retokenise=False)
