@@ -63,7 +63,7 @@ def compare(
             *filter(None, [source, gold]),
         ]
         check_per_line_file(per_line, inputs)
-    test_set = run.open_test_set(settings, source, gold, references)
+    test_set = run.open_test_set(settings, source, gold, references, as_is)
     scorer = run.choose_scorer(settings, metrics, test_set)
     scorer = scorer if metric_ids(metrics) else _usual(scorer, test_set)
     read = offline.read_outputs(

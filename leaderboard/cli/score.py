@@ -34,7 +34,7 @@ def score(
     settings, references = load_settings(), references or []
     if per_line:
         check_per_line_file(per_line, [*files, *references, *filter(None, [source, gold])])
-    test_set = run.open_test_set(settings, source, gold, references)
+    test_set = run.open_test_set(settings, source, gold, references, as_is)
     scorer = run.choose_scorer(settings, metrics, test_set)
     read = offline.read_outputs(
         [str(file) for file in files], test_set, retokenise=not as_is, column=column

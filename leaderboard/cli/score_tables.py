@@ -52,7 +52,7 @@ class _Result:
         found = self.difference or Difference(math.nan, math.nan, math.nan, math.nan)
         return {
             "Difference": self._show(found.delta, signed=True),
-            "95% interval": self._range(found.low, found.high),
+            "95% interval": self._range(found.low, found.high, signed=True),
             "p": _p_value(found.p_value),
         }
 
@@ -62,8 +62,9 @@ class _Result:
     def _show(self, value: float, *, signed: bool = False) -> str:
         return "" if math.isnan(value) else self.lines.metric.format(value, signed=signed)
 
-    def _range(self, low: float, high: float) -> str:
-        return "" if math.isnan(low) else f"[{self._show(low)}, {self._show(high)}]"
+    def _range(self, *ends: float, signed: bool = False) -> str:
+        low, high = (self._show(end, signed=signed) for end in ends)
+        return low and f"[{low}, {high}]"
 
 
 def print_scores(outputs: Sequence[Output], tested: Sequence[Tested], test_set: TestSet) -> None:
@@ -125,7 +126,7 @@ def as_latex(
     caption = (
         rf"Results on {title}. Intervals, and two-sided $p$-values against {first}, are from a "
         rf"paired bootstrap over its {len(test_set.source):,} lines with {DRAWS:,} draws. "
-        f"Re-tokenised: {which or 'none'}. Signatures:"
+        f"Outputs re-tokenised to match the source: {which or 'none'}. Signatures:"
     )
     tables = [_booktabs(groups, lambda x: x.score() | {"p": x.test()["p"]}, caption, signatures)]
     if test_set.subsets:
@@ -144,7 +145,7 @@ def _results(
             lines := output.scores[metric],
             tests.intervals[metric],
             tests.differences.get(metric),
-            {name: lines.subset(span).score for name, span in test_set.subsets.items()},
+            {name: lines.score_on(span) for name, span in test_set.subsets.items()},
         )
         for metric in outputs[0].scores
         for output, tests in zip(outputs, tested, strict=True)

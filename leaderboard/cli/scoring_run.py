@@ -39,12 +39,19 @@ PerLine = Annotated[
 
 
 def open_test_set(
-    settings: Settings, source: Path | None, gold: Path | None, references: Sequence[Path]
+    settings: Settings,
+    source: Path | None,
+    gold: Path | None,
+    references: Sequence[Path],
+    as_is: bool,
 ) -> "TestSet":
     from leaderboard.operations.offline import TestSet, read_test_set
 
     if source or gold or references:
-        return read_test_set(source, gold, references)
+        test_set = read_test_set(source, gold, references, retokenise=not as_is)
+        for note in test_set.notes:
+            remark(note)
+        return test_set
     return TestSet.of(load_home(settings).benchmark)
 
 

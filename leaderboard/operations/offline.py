@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from operator import ne
 from pathlib import Path
 
-from leaderboard.intake import Intake, read_hypotheses, read_source, read_upload
+from leaderboard.intake import ColumnError, Intake, read_hypotheses, read_source, read_upload
+from leaderboard.intake.likeness import mean_likeness
 from leaderboard.screening import Output, Screener, screen
 from leaderboard.screening.bundled import as_submitted, systems_as_published
 from leaderboard.standings.records import Headline, Row
@@ -21,6 +23,8 @@ from scoring.scorer import Scorer
 
 # Re-tokenising changes up to 5% of the lines of a tokenised file, and nearly all of another's.
 _TOKENISED_SLIPS = 0.25
+# Even a fluent rewrite is far more like its source than this, and other sentences are less.
+_LEAST_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class TestSet:
     subsets: Mapping[str, range] = field(default_factory=dict)
     benchmark: Benchmark | None = None
     """None for a test set that was given as files, and so has no baselines."""
+    notes: Sequence[str] = ()
 
     @classmethod
     def of(cls, benchmark: Benchmark) -> "TestSet":
@@ -48,7 +53,9 @@ class Hypotheses:
     kind: str = "submission"
 
 
-def read_test_set(source: Path | None, gold: Path | None, references: Sequence[Path]) -> TestSet:
+def read_test_set(
+    source: Path | None, gold: Path | None, references: Sequence[Path], *, retokenise: bool
+) -> TestSet:
     sentences = _read_gold(gold) if gold else None
     if source:
         lines = read_source(read_upload(source), filename=source.name)
@@ -56,9 +63,15 @@ def read_test_set(source: Path | None, gold: Path | None, references: Sequence[P
         lines = tuple(sentence.source for sentence in sentences)
     else:
         raise InputError("--ref needs the sentences that it corrects. Give --source or --gold too.")
-    if texts := [_read_file(x, read_upload(x), lines, False).lines for x in references]:
-        sentences = with_references(lines, texts, sentences)
-    return TestSet((gold or source or Path()).name, lines, sentences)
+    title = (gold or source or Path()).name
+    read = [_read_reference(path, lines, retokenise) for path in references]
+    if read:
+        sentences = with_references(lines, [reference.lines for reference in read], sentences)
+        title += f" with {len(read)} reference{'s' * (len(read) > 1)}"
+    notes = [
+        f"{x}: {note}" for x, each in zip(references, read, strict=True) for note in each.notes
+    ]
+    return TestSet(title, lines, sentences, notes=notes)
 
 
 def read_outputs(
@@ -127,14 +140,35 @@ def _read_gold(path: Path) -> list[M2Sentence]:
 
 
 def _read_output(path: Path, test_set: TestSet, retokenise: bool, column: str | None) -> Hypotheses:
-    content = read_upload(path)
-    intake = _read_file(path, content, test_set.source, retokenise, column)
     if retokenise and test_set.gold and not test_set.benchmark:
-        # Mending a tokenised file's few slips would move its score from the official scorers'.
-        as_is = _read_file(path, content, test_set.source, False, column)
-        if sum(map(ne, intake.lines, as_is.lines)) <= _TOKENISED_SLIPS * len(as_is.lines):
-            intake, retokenise = as_is, False
+        intake, retokenise = _read_as_tokens(path, test_set.source, column)
+    else:
+        intake = _read_file(path, read_upload(path), test_set.source, retokenise, column)
     return Hypotheses(path.stem, intake.lines, retokenise, intake.notes)
+
+
+def _read_reference(path: Path, source: Sequence[str], retokenise: bool) -> Intake:
+    """Intake looks for a system's column, so it must have no choice here."""
+    with suppress(ColumnError):
+        if retokenise:
+            intake, _ = _read_as_tokens(path, source)
+        else:
+            intake = _read_file(path, read_upload(path), source, False)
+        if mean_likeness(intake.lines, source) < _LEAST_LIKENESS:
+            raise InputError(f"{path} holds corrections of other sentences than the source's.")
+        if not intake.other_columns:
+            return intake
+    raise InputError(f"{path} has several columns. Give each annotator's text as plain lines.")
+
+
+def _read_as_tokens(
+    path: Path, source: Sequence[str], column: str | None = None
+) -> tuple[Intake, bool]:
+    """Also whether it was re-tokenised. Mending a few slips would move the official figures."""
+    content = read_upload(path)
+    mended, as_is = (_read_file(path, content, source, x, column) for x in (True, False))
+    is_tokenised = sum(map(ne, mended.lines, as_is.lines)) <= _TOKENISED_SLIPS * len(source)
+    return (as_is, False) if is_tokenised else (mended, True)
 
 
 def _read_file(

@@ -25,12 +25,12 @@ class Figures(Record):
 def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:
     metrics = {metric: lines for metric, lines in scores.items() if metric != GUARDED}
     return Figures(
-        scores={metric: _total(lines) for metric, lines in metrics.items()},
+        scores={metric: _unless_nan(lines.score) for metric, lines in metrics.items()},
         signatures={metric: lines.metric.signature for metric, lines in metrics.items()},
         guarded=_guarded(scores[GUARDED]) if GUARDED in scores else None,
         details={metric: parts for metric, lines in metrics.items() if (parts := lines.details)},
         subsets={
-            name: {metric: _total(lines.subset(span)) for metric, lines in scores.items()}
+            name: {metric: _unless_nan(lines.score_on(span)) for metric, lines in scores.items()}
             for name, span in subsets.items()
         },
     )
@@ -54,6 +54,6 @@ def _guarded(credit: LineScores) -> Guarded:
     )
 
 
-def _total(lines: LineScores) -> float | None:
+def _unless_nan(score: float) -> float | None:
     """JSON has no NaN, so a missing score is None."""
-    return None if math.isnan(score := lines.score) else score
+    return None if math.isnan(score) else score

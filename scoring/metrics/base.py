@@ -54,8 +54,10 @@ class MetricInfo:
         return 1 if self.aggregation in (Aggregation.MEAN, Aggregation.SUM) else 100
 
     def format(self, value: float, *, signed: bool = False) -> str:
-        """A score, or a part or difference of one, as people read it."""
+        """A score or a part of one, as people read it. A `signed` difference keeps its sign."""
         decimals = self.decimals if self.scale == 1 else max(self.decimals - 2, 0)
+        while signed and abs(value) > 1e-7 and round(value * self.scale, decimals) == 0:
+            decimals += 1
         return f"{value * self.scale:{'+' if signed else ''}z.{decimals}f}"
 
 
@@ -91,6 +93,10 @@ class LineScores:
             if f"{group} tp" in self.metric.fields
         }
         return {group: found for group, found in counts.items() if any(found)}
+
+    def score_on(self, span: range) -> float:
+        """NaN unless all of these lines were scored, as a judge rates only the first ones."""
+        return self.subset(span).score if span.stop <= len(self.numbers) else np.nan
 
     def subset(self, lines: Sequence[int]) -> "LineScores":
         """These lines, counted from 0, but for those past the last that was scored."""

@@ -86,6 +86,7 @@ def test_default_metrics_that_need_gold_are_left_out_without_it(demo):
 def test_a_subset_keeps_only_lines_that_were_scored():
     scores = Scorer(["scribendi"]).score(["a", "b", "c"], ["a", "x", "x"])["scribendi"]
     assert [scores.subset(x).score for x in (range(2), range(1, 9), range(5, 9))] == [-1, -2, 0]
+    assert (scores.score_on(range(2)), np.isnan(scores.score_on(range(1, 9)))) == (-1, True)
 
 
 def test_takes_a_table_column_and_lines_as_read_from_a_file():

@@ -111,6 +111,20 @@ def test_own_gold_scores_a_tokenised_file_as_it_stands_and_tokenises_another(tmp
     )
 
 
+def test_a_reference_is_read_like_an_output_and_never_guessed_at(tmp_path):
+    def with_reference(content):
+        (tmp_path / "other.txt").write_bytes(content)
+        return run("score", "out.txt", "--source=source.txt", "--ref=other.txt", "--metrics=gleu")
+
+    tokenised = with_reference(as_file(REFERENCE))
+    assert "source.txt with 1 reference" in " ".join(tokenised.stdout.split())
+    raw = with_reference(as_file(line.replace(" .", ".") for line in REFERENCE))
+    assert (raw.stdout, "other.txt: Re-tokenised" in raw.stderr) == (tokenised.stdout, True)
+    rows = ["reference\tprediction", *map("\t".join, zip(REFERENCE, OUTPUT, strict=True))]
+    assert "several columns" in with_reference(as_file(rows)).stderr
+    assert "other sentences" in with_reference(as_file(honest_lines(1)[:4])).stderr
+
+
 def test_compare_takes_a_pipe_and_with_gold_gives_the_reference_metrics_alone():
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as pipe:
