@@ -134,7 +134,8 @@ def _word(
     sentences, draws_on = [seen.seen], []
     if calibration.honest.get(measured.key):
         who = "Independent" if rule.id == LINEAGE else "Honest"
-        sentences.append(f"{who} systems show {show(limits.low)} to {show(limits.high)}.")
+        ends = dict.fromkeys([show(limits.low), show(limits.high)])
+        sentences.append(f"{who} systems show {' to '.join(ends)}.")
     bound = f"{show(limits.threshold)} or {'less' if limits.is_below else 'more'}"
     if rule.id == LINEAGE:
         nearest, draws_on = None, outputs_drawn_on(evidence, seen.lines)

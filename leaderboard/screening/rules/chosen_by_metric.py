@@ -52,7 +52,7 @@ def against_baselines(evidence: Evidence) -> Iterator[Observation]:
         if metric.id in evidence.counting:
             counts &= lead == 0
     margins = (np.sign(graded[0]) * np.abs(graded).prod(axis=0))[counts]
-    what = "closest calls between a baseline's line that the entry has and one that it has not"
+    what = "choices between two public versions of a line that the metrics rate most nearly alike"
     yield _closest_calls(margins, counts.nonzero()[1], 0.25, what)
 
 

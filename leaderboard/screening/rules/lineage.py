@@ -23,8 +23,8 @@ def own_lines(evidence: Evidence) -> Iterator[Observation]:
     own = sum(not is_public[line] for line in evidence.changed)
     yield Observation(
         own / len(evidence.changed),
-        f"Of the {len(evidence.changed):,} lines that the entry changes, {own:,} are written that "
-        f"way by no public single system. That is {own / len(evidence.changed):.1%}.",
+        f"The entry changes {len(evidence.changed):,} lines, and {len(evidence.changed) - own:,} "
+        f"of them match a public system's output. The rest are {own / len(evidence.changed):.1%}.",
         [line for line in evidence.changed if is_public[line]],
     )
 

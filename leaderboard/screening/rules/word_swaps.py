@@ -39,8 +39,9 @@ def alone(evidence: Evidence) -> Iterator[Observation]:
         yield Observation(
             share,
             f"On {len(lines):,} lines the only change swaps a word that no baseline or reference "
-            f"touches, and {len(wins):,} of them win on {evidence.label(metric)}. Each that loses "
-            f"cancels two that win, which leaves {share:.1%} of all lines.",
+            f"touches, and {len(wins):,} of them win on {evidence.label(metric)}. Swaps made by "
+            "chance often lose, so two wins are excused for each loss. The wins that remain are "
+            f"{share:.1%} of all lines.",
             sorted(wins, key=lambda line: -evidence.entry.credit[line]),
             metric,
         )
