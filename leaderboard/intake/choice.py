@@ -11,7 +11,7 @@ from scoring.errors import InputError
 
 _NAMED = (Role.HYPOTHESIS, Role.CORRECTION)
 _UNNAMED = (Role.TEXT, Role.UNKNOWN)
-_CHOOSE = "Choose one with --column, or with the column field of the form or the API."
+_CHOOSE = "Choose one: on the form, with --column, or with the API's column field."
 
 
 class ColumnError(InputError):

@@ -18,6 +18,7 @@ window.fetch = (resource, options) => {
   const { fn_index } = JSON.parse(options.body);
   const { targets, outputs } = window.gradio_config.dependencies.find(({ id }) => id === fn_index);
   const repeats = targets.every(([, event]) => REPEATABLE.includes(event));
+  if (!repeats && !outage) notice.hidden = true; // It may ask for this very press.
   return patientFetch(resource, options, repeats).catch(() => {
     hasDroppedAPress = true;
     if (!outage) say("back", "That did not get through. Please try again.");

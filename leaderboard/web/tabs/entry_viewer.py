@@ -147,7 +147,7 @@ class EntryViewer(SignInPanel, ABC):
         except ConflictError:
             page = board.entry_page(self.service, who, entry_id)
             return self.overtaken(who, entry_id, _STALE_FORM) | self._form(who, page, changes)
-        return self.done(who, entry_id, "Saved.")
+        return self.done(who, entry_id, "Saved." if changes else "Nothing was changed.")
 
     def _form(
         self, who: Identity, page: EntryPage, changes: dict[str, Any] | None = None

@@ -111,11 +111,15 @@ class MyEntriesTab(EntryViewer):
         }
 
     def save(self, who: Identity, entry_id: str, was: Json[Original], *values: str) -> Updates:
-        return self.edit(who, entry_id, was, values)
+        updates = self.edit(who, entry_id, was, values)
+        return {block: value for block, value in updates.items() if block is not self.reply_text}
 
     def reply(self, who: Identity, entry_id: str, text: str) -> Updates:
         board.reply(self.service, who, entry_id, text)
-        return self.done(who, entry_id, "Your reply is with the maintainers.")
+        return self.show(who, entry_id, keep_drafts=True) | {
+            self.reply_text: "",
+            self.outcome: message("Your reply is with the maintainers."),
+        }
 
     def withdraw(self, who: Identity, entry_id: str, is_sure: bool) -> Updates:
         require_tick(is_sure, "A withdrawal can't be undone.")

@@ -29,7 +29,7 @@ from leaderboard.web.tabs.panel import (
 from leaderboard.web.tabs.people import MaintainersPanel, TeamsPanel
 from leaderboard.web.tabs.sign_in import require_tick
 from leaderboard.web.views.render import render
-from leaderboard.web.views.wording import standing
+from leaderboard.web.views.wording import standing, without_accents
 from scoring.errors import InputError
 
 _LABELS = {
@@ -144,7 +144,8 @@ class ReviewTab(EntryViewer):
         """Lists the queue, then the newest of the other entries, as far as they match the text."""
 
         def matches(row: Row) -> bool:
-            return text.strip().casefold() in f"{row.name} {row.team or ''} {row.id}".casefold()
+            searched = without_accents(f"{row.name} {row.team or ''} {row.id}")
+            return without_accents(text.strip()) in searched
 
         items = self._items(who)
         waiting = [item.row for item in items]

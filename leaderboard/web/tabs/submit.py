@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from leaderboard import service as board
 from leaderboard.intake import MAX_UPLOAD_BYTES, ColumnError
-from leaderboard.service import Identity, Service
+from leaderboard.service import Identity, NotSignedInError, Service
 from leaderboard.web.tabs.details_form import DetailsForm, read_details
 from leaderboard.web.tabs.panel import Updates, action_button, html, message, revealing_html, script
 from leaderboard.web.tabs.sign_in import SignInPanel, new_key
@@ -57,13 +57,14 @@ class SubmitTab(SignInPanel):
                 self.receipt = html()
         self.previewed = gr.Textbox("", visible=False)
         self.entry_id = gr.Textbox("", visible=False)
+        self.issued = gr.Textbox("", visible=False)
         self.timer = gr.Timer(_PROGRESS_SECONDS, active=False)
         self.outputs = [
             *(self.file, self.preview, self.column, self.previewed, self.team, self.quota),
-            *(self.outcome, self.new_key, self.receipt, self.entry_id, self.timer),
+            *(self.outcome, self.new_key, self.receipt, self.entry_id, self.issued, self.timer),
         ]
 
-        self.wire_sign_in(tab, self.greet)
+        self.wire_sign_in(tab, self.greet, [self.issued])
         # Gradio runs an event's handlers in this order.
         waiting = json.dumps(message("Checking the file…", "quiet"))
         self.file.upload(None, None, [self.preview, self.column], js=f"() => [{waiting}, null]")
@@ -74,9 +75,14 @@ class SubmitTab(SignInPanel):
         self.on([send.click], self.send, filled_in, notice=self.outcome, js=script("uploadAgain"))
         self.on([self.timer.tick], self.follow, [self.entry_id], notice=self.receipt, keyed=False)
 
-    def greet(self, who: Identity) -> Updates:
+    def greet(self, who: Identity, issued: str) -> Updates:
+        updates = self.greeting(who, is_welcome=who.team is not None)
+        try:
+            board.identify(self.service, key=issued)
+        except NotSignedInError:  # It has been replaced, so the team must not save it.
+            updates |= {self.new_key: "", self.issued: ""}
         team = {"value": who.team} if who.team else {}
-        return self.greeting(who, is_welcome=who.team is not None) | {
+        return updates | {
             self.team: gr.update(interactive=who.team is None) | team,
             self.quota: self._quota(board.get_quota(self.service, who), who.team),
         }
@@ -129,6 +135,7 @@ class SubmitTab(SignInPanel):
             updates[self.quota] = self._quota(receipt.quota, row.team)
         if receipt.team_key:
             updates[self.new_key] = new_key(receipt.team_key, "team key")
+            updates[self.issued] = receipt.team_key
             if not (who.is_maintainer or who.hub_user):
                 updates[self.key] = receipt.team_key
         return updates | {self.entry_id: row.id} | self.follow(who, row.id)

@@ -1,6 +1,5 @@
 """The standings as a reader asked to see them. The page and the exports show the same `Table`."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from leaderboard.service import Row, Snapshot
 from leaderboard.web.views.columns import Cell, Column, all_columns
 from leaderboard.web.views.scores import on_subset, subsets_of
+from leaderboard.web.views.wording import without_accents
 
 _SECTIONS = {
     "ranked": "Ranked",
@@ -19,8 +19,6 @@ _SECTIONS = {
     "review": "Under review",
     "attack": "Adversarial baselines",
 }
-# Unicode doesn't count a stroke or a missing dot as an accent, but readers do.
-_PLAIN_LETTERS = str.maketrans("łøđħı", "lodhi")
 
 
 class View(BaseModel):
@@ -51,8 +49,8 @@ class View(BaseModel):
             "metrics-unused": row.tuned_on_metrics is False,
             "both-unused": row.used_benchmark is False and row.tuned_on_metrics is False,
         }
-        text = _plain(f"{row.name} {row.team or ''}")
-        is_found = all(word in text for word in _plain(self.search).split())
+        text = without_accents(f"{row.name} {row.team or ''}")
+        is_found = all(word in text for word in without_accents(self.search).split())
         return is_found and shows[self.show] and states[self.states]
 
 
@@ -130,15 +128,9 @@ def section_of(row: Row) -> str:
 
 def _order(key: str, columns: list[Column], headline: str) -> Callable[[Row], tuple[Any, ...]]:
     if key == "name":
-        return lambda row: (_plain(row.name),)
+        return lambda row: (without_accents(row.name),)
     sortable = {column.key: column for column in columns if column.kind != "diagnostic"}
     if key in sortable:
         return lambda row: (sortable[key].cell(row).order,)
     # Unranked rows often share a place, and their scores then tell them apart.
     return lambda row: (row.rank or row.would_rank or 0, sortable[headline].cell(row).order)
-
-
-def _plain(text: str) -> str:
-    """Without case or accents."""
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

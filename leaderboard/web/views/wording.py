@@ -1,11 +1,14 @@
 """How numbers, times and states are put into words, the same on the page and in exports."""
 
+import unicodedata
 from datetime import datetime
 
 from leaderboard.service import Row
 from scoring.metrics.base import MetricInfo
 
 DISCLOSURES: dict[bool | None, str] = {False: "no", True: "yes", None: "not stated"}
+# Unicode doesn't count a stroke or a missing dot as an accent, but readers do.
+_PLAIN_LETTERS = str.maketrans("łøđħı", "lodhi")
 
 
 def number(value: float | None, decimals: int) -> str:
@@ -35,3 +38,9 @@ def standing(row: Row) -> str:
     if row.kind != "submission":
         return "adversarial baseline" if row.kind == "attack" else "baseline"
     return "under review" if row.status == "flagged" else row.status
+
+
+def without_accents(text: str) -> str:
+    """Without case too. For searching and sorting."""
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -101,10 +101,7 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(browser, url
         assert (entry["digest"], entry["used_benchmark"]) == (digest, False)
         assert (entry["is_combination"], entry["lineage"]) == (True, "combination")
 
-        page.reload()
-        await_tabs(page)
         tab = open_tab(page, "My entries")
-        expect(tab.locator(".signed-in")).to_contain_text("Night Owls")
         press(tab, "Replace the team key")
         press(tab, "Issue a new key")
         expect(tab.get_by_role("alert")).to_contain_text("Tick the box")
@@ -113,6 +110,12 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(browser, url
         press(tab, "Issue a new key")
         expect(tab.locator(".secret")).to_be_in_viewport()
         assert api(url, "GET", "/team", key).status_code == 401
+        expect(open_tab(page, "Submit").locator(".secret")).to_have_count(0)
+
+        page.reload()
+        await_tabs(page)
+        tab = open_tab(page, "My entries")
+        expect(tab.locator(".signed-in")).to_contain_text("Night Owls")
         press(tab, "Choose which entries")
         tab.get_by_role("checkbox", name="Owl").check()
         press(tab, "Rank these")
@@ -168,6 +171,7 @@ def test_a_team_reads_a_finding_and_nothing_follows_it_to_the_next_entry(page, u
     expect(tab.get_by_label("Description")).to_have_value("Meant for the second.")
     press(tab, "Save changes")
     expect(tab).to_contain_text("Saved.")
+    expect(tab.get_by_label("Reply to the maintainers")).to_have_value("Also for the second.")
     tab.get_by_label("Description").fill("Never saved.")
     tab.get_by_label("Reply to the maintainers").fill("Never sent.")
     tab.get_by_label("Take this entry off").check()
