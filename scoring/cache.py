@@ -14,6 +14,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.heap import release_freed_memory
+
 log = logging.getLogger(__name__)
 
 Numbers = NDArray[np.float32]
@@ -54,6 +56,7 @@ def through_cache(
         new = {keys[item]: row for item, row in zip(chunk, compute(chunk), strict=True)}
         cache.put(signature, new)
         rows.update(new)
+        release_freed_memory()
     report(len(missing), len(missing))
     return {item: rows[key] for item, key in keys.items()}
 
