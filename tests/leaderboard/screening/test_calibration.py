@@ -21,7 +21,7 @@ from scoring.metrics import METRICS
 VOTERS = ["some", "scribendi", "impara"]
 
 
-@pytest.fixture(scope="module", params=["demo", "bea_dev"])
+@pytest.fixture(scope="module", params=["demo", "bea_dev", "conll14"])
 def benchmark(request):
     return request.getfixturevalue(request.param)
 
