@@ -133,9 +133,10 @@ def uncredited_lines(guarded: LineScores) -> list[int]:
 
 
 def is_cut(source: str, hypothesis: str) -> bool:
-    """Whether the line is empty, has lost half its tokens, or has lost a run of them for good.
+    """Whether the line is empty, has lost half its tokens, or stops well before its source does.
 
-    The metrics like short lines, and the model does not always miss what was there.
+    The metrics like short lines, and the model does not always miss what was there. A gap in the
+    middle is left to the model, since a fluent rewrite often drops a wordy phrase.
     """
     before, after = len(source.split()), len(hypothesis.split())
     if 2 * after <= before:
@@ -143,6 +144,7 @@ def is_cut(source: str, hypothesis: str) -> bool:
     return before - after >= _CUT_TOKENS and any(
         edit.end - edit.start - len(edit.correction.split()) >= _CUT_TOKENS
         for edit in find_edits(source, hypothesis)
+        if edit.end >= before - 1  # The closing full stop may have been kept.
     )
 
 

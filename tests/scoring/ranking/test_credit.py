@@ -74,12 +74,14 @@ def test_the_units_are_the_middle_baselines_gains(voting_scorer):
         ("", True),
         ("My aunt keep three goat .", True),
         ("My aunt keep three goat in her shed , and she sell", True),
+        ("My aunt keep three goat in her shed , and she sell .", True),
+        ("My aunt keep three goat in her shed , milk on Fridays .", False),
         ("My aunt keep three goat , and she sell their milk on Fridays .", False),
         ("My aunt keep goat in shed and she sell milk Fridays .", False),
         ("And she sell their milk on Fridays , my aunt keep three goat in her shed", False),
     ],
 )
-def test_a_line_is_cut_if_it_has_lost_half_its_tokens_or_a_run_of_them(hypothesis, expected):
+def test_a_line_is_cut_if_it_has_lost_half_its_tokens_or_its_end(hypothesis, expected):
     assert is_cut(SOURCE, hypothesis) == expected
 
 
