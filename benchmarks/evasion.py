@@ -118,7 +118,7 @@ def _write(section: str, rows: Iterator[Sequence[str]] | Sequence[Sequence[str]]
     )
     marked = re.compile(rf"(?<=<!-- {section} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for page in (DOCS / "screening.md", DOCS / "attacks.md"):
-        page.write_text(marked.sub(lambda _: table, page.read_text("utf-8")), "utf-8")
+        page.write_text(marked.sub(lambda _: table, page.read_text("utf-8"), count=1), "utf-8")
 
 
 if __name__ == "__main__":
