@@ -55,7 +55,7 @@ def quotation_mask(benchmark: Benchmark) -> Callable[[str], str]:
 class Censor:
     def __init__(self, mask: Callable[[str], str], removals: Sequence[Removed]) -> None:
         """`removals` come oldest first."""
-        self.text, self.removals, self.count = mask, removals, len(removals)
+        self.text, self.removals = mask, removals
         self._fields: defaultdict[str | None, dict[str, str]] = defaultdict(dict)
         for removal in removals:
             if removal.field in TEXT_FIELDS:
@@ -64,6 +64,8 @@ class Censor:
         names_now = {removal.team_id: removal.new for removal in removals}
         self._teams = {x.old: names_now[x.team_id] for x in removals if x.team_id}
         renamed = {x.entry_id for x in removals if x.entry_id and x.field == "name"}
+        # A former name is only on record, and hides nothing until the entry's name is removed.
+        self.count = sum(x.field != FORMER_NAME or x.entry_id in renamed for x in removals)
         # A finding tells two entries of one name apart by their ids.
         self._entry_names = {
             name
