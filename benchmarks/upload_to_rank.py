@@ -33,7 +33,7 @@ def _measure(site: httpx.Client, server: int, content: bytes) -> str:
     details = {"name": _SYSTEM, "team": "Benchmark"}
     entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
     ranked = _wait(lambda: site.get(f"/submissions/{entry}").json()["rank"])
-    whole = ranked + _wait(lambda: "llm_e" in site.get(f"/submissions/{entry}").json()["scores"])
+    whole = ranked + _wait(lambda: site.get(f"/submissions/{entry}").json()["scores"]["llm_e"])
     return (
         f"first standings {start:.0f} s after the start; ranked {ranked:.0f} s after the upload, "
         f"judged after {whole:.0f} s; the scorer took {_peak_of_children(server):.1f} GB at most"
