@@ -33,10 +33,11 @@ def _measure(site: httpx.Client, server: int, content: bytes) -> str:
     details = {"name": _SYSTEM, "team": "Benchmark"}
     entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
     ranked = _wait(lambda: site.get(f"/submissions/{entry}").json()["rank"])
+    peak = _peak_of_children(server)
     whole = ranked + _wait(lambda: site.get(f"/submissions/{entry}").json()["scores"]["llm_e"])
     return (
         f"first standings {start:.0f} s after the start; ranked {ranked:.0f} s after the upload, "
-        f"judged after {whole:.0f} s; the scorer took {_peak_of_children(server):.1f} GB at most"
+        f"in {peak:.1f} GB; judged after {whole:.0f} s, in {_peak_of_children(server):.1f} GB"
     )
 
 
