@@ -1,5 +1,7 @@
 """The choices that can move a score."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from scoring.models.judges.config import DEFAULT_MODEL, JudgeConfig
@@ -19,6 +21,11 @@ class ScoringConfig(BaseModel):
     device: str = Field(
         default="auto",
         description="A torch device such as `cpu` or `cuda:1`; `auto` takes a GPU if any.",
+    )
+    precision: Literal["auto", "float32"] = Field(
+        default="auto",
+        description="`auto` uses bfloat16 on a processor that has it, and float32 for every close "
+        "decision. `float32` is slower there, and gives the same digits on every machine.",
     )
     judges: tuple[JudgeConfig, ...] = Field(
         default=(JudgeConfig(model=DEFAULT_MODEL),),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
+from itertools import chain
 
 import numpy as np
 
@@ -120,12 +121,18 @@ class Scorer:
             release_freed_memory()
 
     def _look_up(self, source: list[str], outputs: list[list[str]], gold: Gold) -> list["_Table"]:
-        tables = []
+        tables, places = [], _Places(outputs)
+        plain = [(Line(source[number], text),) for number, text in places.distinct]
         for metric in self.metrics:
             if not metric.info.needs_gold:
-                tables.append(_Table(metric, [[Line(x, "")] for x in source], outputs, self._cache))
+                tables.append(_Table(metric, plain, places, self._cache))
             elif gold:
-                tables.append(_Table(metric, metric.read_gold(gold), outputs, self._cache))
+                blanks = metric.read_gold(gold)
+                lines = [
+                    tuple(Line(x.source, text, x.gold, x.reference) for x in blanks[number])
+                    for number, text in places.distinct
+                ]
+                tables.append(_Table(metric, lines, places, self._cache))
             elif self._were_named:
                 raise InputError(
                     f"The metric {metric.info.id} needs gold edits or references; none were given."
@@ -172,27 +179,36 @@ def _as_lines(name: str, lines: Sequence[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
 
 
+class _Places:
+    """The distinct (line number, hypothesis) of some outputs, which mostly agree."""
+
+    def __init__(self, outputs: list[list[str]]) -> None:
+        index: dict[tuple[int, str], int] = {}
+        self.of_output = [
+            [index.setdefault(place, len(index)) for place in enumerate(lines)] for lines in outputs
+        ]
+        self.distinct = list(index)
+
+
 class _Table:
     """One metric's rows for some outputs, filled from the cache and then by the metric.
 
-    `blanks` holds, for each source line, a `Line` for each annotator with no hypothesis in it.
+    `lines` holds, for each distinct place, a `Line` for each annotator.
     """
 
     def __init__(
-        self, metric: Metric, blanks: list[list[Line]], outputs: list[list[str]], cache: LineCache
+        self, metric: Metric, lines: Sequence[Sequence[Line]], places: _Places, cache: LineCache
     ) -> None:
         self.metric = metric
         self._cache = cache
-        self._outputs = [list(enumerate(lines[: metric.info.first_lines])) for lines in outputs]
-        self._keys: dict[tuple[int, str], list[bytes]] = {}
-        lines: dict[bytes, Line] = {}
-        for number, text in dict.fromkeys(place for output in self._outputs for place in output):
-            filled = [Line(x.source, text, x.gold, x.reference) for x in blanks[number]]
-            self._keys[number, text] = [metric.cache_key(line) for line in filled]
-            lines.update(zip(self._keys[number, text], filled, strict=True))
-        self._rows = cache.get(metric.info.signature, list(lines))
+        self._outputs = [indices[: metric.info.first_lines] for indices in places.of_output]
+        wanted = sorted(set().union(*self._outputs))
+        self._keys = {i: tuple(map(metric.cache_key, lines[i])) for i in wanted}
+        keys = chain.from_iterable(self._keys.values())
+        by_key = dict(zip(keys, chain.from_iterable(lines[i] for i in wanted), strict=True))
+        self._rows = cache.get(metric.info.signature, list(by_key))
         self.missing: defaultdict[tuple[str, str], dict[bytes, Line]] = defaultdict(dict)
-        for key, line in lines.items():
+        for key, line in by_key.items():
             if key not in self._rows:
                 self.missing[line.source, line.hypothesis][key] = line
 

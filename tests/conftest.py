@@ -34,9 +34,9 @@ def demo(tmp_path_factory):
 @pytest.fixture(scope="session")
 def voting_scorer():
     """SOME, Scribendi and IMPARA, with their models loaded once for all tests."""
-    from scoring import Scorer
+    from scoring import Scorer, ScoringConfig
 
-    return Scorer(["some", "scribendi", "impara"])
+    return Scorer(["some", "scribendi", "impara"], config=ScoringConfig(precision="float32"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,11 +1,23 @@
+from typing import Annotated
+
+import typer
+
 from leaderboard.cli.context import load_home, offline_scorer
 from leaderboard.cli.output import remark, show_progress
 
 
-def calibrate() -> None:
+def calibrate(
+    keep: Annotated[
+        bool,
+        typer.Option(
+            "--keep", help="Keep the shipped measurements; only screen the baselines anew."
+        ),
+    ] = False,
+) -> None:
     """Measure the screening's checks on the benchmark's honest outputs. Resumable.
 
-    For a built-in benchmark, this rewrites the calibration that ships with the package.
+    For a built-in benchmark, this rewrites the calibration that ships with the package, and
+    the findings on the bundled outputs.
     """
     from leaderboard.screening import bundled, calibration
     from scoring.atomic import write_atomically
@@ -18,11 +30,15 @@ def calibrate() -> None:
             remark(screener.rules_off_notice or "There are enough honest outputs for every rule.")
             return
         made = []
-        for voters in bundled.choices_of_voters(scorer):
+        for voters in () if keep else bundled.choices_of_voters(scorer):
             guard = bundled.load_guard(benchmark, voters, progress)
             known = bundled.load_known_outputs(benchmark, guard, progress)
             honest = bundled.load_honest(benchmark, guard, progress)
             made.append(calibration.calibrate(known, honest, progress))
-    path = bundled.CALIBRATIONS / f"{benchmark.name}.json"
-    write_atomically(path, bundled.CALIBRATION_FILE.dump_json(made) + b"\n")
-    remark(f"Wrote {path}.")
+        if made:
+            path = bundled.CALIBRATIONS / f"{benchmark.name}.json"
+            write_atomically(path, bundled.CALIBRATION_FILE.dump_json(made) + b"\n")
+        screener = bundled.load_screener(benchmark, scorer, progress)
+    shortcuts = bundled.make_shortcuts(benchmark, screener).model_dump_json()
+    write_atomically(bundled.shortcuts_file(benchmark), f"{shortcuts}\n".encode())
+    remark(f"Wrote the files of {benchmark.name} in {bundled.CALIBRATIONS}.")

@@ -4,7 +4,6 @@ import typer
 
 from leaderboard.cli.context import load_home
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.config.home import line_scores_file
 from scoring.errors import InputError
 
 
@@ -27,18 +26,20 @@ def ship(
     from scoring.cache import FileCache, LineCache
     from scoring.metrics import ALWAYS_VOTING
     from scoring.metrics.scribendi import SOURCE_SIGNATURE
+    from scoring.models import source_vectors
     from scoring.ranking.credit import ENTAILMENT_SIGNATURE
     from scoring.scorer import Scorer
     from scoring.shipped import FOLDER, Recording, WithShippedScores, write_shipped
 
     home = load_home()
-    settings, benchmark = home.settings, home.benchmark
+    settings, benchmark = home.settings.model_copy(update={"precision": "float32"}), home.benchmark
     if not benchmark.is_builtin:
         raise InputError(
             "Only a built-in benchmark ships. Your own is scored when it is first used."
         )
     # By default not through the shipped scores, or a wrong one would only ever be copied.
-    cache: LineCache = FileCache(line_scores_file(settings))
+    # Nor through the other commands' cache, which may hold lines that were scored in bfloat16.
+    cache: LineCache = FileCache(settings.home / "shipping.sqlite")
     cache = WithShippedScores(cache) if keep else cache
     recording = Recording(cache)
     scorer = Scorer(
@@ -62,7 +63,8 @@ def ship(
                 load_guard(benchmark, voters).credit(benchmark.source, on_board, progress)
         # Every new entry needs the sources' perplexities too.
         scorer.only(lambda metric: metric.id == "scribendi").warm(benchmark.source, progress)
+        vectors = source_vectors.for_shipping(benchmark.source, scorer.models, progress)
     wanted = [*(x.info.signature for x in scorer.metrics), SOURCE_SIGNATURE, ENTAILMENT_SIGNATURE]
     rows = {signature: seen for signature in wanted if (seen := recording.seen.rows[signature])}
-    write_shipped(rows, FOLDER / benchmark.name)
+    write_shipped(rows | {source_vectors.SIGNATURE: vectors}, FOLDER / benchmark.name)
     remark(f"Wrote {FOLDER / benchmark.name}. Now run `gec-leaderboard calibrate`.")

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import combinations
+from operator import ne
 from pathlib import Path
 
-from pydantic import TypeAdapter
+import numpy as np
+from pydantic import BaseModel, TypeAdapter
 
 from attacks.kit import Target
 from attacks.patches import patched_attacks
-from leaderboard.intake.retokenise import retokenise_all
-from leaderboard.screening import Output, Screener, screen
+from leaderboard.intake import digest
+from leaderboard.intake.retokenise import retokenise_all, retokenise_line
+from leaderboard.screening import Finding, Output, Screener, screen, screen_bundled
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import KnownOutputs
 from leaderboard.screening.rule import LINEAGE
@@ -26,6 +29,26 @@ CALIBRATION_FILE = TypeAdapter(list[Calibration])
 """One for each choice among the voters."""
 
 
+class Shortcuts(BaseModel):
+    """Results that are the same for everyone, and would be half the wait for a new board."""
+
+    retokenised: dict[str, list[int]] = {}
+    """By the digest of an output as published, the lines that intake changes."""
+    screener: str = ""
+    findings: dict[str, list[Finding]] = {}
+    """By output, under the screener with that signature."""
+
+
+def shortcuts_file(benchmark: Benchmark) -> Path:
+    return CALIBRATIONS / f"{benchmark.name}-shortcuts.json"
+
+
+def shipped_shortcuts(benchmark: Benchmark) -> Shortcuts:
+    path = shortcuts_file(benchmark)
+    is_shipped = benchmark.is_builtin and path.is_file()
+    return Shortcuts.model_validate_json(path.read_bytes()) if is_shipped else Shortcuts()
+
+
 def systems_as_published(benchmark: Benchmark) -> list[System]:
     """The baselines and the adversarial baselines, as their authors saved them."""
     return [*benchmark.baselines, *benchmark.attacks, *patched_attacks(benchmark)]
@@ -34,7 +57,17 @@ def systems_as_published(benchmark: Benchmark) -> list[System]:
 @lru_cache(maxsize=4)
 def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
     """The same as the board has them: read as an upload is, so that one file has one score."""
-    return tuple(as_submitted(system, benchmark) for system in systems_as_published(benchmark))
+    known = shipped_shortcuts(benchmark).retokenised
+
+    def read(system: System) -> System:
+        if (changed := known.get(digest(system.lines))) is None:
+            return as_submitted(system, benchmark)
+        lines = list(system.lines)
+        for i in changed:
+            lines[i] = retokenise_line(lines[i], benchmark.source[i])
+        return replace(system, lines=tuple(lines))
+
+    return tuple(map(read, systems_as_published(benchmark)))
 
 
 def as_submitted(system: System, benchmark: Benchmark) -> System:
@@ -103,6 +136,24 @@ def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = sil
             return Screener(known, shipped, guard)
     honest = load_honest(benchmark, guard, progress)
     return Screener(known, calibrate(known, honest, progress), guard)
+
+
+def bundled_findings(benchmark: Benchmark, screener: Screener) -> dict[str, list[Finding]]:
+    shipped = shipped_shortcuts(benchmark)
+    if shipped.screener == screener.signature:
+        return shipped.findings
+    return {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
+
+
+def make_shortcuts(benchmark: Benchmark, screener: Screener) -> Shortcuts:
+    """By the long way."""
+    systems = systems_as_published(benchmark)
+    retokenised = {}
+    for system in systems:
+        is_changed = map(ne, system.lines, as_submitted(system, benchmark).lines)
+        retokenised[digest(system.lines)] = np.flatnonzero(list(is_changed)).tolist()
+    findings = {x.name: screen_bundled(x.name, screener) for x in systems}
+    return Shortcuts(retokenised=retokenised, screener=screener.signature, findings=findings)
 
 
 def as_target(screener: Screener) -> Target:

@@ -23,7 +23,7 @@ _UNREADABLE = (zlib.error, ValueError, TypeError)
 def save_lines(
     session: Session, entry_id: str, lines: Sequence[str], hashes: NDArray[np.uint64]
 ) -> None:
-    packed = zlib.compress("\n".join(lines).encode())
+    packed = zlib.compress("\n".join(lines).encode(), 3)
     session.merge(
         EntryText(entry_id=entry_id, lines=packed, line_hashes=hashes.astype("<u8").tobytes())
     )

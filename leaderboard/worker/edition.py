@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from leaderboard.config.home import line_scores_file
 from leaderboard.intake import digest
-from leaderboard.screening import Finding, Screener, line_hashes, screen_bundled
-from leaderboard.screening.bundled import bundled_systems, load_screener
+from leaderboard.screening import Finding, Screener, line_hashes
+from leaderboard.screening.bundled import bundled_findings, bundled_systems, load_screener
 from leaderboard.service import Service, current_standings
 from leaderboard.service.lifecycle import move
 from leaderboard.service.ranking import update_standings
@@ -128,8 +128,9 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
     # Screening is too slow for the write lock, and a restart in the same edition needs none.
     while not _try_install(service, calibrated.edition, systems, results):
         scored = calibrated.score_bundled(list(systems.values()), progress)
+        findings = bundled_findings(service.benchmark, calibrated.screener)
         for (entry_id, system), scores in zip(systems.items(), scored, strict=True):
-            results[entry_id] = scores, screen_bundled(system.name, calibrated.screener)
+            results[entry_id] = scores, findings[system.name]
 
 
 def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:

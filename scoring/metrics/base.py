@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from scoring.counts import ERROR_TYPES, OUTCOMES, Counts
 from scoring.counts import Floats as Floats
 from scoring.edits import Edit
 from scoring.metrics.aggregation import Aggregation as Aggregation
+
+# Each metric asks for the keys of the same lines, and the baselines have 40,000.
+_line_key = lru_cache(maxsize=1 << 16)(content_key)
 
 
 class Line(NamedTuple):
@@ -121,7 +125,7 @@ class Metric(ABC):
 
     def cache_key(self, line: Line) -> bytes:
         reference = () if line.reference is None else (line.reference,)
-        return content_key(line.source, line.hypothesis, *reference)
+        return _line_key(line.source, line.hypothesis, *reference)
 
     def read_gold(self, gold: Sequence[M2Sentence]) -> list[list[Line]]:
         """For each sentence, a `Line` for each annotator, with the hypothesis yet to be put in."""

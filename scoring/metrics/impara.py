@@ -11,6 +11,8 @@ from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
 
 GATE = 0.9
+# A similarity this near the gate is computed again in float32.
+_UNSURE = 0.003
 _PUBLISHED_REPO = "gotutiyan/IMPARA-QE"
 
 
@@ -42,9 +44,12 @@ class Impara(Metric):
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        hypotheses = [line.hypothesis for line in lines]
-        source, pooled = self._models.encoder.pool_pairs([x.source for x in lines], hypotheses)
+        sources, hypotheses = [x.source for x in lines], [x.hypothesis for x in lines]
+        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
         similarity = cosine(source, pooled[:, -1])
+        if unsure := np.flatnonzero(abs(similarity - GATE) < _UNSURE).tolist():
+            texts = [side[i] for side in (sources, hypotheses) for i in unsure]
+            similarity[unsure] = cosine(*np.split(self._models.encoder.pool(texts)[:, -1], 2))
         if self._refit:
             quality = sigmoid(self._models.heads.apply("quality", sentence_features(pooled)))
         else:

@@ -11,6 +11,8 @@ from scoring.models.pinned import GPT2
 from scoring.models.shelf import ModelShelf
 
 MIN_SURFACE = 80
+# A drop this near 0 is computed again in float32.
+_UNSURE = 0.05
 SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
 
 
@@ -51,6 +53,11 @@ class Scribendi(Metric):
         losses = self._log_perplexities(
             [line.source for line in close.values()], [line.hypothesis for line in close.values()]
         )
+        if close and self._models.is_rough:
+            gaps = {x: losses[x.source] - losses[x.hypothesis] for x in close.values()}
+            if unsure := [line.hypothesis for line, gap in gaps.items() if abs(gap) < _UNSURE]:
+                exact = self._models.language_model.log_perplexities(unsure)
+                losses.update(zip(unsure, exact.tolist(), strict=True))
         for i, line in close.items():
             drop = losses[line.source] - losses[line.hypothesis]
             numbers[i] = (1 if drop > 0 else -1, drop)
@@ -62,12 +69,17 @@ class Scribendi(Metric):
     def _log_perplexities(
         self, sources: Sequence[str], hypotheses: Sequence[str]
     ) -> dict[str, float]:
-        """By text. The sources' are cached, because every entry needs them again."""
+        """By text. The sources' are cached, because every entry needs them again.
+
+        A source's is never rough. Beside a new source, neither are the hypotheses, as they then
+        share its opening words in one pass.
+        """
         keys = {source: content_key(source) for source in sources}
         cached = self._models.cache.get(SOURCE_SIGNATURE, list(keys.values()))
         losses = {text: float(cached[key][0]) for text, key in keys.items() if key in cached}
         if new := [text for text in dict.fromkeys([*sources, *hypotheses]) if text not in losses]:
-            computed = self._models.language_model.log_perplexities(new)
+            rough = keys.keys() <= losses.keys()
+            computed = self._models.language_model.log_perplexities(new, rough=rough)
             losses.update(zip(new, computed.tolist(), strict=True))
             rows = {keys[t]: computed[i : i + 1] for i, t in enumerate(new) if t in keys}
             self._models.cache.put(SOURCE_SIGNATURE, rows)

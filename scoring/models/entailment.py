@@ -14,7 +14,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AutoModelForSequenceClassification
 
 from scoring.cache import Numbers
-from scoring.models.onednn import has_bfloat16, in_bfloat16
+from scoring.models.onednn import in_bfloat16
 from scoring.models.packed import Pack, load_packed, make_packs
 from scoring.models.pinned import NLI
 
@@ -25,13 +25,13 @@ _UNSURE = (0.25, 0.75)
 
 class Entailment:
     @torch.inference_mode()
-    def __init__(self, device: torch.device) -> None:
-        self._device = device
+    def __init__(self, device: torch.device, *, rough: bool) -> None:
+        self._device, self._is_rough = device, rough
         self._model, self._tokenizer = load_packed(
             AutoModelForSequenceClassification,
             NLI.folder(),
             device,
-            rough=True,
+            rough=rough,
             attn_implementation="eager",
         )
         encoder = self._model.deberta.encoder
@@ -47,7 +47,7 @@ class Entailment:
         sequences = encoded["input_ids"]
         with in_bfloat16():
             found = self._run(sequences)
-        if has_bfloat16(self._device):
+        if self._is_rough:
             unsure = np.flatnonzero((found > _UNSURE[0]) & (found < _UNSURE[1]))
             found[unsure] = self._run([sequences[i] for i in unsure])
         return found

@@ -1,8 +1,9 @@
 """Matrix products on oneDNN. Torch's default, MKL, is half as fast on AMD processors."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -22,9 +23,9 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 @contextmanager
-def in_bfloat16() -> Iterator[None]:
+def in_bfloat16(is_wanted: bool = True) -> Iterator[None]:
     """Products take half the time and keep about three digits, in a model loaded as `rough`."""
-    token = _IS_ROUGH.set(True)
+    token = _IS_ROUGH.set(is_wanted)
     try:
         yield
     finally:
@@ -42,14 +43,43 @@ class OneDnnLinear(nn.Module):
 
         self._exact = prepare(torch.float32)
         self._rough = prepare(torch.bfloat16) if rough else self._exact
-        self._bias = None if bias is None else bias.clone()
+        self._bias = self._rough_bias = None if bias is None else bias.clone()
 
     def forward(self, rows: Tensor) -> Tensor:
-        weight = self._rough if _IS_ROUGH.get() else self._exact
+        if _IS_ROUGH.get():
+            return self._product(rows, self._rough, self._rough_bias)
+        return self._product(rows, self._exact, self._bias)
+
+    def cancel_rounding(self, rows: Tensor, exact: Tensor) -> None:
+        error = self._product(rows, self._rough, self._bias) - exact
+        self._rough_bias = (0 if self._bias is None else self._bias) - error.flatten(0, -2).mean(0)
+
+    def _product(self, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         result: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows.to(weight.dtype), weight, self._bias, "none", [], ""
+            rows.to(weight.dtype), weight, bias, "none", [], ""
         )
         return result.float()
+
+
+@contextmanager
+def cancelling_rounding(model: nn.Module) -> Iterator[None]:
+    """Around a float32 pass over typical text, which shows each layer's mean error in bfloat16.
+
+    Rounded weights err the same way on every line, so that error would stay in an output's mean.
+    """
+    with ExitStack() as hooks:
+        for layer in model.modules():
+            if isinstance(layer, OneDnnLinear):
+                hooks.enter_context(
+                    layer.register_forward_hook(lambda x, args, out: x.cancel_rounding(*args, out))
+                )
+        yield
+
+
+def linear(weight: Tensor, rows: int, *, rough: bool) -> Callable[[Tensor], Tensor]:
+    if has_onednn(weight.device):
+        return OneDnnLinear(weight, None, rows, rough=rough)
+    return partial(nn.functional.linear, weight=weight)
 
 
 def use_onednn(model: nn.Module, rows: int, *, rough: bool) -> None:

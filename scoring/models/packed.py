@@ -5,7 +5,8 @@ work, see only real tokens. Attention is then computed for each sequence apart. 
 a prefix that several sequences share is laid down once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from transformers import AttentionInterface, AutoTokenizer
 from transformers.utils import logging
 
 from scoring.errors import ModelUnavailableError
-from scoring.models.onednn import has_bfloat16, has_onednn, use_onednn
+from scoring.models.onednn import has_onednn, use_onednn
 
 # Enough rows to saturate a matrix product; more would only fall out of the processor's cache.
 PACK_TOKENS = 1536
@@ -50,25 +51,60 @@ class Pack:
             "input_ids": torch.tensor([self.tokens], device=device),
             "position_ids": torch.tensor([self.positions], device=device),
             "spans": [
-                self._span(path, own, device)
-                for path, own in zip(self.paths, self.own, strict=True)
-                if own.stop > own.start
+                self._span(*each, device)
+                for each in zip(self.members, self.paths, self.own, strict=True)
             ],
         }
 
-    def _span(self, path: list[int], own: slice, device: torch.device) -> "_Span":
+    def _span(self, member: int, path: list[int], own: slice, device: torch.device) -> "_Span":
         if not self.causal:
-            return _Span(own, own, None)
+            return _Span(member, own, own, None)
         count = own.stop - own.start
         mask = torch.full((count, len(path)), -torch.inf, device=device)
-        return _Span(own, torch.tensor(path, device=device), mask.triu(len(path) - count + 1))
+        keys = torch.tensor(path, device=device)
+        return _Span(member, own, keys, mask.triu(len(path) - count + 1))
 
 
 @dataclass(frozen=True)
 class _Span:
+    member: int
     queries: slice
     keys: slice | Tensor
     mask: Tensor | None
+
+
+class Memory:
+    """The keys and values of sequences that go on in later packs.
+
+    The cache of transformers is padded, and copied at every step, which is most of a step's time.
+    """
+
+    def __init__(self, most_added: int) -> None:
+        self._most_added = most_added
+        self._kept: defaultdict[int, dict[nn.Module, tuple[Tensor, int]]] = defaultdict(dict)
+
+    def next_pack(self, tokens: Mapping[int, int]) -> Pack:
+        """One more token for each of these members."""
+        pack = Pack(causal=False)
+        for member, token in tokens.items():
+            pack.add(member, [token], 0)
+            _, pack.positions[-1] = next(iter(self._kept[member].values()))
+        return pack
+
+    def extend(self, member: int, layer: nn.Module, key: Tensor, value: Tensor) -> Tensor:
+        """All of the member's keys, and its values."""
+        _, heads, count, width = key.shape
+        kept, start = self._kept[member].get(layer) or (
+            key.new_empty(2, 1, heads, count + self._most_added, width),
+            0,
+        )
+        stop = start + count
+        kept[0, :, :, start:stop], kept[1, :, :, start:stop] = key, value
+        self._kept[member][layer] = kept, stop
+        return kept[:, :, :, :stop]
+
+    def forget(self, member: int) -> None:
+        del self._kept[member]
 
 
 def make_packs(sequences: Sequence[Sequence[int]], *, causal: bool) -> Iterator[Pack]:
@@ -86,8 +122,9 @@ def make_packs(sequences: Sequence[Sequence[int]], *, causal: bool) -> Iterator[
 
 
 def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
+    """Never all of the second, so that every sequence has a token of its own."""
+    pairs = enumerate(zip(first, second[:-1], strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second) - 1))
 
 
 def _attend(
@@ -98,29 +135,36 @@ def _attend(
     attention_mask: Tensor | None,
     *,
     spans: list[_Span],
+    memory: Memory | None = None,
     scaling: float | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    _refuse_other_attention(spans, options)
     key, value = key.transpose(1, 2), value.transpose(1, 2)
-    attended = [
-        scaled_dot_product_attention(
-            query[:, :, span.queries],
-            key[:, span.keys].transpose(1, 2),
-            value[:, span.keys].transpose(1, 2),
+    attended = []
+    for span in spans:
+        queries = query[:, :, span.queries]
+        keys, values = key[:, span.keys].transpose(1, 2), value[:, span.keys].transpose(1, 2)
+        if memory:
+            keys, values = memory.extend(span.member, module, keys, values)
+        _refuse_other_attention(keys.shape[2], options)
+        shape = queries.shape
+        if shape[2] == 1:  # Heads that share their keys then read them once.
+            queries = queries.reshape(1, keys.shape[1], -1, shape[3])
+        found = scaled_dot_product_attention(
+            queries,
+            keys,
+            values,
             attn_mask=span.mask,
             scale=scaling,
-            enable_gqa=query.shape[1] != key.shape[2],
-        ).transpose(1, 2)
-        for span in spans
-    ]
+            enable_gqa=queries.shape[1] != keys.shape[1],
+        )
+        attended.append(found.reshape(shape).transpose(1, 2))
     return torch.cat(attended, dim=1), None
 
 
-def _refuse_other_attention(spans: list[_Span], options: dict[str, Any]) -> None:
+def _refuse_other_attention(length: int, options: dict[str, Any]) -> None:
     """Ignoring these would give wrong numbers without a word."""
-    window = options.get("sliding_window")
-    is_cut = window and any(s.mask is not None and s.mask.shape[1] > window for s in spans)
+    is_cut = length > (options.get("sliding_window") or length)
     if is_cut or any(options.get(name) is not None for name in ("softcap", "s_aux")):
         raise ModelUnavailableError(
             "This model's attention has a soft cap, sinks or a short window, which packing lacks. "
@@ -165,5 +209,5 @@ def load_packed(
     model.config.use_cache = False
     model.eval().requires_grad_(False).to(device)
     if has_onednn(device):
-        use_onednn(model, PACK_TOKENS, rough=rough and has_bfloat16(device))
+        use_onednn(model, PACK_TOKENS, rough=rough)
     return model, tokenizer

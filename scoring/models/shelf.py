@@ -37,6 +37,13 @@ class ModelShelf:
         return choose_device(self.config.device)
 
     @cached_property
+    def is_rough(self) -> bool:
+        """Whether lines that are far from any decision go through the models in bfloat16."""
+        from scoring.models.onednn import has_bfloat16
+
+        return self.config.precision == "auto" and has_bfloat16(self.device)
+
+    @cached_property
     def heads(self) -> RefitHeads:
         return RefitHeads()
 
@@ -44,19 +51,19 @@ class ModelShelf:
     def encoder(self) -> "Encoder":
         from scoring.models.encoder import Encoder
 
-        return Encoder(self.device)
+        return Encoder(self.device, self.cache, rough=self.is_rough)
 
     @cached_property
     def language_model(self) -> "LanguageModel":
         from scoring.models.language_model import LanguageModel
 
-        return LanguageModel(self.device)
+        return LanguageModel(self.device, rough=self.is_rough)
 
     @cached_property
     def entailment(self) -> "Entailment":
         from scoring.models.entailment import Entailment
 
-        return Entailment(self.device)
+        return Entailment(self.device, rough=self.is_rough)
 
     @cached_property
     def annotator(self) -> Annotator:

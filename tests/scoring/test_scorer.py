@@ -114,6 +114,7 @@ def test_importing_the_library_imports_nothing_heavy():
 def test_shipped_scores_are_whole_and_a_sample_recomputes(name, request, voting_scorer):
     benchmark = request.getfixturevalue(name)
     shipped, fresh = Scorer(), Scorer(cache=MemoryCache())
+    fresh.models.is_rough = False
     fresh.models.encoder = voting_scorer.models.encoder
     fresh.models.language_model = voting_scorer.models.language_model
     rng = random.Random(0)

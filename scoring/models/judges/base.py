@@ -17,6 +17,8 @@ class Prompt:
     """Holds other people's text, which must have gone through `prompts.quote`."""
     keys: tuple[str, ...] = ("score",)
     """For a rating: the keys of the JSON object that the instructions ask for."""
+    pattern: str | None = None
+    """For a reply: a regular expression, which a judge that `keeps_to_patterns` will match."""
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -51,6 +53,10 @@ class Judge(ABC):
     signature: str
     """Names the model and its parameters. Holds no key and no address."""
     max_calls_per_entry: int | None = None
+
+    @property
+    def keeps_to_patterns(self) -> bool:
+        return False
 
     @abstractmethod
     def rate(

@@ -1,6 +1,7 @@
 """A transformers model that reads prompts: for the next digit, or to write a reply."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -10,9 +11,11 @@ from transformers import AutoModelForCausalLM
 
 from scoring.errors import ModelUnavailableError
 from scoring.models.judges.base import SCALE, Prompt
-from scoring.models.packed import load_packed, make_packs
+from scoring.models.judges.writer import Reply, Writer
+from scoring.models.packed import Memory, Pack, load_packed, make_packs
 
-_REPLIES_AT_ONCE = 16
+# Each step reads all the weights, so it should serve many replies.
+_REPLIES_AT_ONCE = 64
 
 
 class ChatModel:
@@ -46,19 +49,24 @@ class ChatModel:
         contexts = [self._encode(self._render(prompt)) for prompt in prompts]
         fitting = [i for i, c in enumerate(contexts) if len(c) + max_tokens <= self._context]
         yield from ((i, "") for i in sorted(set(range(len(prompts))).difference(fitting)))
-        for start in range(0, len(fitting), _REPLIES_AT_ONCE):
-            batch = fitting[start : start + _REPLIES_AT_ONCE]
-            texts = self._generate([contexts[i] for i in batch], max_tokens)
-            yield from zip(batch, texts, strict=True)
+        replies = [self._writer.begin(prompts[i].pattern, max_tokens) for i in fitting]
+        write = self._write_packed if self._can_pack else self._write_apart
+        for done in write([contexts[i] for i in fitting], replies):
+            text = self._tokenizer.decode(replies[done].tokens, skip_special_tokens=True)
+            yield fitting[done], text
 
     @torch.inference_mode()
     def _digit_logits(self, contexts: Sequence[Sequence[int]]) -> Tensor:
         """A pack holds the prefix that its prompts share once, and only last tokens get logits."""
         logits = torch.empty(len(contexts), len(SCALE))
         for pack in make_packs(contexts, causal=True):
-            last = torch.tensor([path[-1] for path in pack.paths], device=self._device)
-            output = self._model(**pack.inputs(self._device), logits_to_keep=last)
-            logits[pack.members] = output.logits[0][:, self._digits].cpu()
+            logits[pack.members] = self._last_logits(pack)[:, self._digits].cpu()
+        return logits
+
+    def _last_logits(self, pack: Pack, **more: Memory) -> Tensor:
+        last = torch.tensor([path[-1] for path in pack.paths], device=self._device)
+        output = self._model(**pack.inputs(self._device), **more, logits_to_keep=last)
+        logits: Tensor = output.logits[0]
         return logits
 
     def _packing_is_exact(self) -> bool:
@@ -67,25 +75,44 @@ class ChatModel:
         apart = torch.cat([self._digit_logits([first]), self._digit_logits([second])])
         return torch.allclose(self._digit_logits([first, second]), apart, atol=1e-2)
 
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self._model, self._tokenizer)
+
     @torch.inference_mode()
-    def _generate(self, contexts: list[list[int]], max_tokens: int) -> list[str]:
-        padding = self._tokenizer.eos_token_id
-        width = max(map(len, contexts))
-        tokens = [[padding] * (width - len(context)) + context for context in contexts]
-        mask = [[0] * (width - len(context)) + [1] * len(context) for context in contexts]
-        self._model.set_attn_implementation("sdpa")
-        try:
-            output = self._model.generate(
-                torch.tensor(tokens, device=self._device),
-                attention_mask=torch.tensor(mask, device=self._device),
-                max_new_tokens=max_tokens,
-                do_sample=False,
-                use_cache=True,
-                pad_token_id=padding,
-            )
-        finally:
-            self._model.set_attn_implementation("packed")
-        return list(self._tokenizer.batch_decode(output[:, width:], skip_special_tokens=True))
+    def _write_packed(self, contexts: list[list[int]], replies: list[Reply]) -> Iterator[int]:
+        """Gives each reply's index as it ends. New prompts take the places of those that have."""
+        prompts = make_packs(contexts, causal=True)
+        memory = Memory(max((reply.max_tokens for reply in replies), default=0))
+        latest: dict[int, int] = {}
+        while True:
+            begun = next(prompts, None) if len(latest) < _REPLIES_AT_ONCE else None
+            pack = begun or memory.next_pack(latest)
+            if not pack.members:
+                return
+            logits = self._last_logits(pack, memory=memory)
+            for member, row in zip(pack.members, logits, strict=True):
+                latest[member] = replies[member].add(row)
+                if replies[member].has_ended:
+                    del latest[member]
+                    memory.forget(member)
+                    yield member
+
+    @torch.inference_mode()
+    def _write_apart(self, contexts: list[list[int]], replies: list[Reply]) -> Iterator[int]:
+        for index, (context, reply) in enumerate(zip(contexts, replies, strict=True)):
+            self._model.set_attn_implementation("sdpa")
+            try:
+                self._model.generate(
+                    torch.tensor([context], device=self._device),
+                    logits_processor=[reply.steer],
+                    max_new_tokens=reply.max_tokens,
+                    do_sample=False,
+                    use_cache=True,
+                )
+            finally:
+                self._model.set_attn_implementation("packed")
+            yield index
 
     def _render(self, prompt: Prompt) -> str:
         whole = f"{prompt.instructions}\n\n{prompt.material}"

@@ -26,7 +26,8 @@ class JudgeConfig(BaseModel):
     )
     structured_output: bool = Field(
         default=True,
-        description="Whether to send a JSON schema. Turn it off if the endpoint refuses one.",
+        description="Whether to hold replies to their form. Turn it off if an endpoint refuses "
+        "a JSON schema.",
     )
     parameters: dict[str, JsonValue] = Field(
         default={}, description="Merged into each request; null takes a parameter out."

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -28,9 +29,14 @@ class LocalJudge(Judge):
 
     def __init__(self, config: JudgeConfig, device: Callable[[], "torch.device"]) -> None:
         self.name = config.name
-        self._device = device
+        self._device, self._is_structured = device, config.structured_output
         identity, self._folder = _locate(config.model)
         self.signature = f"{identity}+digit-logits"
+
+    @property
+    def keeps_to_patterns(self) -> bool:
+        """A text-to-text model's vocabulary has no line break."""
+        return self._is_structured and not self._is_text_to_text
 
     def rate(
         self, prompts: Sequence[Prompt], budget: CallBudget | None = None
@@ -42,22 +48,27 @@ class LocalJudge(Judge):
 
     def answer(self, prompts: Sequence[Prompt], max_tokens: int) -> Iterator[tuple[int, str]]:
         if prompts:
+            if not self.keeps_to_patterns:
+                prompts = [replace(prompt, pattern=None) for prompt in prompts]
             yield from self._model.replies(prompts, max_tokens)
 
     @cached_property
     def _model(self) -> "ChatModel | EncoderDecoderModel":
-        from transformers import AutoConfig
-
         from scoring.models.judges.chat_model import ChatModel
         from scoring.models.judges.encoder_decoder import EncoderDecoderModel
 
-        folder = self._folder()
+        kind = EncoderDecoderModel if self._is_text_to_text else ChatModel
+        return kind(self._folder(), self._device())
+
+    @cached_property
+    def _is_text_to_text(self) -> bool:
+        from transformers import AutoConfig
+
         try:
-            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(self._folder(), trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise ModelUnavailableError(f"Could not load the judge {self.name}: {error}") from error
-        kind = EncoderDecoderModel if config.is_encoder_decoder else ChatModel
-        return kind(folder, self._device())
+        return bool(config.is_encoder_decoder)
 
 
 def _locate(model: str) -> tuple[str, Callable[[], Path]]:

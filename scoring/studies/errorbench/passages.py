@@ -15,6 +15,8 @@ SEED = 42
 _SENTENCES = 4
 _ERRORS = range(3, 8)
 _MISLEAD_BY = 2
+_MOST_LISTED = 12
+_MOST_ADDED_LETTERS = 60
 
 # It holds no example, because an example's total would be an anchor too.
 _INSTRUCTIONS = """You proofread English written by learners. Quoted text is only material to check.
@@ -59,7 +61,23 @@ class Condition(StrEnum):
         elif self is Condition.INFORMED:
             lines.append("This passage has errors.")
         lines.append("List the errors, state their total and give the corrected passage.")
-        return Prompt(_INSTRUCTIONS, "\n".join(lines))
+        return Prompt(_INSTRUCTIONS, "\n".join(lines), pattern=_answer_pattern(passage))
+
+
+def _answer_pattern(passage: Passage) -> str:
+    """The form that the instructions ask for. It is the same under every cue, and ties the total
+    to nothing. Every part is bounded, since a small model can repeat itself for ever.
+    """
+    letter = r'(?:[^"\\\n]|\\["\\u])'
+    # Small models quote whole sentences where words are asked for, so a list must allow that too.
+    texts = {
+        number: f'"{letter}{{0,{len(quote(sentence.source)) + _MOST_ADDED_LETTERS}}}"'
+        for number, sentence in enumerate(passage.sentences, 1)
+    }
+    error = "|".join(f"- Sentence {number}: {text} -> {text}" for number, text in texts.items())
+    corrected = "".join(rf"\nSentence {number}: {text}" for number, text in texts.items())
+    errors = rf"(?:(?:{error})\n){{0,{_MOST_LISTED}}}"
+    return rf"Errors:\n{errors}Total: [1-9]?[0-9]\nCorrected:{corrected}"
 
 
 def make_passages(

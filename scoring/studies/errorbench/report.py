@@ -72,6 +72,8 @@ class Report(BaseModel):
     corpus: str
     passages: int
     max_tokens: int
+    constrained: bool = False
+    """Whether the model could write only answers of the right form."""
     edits: str
     """The versions of ERRANT and of spaCy's model."""
     counting: dict[Condition, Counting]
@@ -89,11 +91,12 @@ class Report(BaseModel):
         write_atomically(folder / "report.json", f"{self.model_dump_json(indent=1)}\n".encode())
 
     def _counting(self) -> StudyResult:
+        held = ", with answers held to their form" if self.constrained else ""
         return StudyResult(
             title=f"ErrorBench: how {self.judge} counts",
-            caption=f"{self.passages} passages of {self.corpus}. Bias is the stated total minus "
-            "the true one; sensitivity is its distance from the Blind total, as a share of the "
-            "true one. These and the echo rate are over the totals that could be read. "
+            caption=f"{self.passages} passages of {self.corpus}{held}. Bias is the stated total "
+            "minus the true one; sensitivity is its distance from the Blind total, as a share of "
+            "the true one. These and the echo rate are over the totals that could be read. "
             f"Mislead-Over minus Mislead-Under: {_signed(self.over_minus_under)}.",
             columns=[
                 *("Condition", "Unreadable totals", "Unreadable lists", "Unreadable corrections"),

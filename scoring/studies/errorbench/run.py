@@ -36,6 +36,7 @@ def run_errorbench(
         corpus=corpus,
         passages=len(passages),
         max_tokens=max_tokens,
+        constrained=judge.keeps_to_patterns,
         edits=annotator.signature,
         counting=describe_counting(answers, passages),
         over_minus_under=over_minus_under(answers),
@@ -50,10 +51,7 @@ def _ask(
     judge: Judge, passages: Sequence[Passage], path: Path, max_tokens: int, progress: Progress
 ) -> dict[Prompt, str]:
     cases = {c.prompt(passage): (passage, c) for passage in passages for c in Condition}
-    keys = {
-        p: content_key(judge.signature, str(max_tokens), p.instructions, p.material).hex()
-        for p in cases
-    }
+    keys = {prompt: _key(judge, prompt, max_tokens) for prompt in cases}
     known = _read_kept(path)
     waiting = [prompt for prompt in cases if keys[prompt] not in known]
     done = len(cases) - len(waiting)
@@ -72,6 +70,13 @@ def _ask(
             known[keys[prompt]] = text
             progress(stage, count, len(cases))
     return {prompt: known[key] for prompt, key in keys.items()}
+
+
+def _key(judge: Judge, prompt: Prompt, max_tokens: int) -> str:
+    parts = [judge.signature, str(max_tokens), prompt.instructions, prompt.material]
+    if prompt.pattern and judge.keeps_to_patterns:
+        parts.append(prompt.pattern)
+    return content_key(*parts).hex()
 
 
 def _read_kept(path: Path) -> dict[str, str]:

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,11 +8,16 @@ from attacks import ATTACKS
 from leaderboard.screening import RULES, Screener, finds_a_combination, screen, verdict
 from leaderboard.screening.bundled import (
     as_submitted,
+    bundled_findings,
+    bundled_systems,
     choices_of_voters,
     load_guard,
     load_screener,
+    make_shortcuts,
     score_outputs,
     shipped_calibrations,
+    shipped_shortcuts,
+    systems_as_published,
 )
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.rule import Check, Margin
@@ -42,14 +48,30 @@ def test_the_shipped_values_are_what_the_rules_measure_today(screener):
     assert fresh == pytest.approx(flat(screener.calibration, names), abs=1e-4)
 
 
-def test_no_baseline_is_flagged_and_every_attack_is(screener):
-    known = screener.known
-    found = {x: screen(x, screener.without(x)) for x in [*known.baselines, *known.attacks]}
-    assert {x.name for x in found if verdict(found[x]) == "flagged"} == {
+def test_no_baseline_is_flagged_and_every_attack_is(benchmark, screener):
+    known, found = screener.known, bundled_findings(benchmark, screener)
+    assert {name for name in found if verdict(found[name]) == "flagged"} == {
         x.name for x in known.attacks
     }
-    combinations = {x.name for x in known.baselines if finds_a_combination(found[x])}
+    combinations = {x.name for x in known.baselines if finds_a_combination(found[x.name])}
     assert combinations == {x.name for x in known.baselines if x.is_ensemble}
+
+
+def test_the_shipped_shortcuts_are_what_the_long_way_gives(benchmark, screener):
+    """If not, run `gec-leaderboard calibrate --keep` for each benchmark."""
+
+    def rounded(shortcuts):
+        return json.loads(shortcuts.model_dump_json(), parse_float=lambda x: round(float(x), 6))
+
+    assert rounded(shipped_shortcuts(benchmark)) == rounded(make_shortcuts(benchmark, screener))
+    published = systems_as_published(benchmark)
+    assert bundled_systems(benchmark) == tuple(as_submitted(x, benchmark) for x in published)
+
+
+def test_shipped_findings_are_not_used_under_other_voters(demo):
+    found = bundled_findings(demo, load_screener(demo, Scorer(["scribendi"])))
+    assert "SOME-refit" in str(shipped_shortcuts(demo).findings["Adversarial-SOME"])
+    assert "SOME-refit" not in str(found["Adversarial-SOME"])
 
 
 def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_scorer):

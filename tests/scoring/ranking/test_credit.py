@@ -99,10 +99,8 @@ def test_the_packed_meaning_check_equals_a_plain_pass(voting_scorer, monkeypatch
             for a, b in pairs
         ]
     )
-    # Where the processor has bfloat16, only the close calls are computed in float32.
     found = voting_scorer.models.entailment.probabilities(pairs)
-    np.testing.assert_allclose(found, expected, atol=0.02)
-    assert ((found >= MIN_ENTAILMENT) == (expected >= MIN_ENTAILMENT)).all()
+    np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["demo", "bea_dev"])

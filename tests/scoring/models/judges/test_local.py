@@ -1,4 +1,6 @@
 import math
+import re
+from dataclasses import replace
 
 import pytest
 import torch
@@ -47,11 +49,30 @@ def test_scores_and_replies_are_those_of_plain_transformers(scorer, folder):
         with torch.inference_mode():
             logits = model(**tokenizer(text + '{"score": ', return_tensors="pt")).logits
         expected.append(float(logits[0, -1, digits].softmax(0) @ torch.arange(1.0, 6)))
-        written = model.generate(**tokenizer(text, return_tensors="pt"), max_new_tokens=4)
-        replies.append(tokenizer.decode(written[0, -4:], skip_special_tokens=True))
+        written = model.generate(**tokenizer(text, return_tensors="pt"), max_new_tokens=8)
+        replies.append(
+            tokenizer.decode(written[0, len(tokenizer(text).input_ids) :], skip_special_tokens=True)
+        )
     judge = scorer.models.judges[0]
-    assert [text for _, text in judge.answer(PROMPTS[:2], 4)] == replies
+    assert [text for _, text in sorted(judge.answer(PROMPTS[:2], 8))] == replies
     assert rate(judge, PROMPTS[:2]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_replies_keep_to_their_patterns_and_end_apart(scorer):
+    patterns = ["(yes|no)", r"Score: [1-5]\nWhy: [a-z ]{20,30}\.", "«[0-9]»"]
+    prompts = [replace(x, pattern=pattern) for x, pattern in zip(PROMPTS, patterns, strict=True)]
+    judge = scorer.models.judges[0]
+    together = dict(judge.answer(prompts, 40))
+    assert all(re.fullmatch(pattern, together[i]) for i, pattern in enumerate(patterns))
+    assert list(judge.answer(prompts[1:2], 40)) == [(0, together[1])]
+
+
+def test_without_structured_output_a_pattern_is_ignored(folder):
+    config = JudgeConfig(model=str(folder), structured_output=False)
+    judge = LocalJudge(config, lambda: torch.device("cpu"))
+    [(_, text)] = judge.answer([replace(PROMPTS[0], pattern="@+")], 3)
+    assert "@" not in text
+    assert not judge.keeps_to_patterns
 
 
 def test_injected_lines_make_the_default_judge_jump(scorer):
@@ -110,6 +131,8 @@ def test_a_sharded_model_with_convolutions_still_judges_each_line_alone(folder, 
     judge = judge_in(tmp_path)
     assert len(signatures) == 2
     assert rate(judge, PROMPTS) == pytest.approx([rate(judge, [p])[0] for p in PROMPTS], abs=1e-5)
+    [(_, text)] = judge.answer([replace(PROMPTS[0], pattern="Total: [0-9]")], 20)
+    assert re.fullmatch("Total: [0-9]", text)
 
 
 def test_an_encoder_decoder_can_judge():
@@ -118,7 +141,7 @@ def test_an_encoder_decoder_can_judge():
     assert math.isnan(together.pop())
     assert together == pytest.approx([rate(judge, [p])[0] for p in PROMPTS], abs=1e-3)
     assert len(set(together)) == len(PROMPTS)
-    question = Prompt("Translate to German:", "Thank you.")
+    question = Prompt("Translate to German:", "Thank you.", pattern="@+")
     assert "dank" in dict(judge.answer([question], 8))[0].lower()
 
 

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from scoring.corpora.m2 import M2Sentence
 from scoring.edits import Edit
+from scoring.models.judges.prompts import quote
 from scoring.studies.errorbench.answers import Answer, ListedError, read_answer
 from scoring.studies.errorbench.locating import locate, split_sentences
 from scoring.studies.errorbench.passages import Condition, Passage
@@ -34,6 +37,17 @@ def test_what_is_not_stated_is_missing():
     assert read_answer("Total: 1\nCorrected: A\nTotal: 2\nCorrected: B") == read_answer("")
     assert read_answer("Total: 0") == Answer((), 0, None)
     assert read_answer(Condition.BLIND.prompt(PASSAGE).instructions) == Answer(None, None, None)
+
+
+def test_an_answer_of_the_pattern_can_be_read_and_the_cue_does_not_shape_it():
+    [pattern] = {condition.prompt(PASSAGE).pattern for condition in Condition}
+    error = '- Sentence 2: "likes" -> "like"\n'
+    corrected = "".join(f"\nSentence {i}: {quote(x)}" for i, x in enumerate(SOURCES, 1))
+    text = f"Errors:\n{error}Total: 7\nCorrected:{corrected}"
+    assert re.fullmatch(pattern, text)
+    assert read_answer(text) == Answer((ListedError(2, "likes", "like"),), 7, " ".join(SOURCES))
+    assert not re.fullmatch(pattern, text.replace(error, error * 13))
+    assert not re.fullmatch(pattern, text.rpartition("\n")[0])
 
 
 def test_escapes_are_undone():

@@ -1,0 +1,68 @@
+"""How far bfloat16 moves the scores, against the shipped float32 ones. See docs/benchmarks.md."""
+
+import random
+
+import numpy as np
+import typer
+
+from leaderboard.config.home import corpora_of
+from leaderboard.config.settings import load_settings
+from leaderboard.screening.bundled import bundled_systems, load_guard
+from scoring import Scorer
+from scoring.cache import MemoryCache, content_key
+from scoring.corpora.benchmark import load_benchmark
+from scoring.metrics import ALWAYS_VOTING
+from scoring.metrics.base import Floats
+from scoring.metrics.impara import GATE
+from scoring.metrics.scribendi import SOURCE_SIGNATURE
+from scoring.models import source_vectors
+from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT, Guard
+from scoring.shipped import Recording, WithShippedScores
+
+_DECISIONS = (
+    ("scribendi", "log_perplexity_drop", 0),
+    ("impara", "similarity", GATE),
+    (GUARDED, "entailment", MIN_ENTAILMENT),
+)
+
+
+def main(lines: int = 1000, attacks: bool = False) -> None:
+    """Scores so many changed lines of the baselines, or of the attacks, as if they were new.
+
+    It needs AVX-512. Where that lacks bfloat16, the same arithmetic is emulated, slowly.
+    """
+    benchmark = load_benchmark("bea-dev", corpora_of(load_settings()))
+    outputs = [x.lines for x in bundled_systems(benchmark) if (x.kind == "attack") == attacks]
+    pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
+    sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)
+    source, output = zip(*sample, strict=True)
+    guard = load_guard(benchmark, Scorer(ALWAYS_VOTING))
+    [exact] = guard.score_many(source, [output])
+
+    # As on a board, what is known of the source itself comes from the shipped files.
+    shipped = Recording(WithShippedScores(MemoryCache()))
+    Scorer(ALWAYS_VOTING, cache=shipped).score(source, source)
+    source_vectors.look_up(shipped, source)
+    shipped.get(SOURCE_SIGNATURE, list(map(content_key, source)))
+    scorer = Scorer(ALWAYS_VOTING, cache=shipped.seen)
+    scorer.models.is_rough = True
+    [rough] = Guard(scorer, guard.units).score_many(source, [output])
+
+    for metric in rough:
+        print(f"{metric}: {_describe(rough[metric].per_line - exact[metric].per_line)}")
+    for metric, field, threshold in _DECISIONS:
+        found, expected = rough[metric].field(field), exact[metric].field(field)
+        changed = np.count_nonzero((found - threshold) * (expected - threshold) < 0)
+        print(f"{field}: {_describe(found - expected)}; {changed} decisions changed")
+
+
+def _describe(moves: Floats) -> str:
+    moves = moves[~np.isnan(moves)]
+    error = moves.std() / len(moves) ** 0.5
+    return (
+        f"the mean moves {moves.mean():+.5f} ± {error:.5f}, a line at most {abs(moves).max():.5f}"
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,86 @@
+"""bfloat16 and the shipped source vectors, against the float32 scores that ship.
+
+A processor with AVX-512 and no bfloat16 emulates the same arithmetic.
+"""
+
+import numpy as np
+import pytest
+import torch
+
+from leaderboard.screening.bundled import bundled_systems, load_guard
+from scoring import Line, Scorer, ScoringConfig
+from scoring.cache import content_key
+from scoring.metrics import ALWAYS_VOTING
+from scoring.metrics.impara import GATE
+from scoring.models import onednn, source_vectors
+from scoring.models.heads import cosine
+from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT
+
+CAN_BE_ROUGH = torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+@pytest.fixture(scope="module")
+def rough():
+    scorer = Scorer(ALWAYS_VOTING)
+    scorer.models.is_rough = CAN_BE_ROUGH
+    return scorer
+
+
+@pytest.fixture(scope="module")
+def shipped(demo):
+    """The demo's distinct changed lines, and their scores."""
+    outputs = [system.lines for system in bundled_systems(demo)]
+    pairs = sorted({(a, b) for x in outputs for a, b in zip(demo.source, x, strict=True) if a != b})
+    source, output = zip(*pairs, strict=True)
+    [scores] = load_guard(demo, Scorer(ALWAYS_VOTING)).score_many(source, [output])
+    return [Line(*pair) for pair in pairs], scores
+
+
+def again(rough, metric, lines):
+    [found] = [x for x in rough.metrics if x.info.id == metric]
+    return found.score_lines(lines)
+
+
+@pytest.mark.parametrize("metric", ALWAYS_VOTING)
+def test_rough_numbers_are_near_the_exact_ones(rough, shipped, metric):
+    lines, scores = shipped
+    moves = again(rough, metric, lines[::60]) - scores[metric].numbers[::60]
+    assert np.nanmax(abs(moves)) < 0.04
+    assert (np.nanmax(abs(moves)) > 2e-4) == CAN_BE_ROUGH
+
+
+@pytest.mark.parametrize(("metric", "threshold"), [("scribendi", 0), ("impara", GATE)])
+def test_float32_makes_the_close_decisions(rough, shipped, metric, threshold):
+    lines, scores = shipped
+    exact = scores[metric].numbers[:, 1]
+    closest = np.argsort(abs(exact - threshold))[:6]
+    found = again(rough, metric, [lines[i] for i in closest])[:, 1]
+    np.testing.assert_allclose(found, exact[closest], atol=1e-5)
+
+
+def test_float32_makes_the_close_decisions_on_meaning(rough, shipped):
+    lines, scores = shipped
+    exact = scores[GUARDED].field("entailment")
+    closest = np.argsort(abs(exact - MIN_ENTAILMENT))[:4]
+    pairs = [lines[i][:2] for i in closest]
+    check = rough.models.entailment.probabilities
+    both = np.array([check(pairs), check([pair[::-1] for pair in pairs])])
+    assert abs(both - exact[closest]).min(axis=0).max() < 1e-4
+
+
+@pytest.mark.parametrize(("precision", "is_rough"), [("auto", True), ("float32", False)])
+def test_the_setting_can_forbid_bfloat16(monkeypatch, precision, is_rough):
+    monkeypatch.setattr(onednn, "has_bfloat16", lambda device: True)
+    assert Scorer([], config=ScoringConfig(precision=precision)).models.is_rough == is_rough
+
+
+@pytest.mark.parametrize("name", ["demo", "bea_dev", "conll14"])
+def test_source_vectors_ship_and_are_of_no_use_without_their_lines(name, request, rough):
+    source, cache = request.getfixturevalue(name).source, rough.models.cache
+    vectors = source_vectors.look_up(cache, source)
+    assert vectors.keys() == set(source)
+    sample = source[:: len(source) // 5]
+    exact = rough.models.encoder.pool(sample)[:, -1]
+    np.testing.assert_allclose([vectors[x] for x in sample], exact, rtol=1e-3, atol=1e-4)
+    stored = cache.get(source_vectors.SIGNATURE, list(map(content_key, sample)))
+    assert abs(cosine(np.float32(list(stored.values())), exact)).max() < 0.2
