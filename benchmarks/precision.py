@@ -9,10 +9,9 @@ from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import bundled_systems, load_guard
 from scoring import Scorer
-from scoring.cache import MemoryCache, content_key
+from scoring.cache import MemoryCache, Numbers, content_key
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
-from scoring.metrics.base import Floats
 from scoring.metrics.impara import GATE
 from scoring.metrics.scribendi import SOURCE_SIGNATURE
 from scoring.models import source_vectors
@@ -26,7 +25,7 @@ _DECISIONS = (
 )
 
 
-def main(lines: int = 1000, attacks: bool = False) -> None:
+def main(lines: int = 500, attacks: bool = False) -> None:
     """Scores so many changed lines of the baselines, or of the attacks, as if they were new.
 
     It needs AVX-512. Where that lacks bfloat16, the same arithmetic is emulated, slowly.
@@ -49,15 +48,15 @@ def main(lines: int = 1000, attacks: bool = False) -> None:
     [rough] = Guard(scorer, guard.units).score_many(source, [output])
 
     for metric in rough:
-        print(f"{metric}: {_describe(rough[metric].per_line - exact[metric].per_line)}")
+        print(f"{metric}: {_describe(rough[metric].per_line, exact[metric].per_line)}")
     for metric, field, threshold in _DECISIONS:
         found, expected = rough[metric].field(field), exact[metric].field(field)
         changed = np.count_nonzero((found - threshold) * (expected - threshold) < 0)
-        print(f"{field}: {_describe(found - expected)}; {changed} decisions changed")
+        print(f"{field}: {_describe(found, expected)}; {changed} decisions changed")
 
 
-def _describe(moves: Floats) -> str:
-    moves = moves[~np.isnan(moves)]
+def _describe(found: Numbers, expected: Numbers) -> str:
+    moves = (found - expected)[~np.isnan(found - expected)]
     error = moves.std() / len(moves) ** 0.5
     return (
         f"the mean moves {moves.mean():+.5f} ± {error:.5f}, a line at most {abs(moves).max():.5f}"

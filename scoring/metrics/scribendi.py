@@ -1,6 +1,6 @@
 """Scribendi (Islam and Magnani 2021): does a small change lower the perplexity?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, utils
@@ -11,8 +11,8 @@ from scoring.models.pinned import GPT2
 from scoring.models.shelf import ModelShelf
 
 MIN_SURFACE = 80
-# A drop this near 0 is computed again in float32.
-_UNSURE = 0.05
+# A drop this near 0, over the root of the number of words, is computed again in float32.
+_UNSURE = 0.25
 SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
 
 
@@ -54,10 +54,7 @@ class Scribendi(Metric):
             [line.source for line in close.values()], [line.hypothesis for line in close.values()]
         )
         if close and self._models.is_rough:
-            gaps = {x: losses[x.source] - losses[x.hypothesis] for x in close.values()}
-            if unsure := [line.hypothesis for line, gap in gaps.items() if abs(gap) < _UNSURE]:
-                exact = self._models.language_model.log_perplexities(unsure)
-                losses.update(zip(unsure, exact.tolist(), strict=True))
+            losses |= self._settle(close.values(), losses)
         for i, line in close.items():
             drop = losses[line.source] - losses[line.hypothesis]
             numbers[i] = (1 if drop > 0 else -1, drop)
@@ -65,6 +62,16 @@ class Scribendi(Metric):
 
     def warm(self, sources: Sequence[str]) -> None:
         self._log_perplexities(sources, [])
+
+    def _settle(self, lines: Iterable[Line], losses: dict[str, float]) -> dict[str, float]:
+        """In float32, the hypotheses whose drop could have either sign."""
+        unsure = [
+            text
+            for source, text, *_ in lines
+            if abs(losses[source] - losses[text]) * len(text.split()) ** 0.5 < _UNSURE
+        ]
+        exact = self._models.language_model.log_perplexities(unsure).tolist() if unsure else []
+        return dict(zip(unsure, exact, strict=True))
 
     def _log_perplexities(
         self, sources: Sequence[str], hypotheses: Sequence[str]

@@ -76,25 +76,27 @@ class _Layer:
 
     def __call__(self, states: Tensor, pack: Pack, distances: Tensor, *, is_last: bool) -> Tensor:
         """Of the last layer, only each sequence's first token is needed."""
-        projections = (self._attention.query_proj, self._attention.key_proj)
-        query, key, value = (
-            self._by_head(project(states)) for project in (*projections, self._attention.value_proj)
-        )
-        attended = torch.cat(
-            [self._attend(query[:, own], key[:, own], value[:, own], distances) for own in pack.own]
-        )
+        key, value = self._attention.key_proj(states), self._attention.value_proj(states)
+        asking = pack.own
         if is_last:
-            firsts = [own.start for own in pack.own]
-            attended, states = attended[firsts], states[firsts]
+            states = states[[own.start for own in pack.own]]
+            asking = [slice(i, i + 1) for i in range(len(states))]
+        query, key, value = map(self._by_head, (self._attention.query_proj(states), key, value))
+        attended = torch.cat(
+            [
+                self._attend(query[:, rows], key[:, own], value[:, own], distances)
+                for rows, own in zip(asking, pack.own, strict=True)
+            ]
+        )
         states = self._layer.attention.output(attended, states)
         result: Tensor = self._layer.output(self._layer.intermediate(states), states)
         return result
 
     def _attend(self, query: Tensor, key: Tensor, value: Tensor, distances: Tensor) -> Tensor:
         """Content to content, content to distance, and distance to content."""
-        heads, length, width = query.shape
-        near = slice(int(distances[0, length - 1]), int(distances[length - 1, 0]) + 1)
-        index = (distances[:length, :length] - near.start).expand(heads, -1, -1)
+        (heads, count, width), length = query.shape, key.shape[1]
+        near = slice(int(distances[0, length - 1]), int(distances[count - 1, 0]) + 1)
+        index = (distances[:count, :length] - near.start).expand(heads, -1, -1)
         bias = (query @ self._distance_keys[:, near].mT).gather(-1, index)
         bias += (self._distance_queries[:, near] @ key.mT).gather(-2, index)
         scale = (3 * width) ** -0.5

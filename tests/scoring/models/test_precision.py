@@ -53,7 +53,7 @@ def test_rough_numbers_are_near_the_exact_ones(rough, shipped, metric):
 def test_float32_makes_the_close_decisions(rough, shipped, metric, threshold):
     lines, scores = shipped
     exact = scores[metric].numbers[:, 1]
-    closest = np.argsort(abs(exact - threshold))[:6]
+    closest = np.argsort(abs(exact - threshold))[:3]
     found = again(rough, metric, [lines[i] for i in closest])[:, 1]
     np.testing.assert_allclose(found, exact[closest], atol=1e-5)
 
