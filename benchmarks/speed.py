@@ -1,7 +1,6 @@
 """Scoring speed beside gec-metrics, measured in one run. See docs/benchmarks.md."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ import typer
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_forward_hook
 
+from benchmarks import upload_to_rank
 from benchmarks.peer import run_peer, write_checkpoints
 from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
@@ -34,9 +34,9 @@ _PEER_LINES = 96
 Pairs = Sequence[tuple[str, str]]
 
 
-def main(peer: Path, sample_step: int = 4) -> None:
-    """PEER is the folder that gec-metrics was installed in. The two slowest cases score every
-    SAMPLE_STEP-th line and are scaled up."""
+def main(peer: Path, release: Path | None = None, sample_step: int = 4) -> None:
+    """PEER is the folder that gec-metrics was installed in, and RELEASE a checkout to time beside
+    this one. The two slowest cases score every SAMPLE_STEP-th line and are scaled up."""
     corpora = corpora_of(load_settings())
     benchmark, file = load_benchmark("bea-dev", corpora), corpora.path(_SYSTEM)
     output = read_hypotheses(file.read_bytes(), benchmark.source).lines
@@ -44,18 +44,23 @@ def main(peer: Path, sample_step: int = 4) -> None:
     bundled = [*benchmark.baselines, *benchmark.attacks]
     new = [pair for i, pair in enumerate(pairs) if all(x.lines[i] != pair[1] for x in bundled)]
     print(f"{_SYSTEM}: {len(new):,} of {len(pairs):,} lines are not in the shipped scores")
-    seconds = {"whole process, fresh store": _commands(file)}
-    seconds["running scorer"] = _running_scorer(pairs, new)
+    print(f"bfloat16: {'used' if Scorer([]).models.is_rough else 'not used'}")
+    checkouts = filter(None, [release, Path(__file__).parents[1]])
+    seconds = {f"whole process in {x}": _commands(file, x.resolve()) for x in checkouts}
+    if release:
+        upload_to_rank.main(release)
+    seconds["running scorer"] = _running_scorer(pairs)
     seconds["no cached line"] = _time_sample(
         Scorer(ALWAYS_VOTING, cache=MemoryCache()), pairs, sample_step
     )
     with TemporaryDirectory() as folder:
         write_checkpoints(Path(folder))
-        config = ScoringConfig(some_weights=folder, impara_weights=f"{folder}/qe")
+        config = ScoringConfig(
+            some_weights=folder, impara_weights=f"{folder}/qe", precision="float32"
+        )
         official = Scorer(ALWAYS_VOTING, config=config)
         sample = pairs[:: len(pairs) // _PEER_LINES][:_PEER_LINES]
         ours = official.score(*_unzip(sample))
-        official.warm([source for source, _ in new[::sample_step]])
         seconds["official architecture"] = _time_sample(official, new, sample_step)
         peer_seconds, theirs = run_peer(peer, Path(folder), *_unzip(sample))
     peer_seconds *= len(pairs) / len(sample)
@@ -69,33 +74,26 @@ def main(peer: Path, sample_step: int = 4) -> None:
     _trueskill(Scorer(["scribendi"]), benchmark)
 
 
-def _commands(file: Path) -> float:
-    """Run first: a child's peak memory starts from its parent's."""
-
+def _commands(file: Path, checkout: Path) -> float:
     def run(*arguments: str) -> float:
         command = [sys.executable, "-m", "leaderboard", *arguments]
-        environment = os.environ | {"GEC_HOME": home}
+        variables = os.environ | {"GEC_HOME": home, "PYTHONPATH": str(checkout)}
         return _time(
-            lambda: subprocess.run(command, env=environment, check=True, capture_output=True)
+            lambda: subprocess.run(
+                command, cwd=home, env=variables, check=True, capture_output=True
+            )
         )
 
-    def peak() -> str:
-        return f"{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB at most"
-
     with TemporaryDirectory() as home:
-        print(f"first board: {run('board'):.1f} s")
+        print(f"{checkout}: first board: {run('board'):.1f} s")
         for arguments in (["--help"], ["check", str(file)], ["board"]):
-            print(f"{arguments[0]}: {run(*arguments):.2f} s")
-        voting = run("score", str(file), "--metrics", ",".join(ALWAYS_VOTING))
-        print(f"score: {peak()}")
-        print(f"score again with all the other metrics: {run('score', str(file)):.1f} s, {peak()}")
-    return voting
+            print(f"{checkout}: {arguments[0]}: {run(*arguments):.2f} s")
+        return run("score", str(file), "--metrics", ",".join(ALWAYS_VOTING))
 
 
-def _running_scorer(pairs: Pairs, new: Pairs) -> float:
+def _running_scorer(pairs: Pairs) -> float:
     scorer = Scorer(ALWAYS_VOTING)
     check_known_answers(scorer)
-    scorer.warm([source for source, _ in new])
     with _counting_flops() as flops:
         seconds = _time(lambda: scorer.score(*_unzip(pairs)))
     rows, weight = torch.randn(2048, 3072), torch.randn(3072, 3072)

@@ -1,6 +1,7 @@
 """ErrorBench (Yang 2026): does knowing the number of errors improve anything but the count?"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from scoring.cache import MemoryCache
@@ -14,15 +15,11 @@ __all__ = ["Report", "results_for"]
 
 
 def results_for(judges: Sequence[JudgeConfig], folder: Path) -> list[Report]:
-    """Each judge's runs under `folder`, or else the shipped run if it is of that very judge."""
+    """These judges' runs under `folder`, or else the runs that ship. Each names its model."""
     shelf = ModelShelf(ScoringConfig(), MemoryCache())
-    own, shipped = read_reports(folder), read_reports(SHIPPED)
-    found = []
+    signatures = set()
     for config in judges:
-        try:
-            signature = shelf.judge(config).signature
-        except ModelUnavailableError:
-            continue
-        runs = [report for report in own if report.signature == signature]
-        found += runs or [report for report in shipped if report.signature == signature]
-    return found
+        with suppress(ModelUnavailableError):
+            signatures.add(shelf.judge(config).signature)
+    own = [report for report in read_reports(folder) if report.signature in signatures]
+    return own or read_reports(SHIPPED)

@@ -120,11 +120,11 @@ def test_resumes_after_an_outage_and_the_site_finds_the_result(run, tmp_path):
     assert "She have" not in answers.with_name("report.json").read_text()
 
 
-def test_the_default_judge_has_a_shipped_run(tmp_path):
+def test_a_whole_run_ships_for_a_board_that_has_none_of_its_own(tmp_path):
     (tmp_path / "damaged").mkdir()
     (tmp_path / "damaged" / "report.json").write_text("{")
     (report,) = results_for(ScoringConfig().judges, tmp_path)
-    assert report.corpus == "CoNLL-2014"
+    assert (report.corpus, report.passages, report.constrained) == ("CoNLL-2014", 150, True)
 
 
 @pytest.mark.parametrize(
