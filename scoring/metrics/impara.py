@@ -12,7 +12,7 @@ from scoring.models.shelf import ModelShelf
 
 GATE = 0.9
 # A similarity this near the gate is computed again in float32.
-_UNSURE = 0.002
+_UNSURE = 0.004
 _PUBLISHED_REPO = "gotutiyan/IMPARA-QE"
 
 
