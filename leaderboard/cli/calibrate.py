@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home, offline_scorer
+from leaderboard.cli.context import for_shipping, load_home, offline_scorer
 from leaderboard.cli.output import remark, show_progress
 
 
@@ -21,14 +21,19 @@ def calibrate(
     """
     from leaderboard.screening import bundled, calibration
     from scoring.atomic import write_atomically
+    from scoring.scorer import Scorer
+    from scoring.shipped import WithShippedScores
 
     home = load_home()
-    benchmark, scorer = home.benchmark, offline_scorer(home.settings)
+    benchmark = home.benchmark
     with show_progress() as progress:
         if not benchmark.is_builtin:
-            screener = bundled.load_screener(benchmark, scorer, progress)
+            screener = bundled.load_screener(benchmark, offline_scorer(home.settings), progress)
             remark(screener.rules_off_notice or "There are enough honest outputs for every rule.")
             return
+        settings, cache = for_shipping(home.settings)
+        scorer = Scorer(settings.metrics or None, config=settings, cache=WithShippedScores(cache))
+        bundled.shortcuts_file(benchmark).unlink(missing_ok=True)
         made = []
         for voters in () if keep else bundled.choices_of_voters(scorer):
             guard = bundled.load_guard(benchmark, voters, progress)

@@ -39,3 +39,9 @@ def offline_scorer(
     """A scorer for commands that enter nothing. Its cache makes long runs resumable."""
     cache = WithShippedScores(FileCache(line_scores_file(settings)))
     return Scorer(metrics or settings.metrics or None, config=settings, cache=cache, also=also)
+
+
+def for_shipping(settings: Settings) -> tuple[Settings, FileCache]:
+    """What ships is computed in float32, past the cache that may hold lines from bfloat16."""
+    exact = settings.model_copy(update={"precision": "float32"})
+    return exact, FileCache(settings.home / "shipping.sqlite")

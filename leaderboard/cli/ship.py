@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.cli.context import load_home
+from leaderboard.cli.context import for_shipping, load_home
 from leaderboard.cli.output import remark, show_progress
 from scoring.errors import InputError
 
@@ -21,9 +21,10 @@ def ship(
         bundled_systems,
         choices_of_voters,
         load_guard,
+        shortcuts_file,
         systems_as_published,
     )
-    from scoring.cache import FileCache, LineCache
+    from scoring.cache import LineCache
     from scoring.metrics import ALWAYS_VOTING
     from scoring.metrics.scribendi import SOURCE_SIGNATURE
     from scoring.models import source_vectors
@@ -32,15 +33,14 @@ def ship(
     from scoring.shipped import FOLDER, Recording, WithShippedScores, write_shipped
 
     home = load_home()
-    settings, benchmark = home.settings.model_copy(update={"precision": "float32"}), home.benchmark
+    benchmark, (settings, own) = home.benchmark, for_shipping(home.settings)
     if not benchmark.is_builtin:
         raise InputError(
             "Only a built-in benchmark ships. Your own is scored when it is first used."
         )
+    shortcuts_file(benchmark).unlink(missing_ok=True)  # `calibrate` writes them anew.
     # By default not through the shipped scores, or a wrong one would only ever be copied.
-    # Nor through the other commands' cache, which may hold lines that were scored in bfloat16.
-    cache: LineCache = FileCache(settings.home / "shipping.sqlite")
-    cache = WithShippedScores(cache) if keep else cache
+    cache: LineCache = WithShippedScores(own) if keep else own
     recording = Recording(cache)
     scorer = Scorer(
         settings.metrics or None, config=settings, cache=recording, also=[benchmark.shown_metric]

@@ -6,12 +6,13 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
+from scoring.metrics.close_calls import near_their_source
 from scoring.models.heads import MAX_TOKENS, cosine, sentence_features
 from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
 
 GATE = 0.9
-# A similarity this near the gate is computed again in float32.
+# A similarity this near the gate, or a quality this near its source's, is redone in float32.
 _UNSURE = 0.004
 _PUBLISHED_REPO = "gotutiyan/IMPARA-QE"
 
@@ -45,11 +46,20 @@ class Impara(Metric):
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
         sources, hypotheses = [x.source for x in lines], [x.hypothesis for x in lines]
-        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
-        similarity = cosine(source, pooled[:, -1])
-        if unsure := np.flatnonzero(abs(similarity - GATE) < _UNSURE).tolist():
+        encoder = self._models.encoder
+        rows = self._rows(hypotheses, *encoder.pool_pairs(sources, hypotheses))
+        # The shipped vectors are rounded, so the gate needs this on every processor.
+        unsure = np.flatnonzero(abs(rows[:, 1] - GATE) < _UNSURE).tolist()
+        if self._refit:
+            unsure = sorted({*unsure, *near_their_source(self, self._models, lines, rows, _UNSURE)})
+        if unsure:
             texts = [side[i] for side in (sources, hypotheses) for i in unsure]
-            similarity[unsure] = cosine(*np.split(self._models.encoder.pool(texts)[:, -1], 2))
+            source, pooled = np.split(encoder.pool(texts, remember=False), 2)
+            rows[unsure] = self._rows(texts[len(unsure) :], source[:, -1], pooled)
+        return rows
+
+    def _rows(self, hypotheses: list[str], source: Numbers, pooled: Numbers) -> Numbers:
+        similarity = cosine(source, pooled[:, -1])
         if self._refit:
             quality = sigmoid(self._models.heads.apply("quality", sentence_features(pooled)))
         else:

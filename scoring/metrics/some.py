@@ -6,6 +6,7 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
+from scoring.metrics.close_calls import near_their_source
 from scoring.models.heads import MAX_TOKENS, pair_features, sentence_features
 from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
@@ -13,6 +14,13 @@ from scoring.models.shelf import ModelShelf
 MIX = (0.55, 0.43, 0.02)
 # The published archive spells the first one this way.
 _PUBLISHED_FOLDERS = ("grammer", "fluency", "meaning")
+# A score this near its source's is computed again in float32.
+_UNSURE = 0.003
+
+
+def _mix(ratings: list[Numbers]) -> Numbers:
+    parts = (np.column_stack(ratings) - 1) / 3
+    return np.column_stack([parts @ MIX, parts]).astype(np.float32)
 
 
 class Some(Metric):
@@ -40,17 +48,21 @@ class Some(Metric):
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        rate = self._rate_refit if self._refit else self._rate_official
-        ratings = rate([line.source for line in lines], [line.hypothesis for line in lines])
-        parts = (np.column_stack(ratings) - 1) / 3
-        return np.column_stack([parts @ MIX, parts]).astype(np.float32)
+        sources, hypotheses = [x.source for x in lines], [x.hypothesis for x in lines]
+        if not self._refit:
+            return _mix(self._rate_official(sources, hypotheses))
+        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
+        rows = _mix(self._rate_refit(source, pooled))
+        if unsure := near_their_source(self, self._models, lines, rows, _UNSURE):
+            exact = self._models.encoder.pool([hypotheses[i] for i in unsure], remember=False)
+            rows[unsure] = _mix(self._rate_refit(source[unsure], exact))
+        return rows
 
     def warm(self, sources: Sequence[str]) -> None:
         if self._refit:
             self._models.encoder.remember_sources(sources)
 
-    def _rate_refit(self, sources: list[str], hypotheses: list[str]) -> list[Numbers]:
-        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
+    def _rate_refit(self, source: Numbers, pooled: Numbers) -> list[Numbers]:
         heads = self._models.heads
         return [
             heads.apply("grammaticality", sentence_features(pooled)),

@@ -42,7 +42,7 @@ class Encoder:
             with cancelling_rounding(self._model):
                 self._run(_TYPICAL_LINES)
 
-    def pool(self, texts: Sequence[str], *, rough: bool = False) -> Numbers:
+    def pool(self, texts: Sequence[str], *, rough: bool = False, remember: bool = True) -> Numbers:
         """(texts, LAYERS, width): each layer's mean over the tokens, special ones included.
 
         The latest call is remembered, so that a second metric on the same lines costs nothing.
@@ -53,7 +53,8 @@ class Encoder:
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
             with in_bfloat16(rough):
                 known.update(zip(new, self._run(new), strict=True))
-            self._latest, self._latest_is_rough = known, rough
+            if remember:
+                self._latest, self._latest_is_rough = known, rough
         return np.stack([known[text] for text in texts])
 
     def pool_pairs(

@@ -6,7 +6,7 @@ a prefix that several sequences share is laid down once.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -81,7 +81,7 @@ class Memory:
 
     def __init__(self, most_added: int) -> None:
         self._most_added = most_added
-        self._kept: defaultdict[int, dict[nn.Module, tuple[Tensor, int]]] = defaultdict(dict)
+        self._kept: defaultdict[int, dict[Hashable, tuple[Tensor, int]]] = defaultdict(dict)
 
     def next_pack(self, tokens: Mapping[int, int]) -> Pack:
         """One more token for each of these members."""
@@ -91,17 +91,19 @@ class Memory:
             _, pack.positions[-1] = next(iter(self._kept[member].values()))
         return pack
 
-    def extend(self, member: int, layer: nn.Module, key: Tensor, value: Tensor) -> Tensor:
-        """All of the member's keys, and its values."""
-        _, heads, count, width = key.shape
-        kept, start = self._kept[member].get(layer) or (
-            key.new_empty(2, 1, heads, count + self._most_added, width),
-            0,
-        )
-        stop = start + count
-        kept[0, :, :, start:stop], kept[1, :, :, start:stop] = key, value
-        self._kept[member][layer] = kept, stop
-        return kept[:, :, :, :stop]
+    def extend(self, member: int, name: Hashable, new: Tensor) -> Tensor:
+        """All that the member has under this name: a layer's keys, or its values."""
+        _, heads, count, width = new.shape
+        if name not in self._kept[member]:
+            self._kept[member][name] = new.new_empty(1, heads, count + self._most_added, width), 0
+        kept, start = self._kept[member][name]
+        kept[:, :, start : start + count] = new
+        self._kept[member][name] = kept, start + count
+        return kept[:, :, : start + count]
+
+    @property
+    def bytes(self) -> int:
+        return sum(kept.nbytes for member in self._kept.values() for kept, _ in member.values())
 
     def forget(self, member: int) -> None:
         del self._kept[member]
@@ -145,7 +147,8 @@ def _attend(
         queries = query[:, :, span.queries]
         keys, values = key[:, span.keys].transpose(1, 2), value[:, span.keys].transpose(1, 2)
         if memory:
-            keys, values = memory.extend(span.member, module, keys, values)
+            keys = memory.extend(span.member, (module, "keys"), keys)
+            values = memory.extend(span.member, (module, "values"), values)
         _refuse_other_attention(keys.shape[2], options)
         shape = queries.shape
         if shape[2] == 1:  # Heads that share their keys then read them once.
@@ -158,7 +161,7 @@ def _attend(
             scale=scaling,
             enable_gqa=queries.shape[1] != keys.shape[1],
         )
-        attended.append(found.reshape(shape).transpose(1, 2))
+        attended.append(found.reshape(*shape[:3], -1).transpose(1, 2))
     return torch.cat(attended, dim=1), None
 
 

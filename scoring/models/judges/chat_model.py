@@ -16,6 +16,7 @@ from scoring.models.packed import Memory, Pack, load_packed, make_packs
 
 # Each step reads all the weights, so it should serve many replies.
 _REPLIES_AT_ONCE = 64
+_MEMORY_BYTES = 3e9
 
 
 class ChatModel:
@@ -50,7 +51,9 @@ class ChatModel:
         fitting = [i for i, c in enumerate(contexts) if len(c) + max_tokens <= self._context]
         yield from ((i, "") for i in sorted(set(range(len(prompts))).difference(fitting)))
         replies = [self._writer.begin(prompts[i].pattern, max_tokens) for i in fitting]
-        write = self._write_packed if self._can_pack else self._write_apart
+        window = getattr(self._model.config.get_text_config(), "sliding_window", None)
+        is_cut = window and any(len(contexts[i]) + max_tokens > window for i in fitting)
+        write = self._write_packed if self._can_pack and not is_cut else self._write_apart
         for done in write([contexts[i] for i in fitting], replies):
             text = self._tokenizer.decode(replies[done].tokens, skip_special_tokens=True)
             yield fitting[done], text
@@ -86,8 +89,8 @@ class ChatModel:
         memory = Memory(max((reply.max_tokens for reply in replies), default=0))
         latest: dict[int, int] = {}
         while True:
-            begun = next(prompts, None) if len(latest) < _REPLIES_AT_ONCE else None
-            pack = begun or memory.next_pack(latest)
+            has_room = len(latest) < _REPLIES_AT_ONCE and memory.bytes < _MEMORY_BYTES
+            pack = (has_room and next(prompts, None)) or memory.next_pack(latest)
             if not pack.members:
                 return
             logits = self._last_logits(pack, memory=memory)
@@ -105,7 +108,11 @@ class ChatModel:
             try:
                 self._model.generate(
                     torch.tensor([context], device=self._device),
+                    attention_mask=torch.ones(1, len(context), dtype=torch.long).to(self._device),
                     logits_processor=[reply.steer],
+                    eos_token_id=list(reply.endings),
+                    num_beams=1,
+                    repetition_penalty=1.0,
                     max_new_tokens=reply.max_tokens,
                     do_sample=False,
                     use_cache=True,

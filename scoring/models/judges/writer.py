@@ -13,6 +13,11 @@ from torch import Tensor
 
 from scoring.errors import ModelUnavailableError
 
+_CANT_BE_HELD = (
+    "This model can't be held to the form of the answer. "
+    "Set its `structured_output` to false in GEC_JUDGES."
+)
+
 
 @dataclass
 class Reply:
@@ -32,10 +37,7 @@ class Reply:
             scores = np.where(allowed[: len(scores)], scores, -np.inf)
         token = int(scores.argmax())
         if self.matcher and not self.matcher.consume_token(token):
-            raise ModelUnavailableError(
-                "This model can't be held to the form of the answer. "
-                "Set its `structured_output` to false in GEC_JUDGES."
-            )
+            raise ModelUnavailableError(_CANT_BE_HELD)
         self.tokens.append(token)
         return token
 
@@ -62,4 +64,7 @@ class Writer:
 
     @cached_property
     def _vocabulary(self) -> LLTokenizer:
-        return from_tokenizer(self._tokenizer, self._size, self._endings)
+        try:
+            return from_tokenizer(self._tokenizer, self._size, self._endings)
+        except ValueError as error:
+            raise ModelUnavailableError(_CANT_BE_HELD) from error

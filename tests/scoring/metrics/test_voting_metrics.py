@@ -41,7 +41,7 @@ def numbers(metric, hypotheses=HYPOTHESES):
 def test_the_models_give_the_known_answers(voting_scorer, monkeypatch):
     check_known_answers(voting_scorer)
     model = voting_scorer.models.language_model
-    monkeypatch.setattr(model, "log_perplexities", lambda texts: [5.5])
+    monkeypatch.setattr(model, "log_perplexities", lambda texts, rough: [5.5])
     with pytest.raises(ModelUnavailableError, match="perplexity"):
         check_known_answers(voting_scorer)
 

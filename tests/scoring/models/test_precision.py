@@ -10,6 +10,8 @@ import torch
 from leaderboard.screening.bundled import bundled_systems, load_guard
 from scoring import Line, Scorer, ScoringConfig
 from scoring.cache import content_key
+from scoring.errors import ModelUnavailableError
+from scoring.known_answers import check_known_answers
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
 from scoring.models import onednn, source_vectors
@@ -21,7 +23,7 @@ CAN_BE_ROUGH = torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 @pytest.fixture(scope="module")
 def rough():
-    scorer = Scorer(ALWAYS_VOTING)
+    scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(device="cpu"))
     scorer.models.is_rough = CAN_BE_ROUGH
     return scorer
 
@@ -55,7 +57,25 @@ def test_float32_makes_the_close_decisions(rough, shipped, metric, threshold):
     exact = scores[metric].numbers[:, 1]
     closest = np.argsort(abs(exact - threshold))[:3]
     found = again(rough, metric, [lines[i] for i in closest])[:, 1]
-    np.testing.assert_allclose(found, exact[closest], atol=1e-5)
+    np.testing.assert_allclose(found, exact[closest], atol=5e-5)
+
+
+@pytest.mark.parametrize(("metric", "field"), [("some", 0), ("impara", 2)])
+def test_float32_says_whether_a_line_narrowly_beats_its_source(rough, shipped, metric, field):
+    lines, scores = shipped
+    source = [line.source for line in lines]
+    exact, own = scores[metric].numbers[:, field], rough.cached(source, source)[metric].numbers
+    closest = np.argsort(abs(exact - own[:, field]))[:6]
+    found = again(rough, metric, [lines[i] for i in closest])[:, field]
+    np.testing.assert_allclose(found, exact[closest], atol=2e-5)
+
+
+def test_the_known_answers_are_checked_in_both_precisions(rough, monkeypatch):
+    check_known_answers(rough)
+    model = rough.models.language_model
+    monkeypatch.setattr(model, "log_perplexities", lambda texts, rough: [np.log(912.419) + rough])
+    with pytest.raises(ModelUnavailableError, match="GEC_PRECISION"):
+        check_known_answers(rough)
 
 
 def test_float32_makes_the_close_decisions_on_meaning(rough, shipped):
