@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM
 
 from scoring.errors import ModelUnavailableError
+from scoring.heap import release_freed_memory
 from scoring.models.judges.base import SCALE, Prompt
 from scoring.models.judges.writer import Reply, Writer
 from scoring.models.packed import Memory, Pack, load_packed, make_packs
@@ -99,6 +100,7 @@ class ChatModel:
                 if replies[member].has_ended:
                     del latest[member]
                     memory.forget(member)
+                    release_freed_memory()
                     yield member
 
     @torch.inference_mode()
