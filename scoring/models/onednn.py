@@ -7,8 +7,12 @@ from functools import partial
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import GELUActivation, GELUTanh
 from transformers.pytorch_utils import Conv1D
 
+# The names of a product and of the activation that follows it: in BERT or DeBERTa, and in GPT-2.
+_BEFORE_GELU = {"dense": "intermediate_act_fn", "c_fc": "act"}
+_GELU_FORMS: dict[type, str] = {GELUActivation: "none", GELUTanh: "tanh"}
 _IS_ROUGH = ContextVar("is_rough", default=False)
 
 
@@ -44,21 +48,26 @@ class OneDnnLinear(nn.Module):
         self._exact = prepare(torch.float32)
         self._rough = prepare(torch.bfloat16) if rough else self._exact
         self._bias = self._rough_bias = None if bias is None else bias.clone()
+        self.gelu: str | None = None
 
     def forward(self, rows: Tensor) -> Tensor:
+        weight, bias = self._exact, self._bias
         if _IS_ROUGH.get():
-            return self._product(rows, self._rough, self._rough_bias)
-        return self._product(rows, self._exact, self._bias)
+            weight, bias = self._rough, self._rough_bias
+        result = _product(rows, weight, bias, self.gelu)
+        # Only another product reads a GELU's result, so that needn't be widened.
+        return result if self.gelu else result.float()
 
-    def cancel_rounding(self, rows: Tensor, exact: Tensor) -> None:
-        error = self._product(rows, self._rough, self._bias) - exact
+    def cancel_rounding(self, rows: Tensor) -> None:
+        error = _product(rows, self._rough, self._bias) - _product(rows, self._exact, self._bias)
         self._rough_bias = (0 if self._bias is None else self._bias) - error.flatten(0, -2).mean(0)
 
-    def _product(self, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows.to(weight.dtype), weight, bias, "none", [], ""
-        )
-        return result.float()
+
+def _product(rows: Tensor, weight: Tensor, bias: Tensor | None, gelu: str | None = None) -> Tensor:
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(
+        rows.to(weight.dtype), weight, bias, "gelu" if gelu else "none", [], gelu or ""
+    )
+    return result
 
 
 @contextmanager
@@ -71,7 +80,7 @@ def cancelling_rounding(model: nn.Module) -> Iterator[None]:
         for layer in model.modules():
             if isinstance(layer, OneDnnLinear):
                 hooks.enter_context(
-                    layer.register_forward_hook(lambda x, args, out: x.cancel_rounding(*args, out))
+                    layer.register_forward_pre_hook(lambda x, args: x.cancel_rounding(*args))
                 )
         yield
 
@@ -89,6 +98,17 @@ def use_onednn(model: nn.Module, rows: int, *, rough: bool) -> None:
             if isinstance(layer, nn.Linear | Conv1D):
                 weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
                 setattr(parent, name, OneDnnLinear(weight, layer.bias, rows, rough=rough))
+    _fuse_gelu(model)
     # What is left still points into the mapped checkpoint and would keep all of it in memory.
     for parameter in model.parameters():
         parameter.data = parameter.data.clone()
+
+
+def _fuse_gelu(model: nn.Module) -> None:
+    """The widest rows of a layer are then written once, which saves a tenth of its time."""
+    for parent in list(model.modules()):
+        for product, activation in _BEFORE_GELU.items():
+            layer, gelu = getattr(parent, product, None), getattr(parent, activation, None)
+            if isinstance(layer, OneDnnLinear) and (form := _GELU_FORMS.get(type(gelu))):
+                layer.gelu = form
+                setattr(parent, activation, nn.Identity())
