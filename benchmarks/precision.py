@@ -1,4 +1,4 @@
-"""How far bfloat16 moves the scores, against the shipped float32 ones. See docs/benchmarks.md."""
+"""How far bfloat16 moves the scores, against float32. See docs/benchmarks.md."""
 
 import random
 
@@ -8,7 +8,7 @@ import typer
 from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import bundled_systems, load_guard
-from scoring import Scorer
+from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache, Numbers, content_key
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
@@ -35,8 +35,9 @@ def main(lines: int = 500, attacks: bool = False) -> None:
     pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
     sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)
     source, output = zip(*sample, strict=True)
-    guard = load_guard(benchmark, Scorer(ALWAYS_VOTING))
-    [exact] = guard.score_many(source, [output])
+    units = load_guard(benchmark, Scorer(ALWAYS_VOTING)).units
+    scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(precision="float32"), cache=MemoryCache())
+    [exact] = Guard(scorer, units).score_many(source, [output])
 
     # As on a board, what is known of the source itself comes from the shipped files.
     shipped = Recording(WithShippedScores(MemoryCache()))
@@ -45,7 +46,7 @@ def main(lines: int = 500, attacks: bool = False) -> None:
     shipped.get(SOURCE_SIGNATURE, list(map(content_key, source)))
     scorer = Scorer(ALWAYS_VOTING, cache=shipped.seen)
     scorer.models.is_rough = True
-    [rough] = Guard(scorer, guard.units).score_many(source, [output])
+    [rough] = Guard(scorer, units).score_many(source, [output])
 
     for metric in rough:
         print(f"{metric}: {_describe(rough[metric].per_line, exact[metric].per_line)}")
