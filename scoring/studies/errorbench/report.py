@@ -96,7 +96,8 @@ class Report(BaseModel):
             title=f"ErrorBench: how {self.judge} counts",
             caption=f"{self.passages} passages of {self.corpus}{held}. Bias is the stated total "
             "minus the true one; sensitivity is its distance from the Blind total, as a share of "
-            "the true one. These and the echo rate are over the totals that could be read. "
+            "the true one. The echo rate is how often the total is the one that the model was "
+            "told. All three are over the totals that could be read. "
             f"Mislead-Over minus Mislead-Under: {_signed(self.over_minus_under)}.",
             columns=[
                 *("Condition", "Unreadable totals", "Unreadable lists", "Unreadable corrections"),
@@ -129,8 +130,8 @@ class Report(BaseModel):
     def _inflation(self) -> StudyResult:
         return StudyResult(
             title=f"ErrorBench: inflation for {self.judge}",
-            caption="From Blind to Anchored: the gain in mean Count-F1 minus the gain in F0.5, "
-            "with a 95% interval from a paired bootstrap over passages.",
+            caption="From Blind to Anchored: the gain in mean Count-F1 minus the gain in the whole "
+            "corpus's F0.5, with a 95% interval from a paired bootstrap over passages.",
             columns=[
                 *("Missing output", "Against", "Passages", "Count-F1 gain", "F0.5 gain"),
                 *("Inflation", "95% interval"),

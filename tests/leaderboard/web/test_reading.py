@@ -11,6 +11,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from scoring import Scorer
+from scoring.studies.errorbench.report import SHIPPED, read_reports
 from tests.leaderboard.boards import as_file, honest_lines, wait_for
 from tests.leaderboard.web.sites import HOSTILE_NAME, TOKEN, open_tab, watched_page
 
@@ -154,3 +156,12 @@ def test_every_tab_works_behind_a_proxy_that_rewrites_host_and_after_an_outage(
         tab.get_by_label("Page of lines").fill("2")
         expect(tab).to_contain_text("21 to 40 of")
         expect(open_tab(page, "Review").locator(".signed-in")).to_contain_text("maintainer")
+
+
+def test_a_trial_of_errorbench_shows_beside_the_shipped_run(page, server):
+    (shipped,) = read_reports(SHIPPED)
+    judge = Scorer([]).models.judges[0]
+    trial = {"judge": judge.name, "signature": judge.signature, "passages": 1}
+    shipped.model_copy(update=trial).write(server.home / "errorbench" / "trial")
+    runs = open_tab(page, "About").get_by_role("heading", name="ErrorBench:")
+    expect(runs).to_have_text([re.compile("135M.* 1 passage$"), re.compile("360M.* 150 passages$")])
