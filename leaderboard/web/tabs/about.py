@@ -6,7 +6,6 @@ from leaderboard.service import Identity, Service, current_standings
 from leaderboard.web.tabs.panel import Panel, Updates, html, message
 from leaderboard.web.views.render import render
 from scoring.studies.errorbench import results_for
-from scoring.studies.errorbench.report import SHIPPED, read_reports
 from scoring.studies.results import load_results
 
 
@@ -22,12 +21,11 @@ class AboutTab(Panel):
 
     def show(self, _: Identity) -> Updates:
         settings = self.service.settings
-        runs = results_for(settings.judges, settings.home / "errorbench")
         text = render(
             "about.html",
             home=self.service.home,
             snapshot=current_standings(self.service),
             studies=load_results(settings.home / "studies"),
-            errorbench=runs + [run for run in read_reports(SHIPPED) if run not in runs],
+            errorbench=results_for(settings.judges, settings.home / "errorbench", and_shipped=True),
         )
         return {self.text: text}

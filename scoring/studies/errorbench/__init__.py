@@ -14,12 +14,14 @@ from scoring.studies.errorbench.report import SHIPPED, Report, read_reports
 __all__ = ["Report", "results_for"]
 
 
-def results_for(judges: Sequence[JudgeConfig], folder: Path) -> list[Report]:
-    """These judges' runs under `folder`, or else the runs that ship. Each names its model."""
+def results_for(
+    judges: Sequence[JudgeConfig], folder: Path, *, and_shipped: bool = False
+) -> list[Report]:
+    """These judges' runs under `folder`, then the shipped ones if asked or if there are none."""
     shelf = ModelShelf(ScoringConfig(), MemoryCache())
     signatures = set()
     for config in judges:
         with suppress(ModelUnavailableError):
             signatures.add(shelf.judge(config).signature)
     own = [report for report in read_reports(folder) if report.signature in signatures]
-    return own or read_reports(SHIPPED)
+    return own + read_reports(SHIPPED) if and_shipped or not own else own
