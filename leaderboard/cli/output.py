@@ -1,27 +1,23 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_json
 from rich import box
-from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from scoring.metrics.base import MetricInfo
-from scoring.progress import Progress
+from scoring.progress import show_progress as show_progress
 
 if TYPE_CHECKING:
     from leaderboard.screening import Finding
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
-_SECONDS_BETWEEN_LOG_LINES = 10
 _UNLIMITED_WIDTH = 10_000
 
 
@@ -65,35 +61,3 @@ def format_finding(finding: "Finding") -> str:
 
 def remark(message: str) -> None:
     typer.echo(message, err=True)
-
-
-@contextmanager
-def show_progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line every ten seconds."""
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield _ProgressLines()
-        return
-    with bars.Progress(
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task("", visible=False)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total, visible=done < total
-        )
-
-
-class _ProgressLines:
-    def __init__(self) -> None:
-        self._last = time.monotonic()
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        if done < total and time.monotonic() - self._last >= _SECONDS_BETWEEN_LOG_LINES:
-            self._last = time.monotonic()
-            remark(f"{stage}: {done:,} of {total:,}")

@@ -51,6 +51,13 @@ def paired_test(first: LineScores, second: LineScores) -> Difference:
     return Difference(first.score - second.score, low, high, min(p_value, 1))
 
 
+def format_p(p_value: float) -> str:
+    """Where no draw went the other way, all that is known is that p is small."""
+    if math.isnan(p_value):
+        return ""
+    return f"< {2 / DRAWS}" if p_value < 2 / DRAWS else f"{p_value:.3f}"
+
+
 def _middle(draws: Floats) -> tuple[float, float]:
     """The draws that cut off each tail. NaN where too few have a score."""
     ordered = np.sort(draws[~np.isnan(draws)])

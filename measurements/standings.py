@@ -1,6 +1,6 @@
 """What one more entry costs on a large board, in time and in space.
 
-    GEC_MIRROR=... python -m benchmarks.standings [--entries 100] [--entries 1000] [--full-play]
+    GEC_MIRROR=... python -m measurements.standings [--entries 100] [--entries 1000] [--full-play]
 
 The board is filled with made-up entries that take every line, with its numbers, from a baseline
 drawn at random, so no model runs. Each team has four, so a quarter are outside the pool. The last
@@ -21,7 +21,6 @@ from fastapi.testclient import TestClient
 from scipy.stats import spearmanr
 from sqlalchemy import func, select
 
-from benchmarks.mixtures import mixture
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
 from leaderboard.screening import line_hashes
@@ -41,6 +40,7 @@ from leaderboard.web import create_app
 from leaderboard.worker.edition import Calibrated, make_scorer, open_from_cache
 from leaderboard.worker.results import save_result
 from leaderboard.worker.worker import Worker
+from measurements.mixtures import mixture
 from scoring.metrics.base import LineScores
 from scoring.progress import silent
 from scoring.ranking import trueskill

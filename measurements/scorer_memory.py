@@ -1,6 +1,6 @@
 """Whether one scorer's memory grows as it scores, ranks and publishes entry after entry.
 
-python -m benchmarks.scorer_memory [--entries 100] [--new-lines 10]
+python -m measurements.scorer_memory [--entries 100] [--new-lines 10]
 """
 
 import resource
@@ -9,13 +9,13 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.mixtures import demo_settings, mixture
 from leaderboard.config.home import open_home
 from leaderboard.operations.startup import open_service
 from leaderboard.publishing import publish
 from leaderboard.service import OPERATOR, Details, submit
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.worker.worker import Worker
+from measurements.mixtures import demo_settings, mixture
 
 
 def main(entries: int = 100, new_lines: int = 10) -> None:

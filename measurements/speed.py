@@ -16,11 +16,11 @@ import typer
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_forward_hook
 
-from benchmarks import upload_to_rank
-from benchmarks.peer import run_peer, write_checkpoints
 from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.intake import read_hypotheses
+from measurements import upload_to_rank
+from measurements.peer import run_peer, write_checkpoints
 from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache
 from scoring.corpora.benchmark import Benchmark, load_benchmark

@@ -1,4 +1,4 @@
-"""How quick the site is with a full board and a busy scorer. Run: python -m benchmarks.site
+"""How quick the site is with a full board and a busy scorer. Run: python -m measurements.site
 
 It fills a throw-away board, starts the real `serve`, and queues entries whose lines are all new,
 so that the models run throughout. The readers and the browser share the machine with both.

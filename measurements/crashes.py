@@ -1,6 +1,6 @@
 """Kills submitting, scoring, deciding and publishing at random moments, and checks what is left.
 
-    python -m benchmarks.crashes [--kills 60] [--new-lines 10] [--database-url EMPTY_DATABASE]
+    python -m measurements.crashes [--kills 60] [--new-lines 10] [--database-url EMPTY_DATABASE]
 
 Each step runs the service's own code on the demo in a process of its own, which gets SIGKILL.
 A step that was not acknowledged is repeated, as a person would repeat it.
@@ -22,7 +22,6 @@ import pandas as pd
 import typer
 from sqlalchemy import select
 
-from benchmarks.mixtures import demo_settings, mixture
 from leaderboard import service as api
 from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
@@ -34,6 +33,7 @@ from leaderboard.service.ranking import update_standings
 from leaderboard.store.tables import ON_BOARD, Event, Job
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
+from measurements.mixtures import demo_settings, mixture
 
 Step = Callable[[Service], object]
 

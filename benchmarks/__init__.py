@@ -1,1 +1,0 @@
-"""Measurements that the docs quote. Run each with `python -m benchmarks.NAME`."""
