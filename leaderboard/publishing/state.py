@@ -112,6 +112,9 @@ class StateDataset:
                 with self._store.write() as write:
                     if status.get(write, _SAVED) == known:
                         status.put(write, _SAVED, position)
+                        status.put(
+                            write, status.LAST_KEPT_SNAPSHOT, fingerprint.last_numbers["snapshots"]
+                        )
                 return True
         self._catch_up(journal, known)
         return True
@@ -134,6 +137,9 @@ class StateDataset:
                 pace = Pace(commit_times=[x.created_at.timestamp() for x in manifests])
                 position = _Position(file=str(journal.tip), fingerprint=fingerprint, pace=pace)
                 status.put(session, _SAVED, position)
+                status.put(
+                    session, status.LAST_KEPT_SNAPSHOT, fingerprint.last_numbers["snapshots"]
+                )
                 status.put(session, _SENDING, None)
         log.info("Restored the board from %s, up to %s.", self._repo.name, journal.tip)
 
@@ -188,6 +194,7 @@ class StateDataset:
                     refused.write(f"{position.file}\n")
                 raise
         status.put(session, _SAVED, position)
+        status.put(session, status.LAST_KEPT_SNAPSHOT, fingerprint.last_numbers["snapshots"])
 
     def _has_arrived(self, file: str, deadline: float) -> bool:
         """Only the answer to a commit may have been lost."""

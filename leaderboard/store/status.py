@@ -16,6 +16,8 @@ SCORER = "scorer"
 """When a scorer was last seen, and what holds it up."""
 MENDED_AT = "mended_at"
 """When damaged rows were last overwritten, which a copy made meanwhile may still hold."""
+LAST_KEPT_SNAPSHOT = "last_kept_snapshot"
+"""The number of the newest snapshot in the state dataset."""
 PUBLISHING = "publishing"
 """A sentence for the page while publishing is behind; None otherwise."""
 
