@@ -17,14 +17,19 @@ from leaderboard.intake.alignment import check_line_count, check_order
 from leaderboard.intake.choice import ColumnError, choose_hypotheses, choose_source
 from leaderboard.intake.decoding import restore_lost_letters
 from leaderboard.intake.formats import read_table
-from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_bytes, check_output_size
+from leaderboard.intake.limits import (
+    MAX_UPLOAD_BYTES,
+    check_bytes,
+    check_output_size,
+    check_tokenised_size,
+)
 from leaderboard.intake.lines import check_runaway_lines, clean_all
 from leaderboard.intake.remarks import remark_on
-from leaderboard.intake.retokenise import retokenise_all
 from leaderboard.intake.row_order import put_in_order
-from leaderboard.intake.wording import excerpt, name_lines
 from leaderboard.intake.wrappers import unwrap
 from scoring.errors import InputError
+from scoring.text import retokenising
+from scoring.text.wording import excerpt, name_lines
 
 __all__ = [
     "MAX_UPLOAD_BYTES",
@@ -40,8 +45,11 @@ __all__ = [
 @dataclass(frozen=True)
 class Intake:
     lines: tuple[str, ...]
-    """One hypothesis for each source line, as it will be scored."""
+    """One hypothesis for each source line, as it is kept and given to a scorer."""
+    uniform: tuple[str, ...]
+    """The same with slips of spacing mended, as screening and the guarded score read them."""
     digest: str
+    """Of `uniform`, so that no spacing makes one output pass for another."""
     notes: tuple[str, ...]
     """Plain sentences for the sender: what was changed, and what looks like a mistake."""
     column: str | None = None
@@ -85,11 +93,20 @@ def read_hypotheses(
             notes.append("The file is not UTF-8, and was read as Windows-1252.")
             notes += _note_changes(sent, lines, "Put back letters that were saved as '?' on {}.")
 
-        final = tuple(retokenise_all(lines, source) if retokenise else lines)
-        notes += remark_on(lines, final, source)
-    notes += _note_changes(lines, final, "Re-tokenised {} to match the source's spacing.")
-    first_lines = tuple(map(excerpt, sent[:3]))
-    return Intake(final, digest(final), tuple(notes), choice.name, choice.other_names, first_lines)
+        tokenised = retokenising.Tokenised(tuple(lines), tuple(lines), (), ())
+        if retokenise:
+            tokenised = retokenising.retokenise(source, lines)
+            check_tokenised_size(tokenised.uniform, source)
+        notes += remark_on(lines, tokenised.uniform, source)
+    return Intake(
+        tokenised.lines,
+        tokenised.uniform,
+        digest(tokenised.uniform),
+        (*notes, *tokenised.notes),
+        choice.name,
+        choice.other_names,
+        first_lines=tuple(map(excerpt, sent[:3])),
+    )
 
 
 def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:

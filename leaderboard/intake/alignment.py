@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
-from leaderboard.intake.wording import excerpt, name_lines, runs_of
 from scoring.errors import InputError
+from scoring.text.wording import excerpt, name_lines, runs_of
 
 _CLOSE = 0.75
 _NEARBY = (1, -1, 2, -2)

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from leaderboard.intake.limits import MAX_UNPACKED_BYTES, check_bytes, check_count
-from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
+from scoring.text.wording import name_candidates
 
 _MAX_LAYERS = 3
 _MAX_MEMBERS = 1_000

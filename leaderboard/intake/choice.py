@@ -6,8 +6,8 @@ from typing import NamedTuple
 from leaderboard.intake.columns import Column, Rows
 from leaderboard.intake.headers import Role
 from leaderboard.intake.likeness import likeness, skeleton
-from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
+from scoring.text.wording import name_candidates
 
 _NAMED = (Role.HYPOTHESIS, Role.CORRECTION)
 _UNNAMED = (Role.TEXT, Role.UNKNOWN)

@@ -1,5 +1,7 @@
 """What intake refuses to spend time or memory on."""
 
+from collections.abc import Sequence
+
 from scoring.errors import InputError
 
 MAX_UPLOAD_BYTES = 10_000_000
@@ -12,6 +14,10 @@ MAX_COLUMNS = 100
 MAX_TIMES_THE_SOURCE = 4
 """The prompted LLMs that we have write at most 1.2 times the source, chatter included."""
 
+BATCHES = (
+    "Each row holds a list of several hypotheses, as when whole batches are written out. "
+    "Write one hypothesis on each line."
+)
 _SEND_LESS = "Send only the hypotheses, one line for each source line."
 
 
@@ -42,3 +48,10 @@ def check_output_size(size: int, source_size: int, unit: str) -> None:
             f"({source_size:,} {unit}). A correction is about as long as its source line. "
             "Remove any prompt, reasoning, explanation or runaway repetition, and send the rest."
         )
+
+
+def check_tokenised_size(lines: Sequence[str], source: Sequence[str]) -> None:
+    for number, line in enumerate(lines, start=1):
+        check_line_length(number, len(line), when=" once it is tokenised")
+    tokens, source_tokens = (sum(line.count(" ") + 1 for line in x) for x in (lines, source))
+    check_output_size(tokens, source_tokens, "tokens")

@@ -4,15 +4,13 @@
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from leaderboard.intake.limits import MAX_LINE_CHARACTERS, MAX_LINES, check_count, check_line_length
-from leaderboard.intake.wording import name_lines
 from scoring.errors import InputError
+from scoring.text.typography import clean
+from scoring.text.wording import name_lines
 
-# Composing is quadratic in a pile of accents, which no language has.
-_PILE_OF_MARKS = re.compile(r"[^\x00-\x7f\w]{32}")
 _LINE = re.compile(r".*\n|.+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -56,14 +54,6 @@ def _is_double_spaced(blank: Sequence[bool], expected: int) -> bool:
         return False
     # In a handful of lines, one empty hypothesis makes the same pattern.
     return not expected or len(blank) >= 2 * expected - 1 or blank.count(False) > 5
-
-
-def clean(line: str) -> str:
-    """Single spaces and composed accents."""
-    line = " ".join(line.split())
-    if line.isascii() or _PILE_OF_MARKS.search(line):
-        return line
-    return unicodedata.normalize("NFC", line)
 
 
 def clean_all(lines: Iterable[str]) -> list[str]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from leaderboard.intake.likeness import RELATED, likeness, skeleton
-from leaderboard.intake.tokeniser import UNKNOWN_MARK
-from leaderboard.intake.wording import name_lines
 from scoring.errors import InputError
+from scoring.text.tokeniser import UNKNOWN_MARK
+from scoring.text.wording import name_lines
 
 _MODEL_TOKENS = 128
 # Near enough to BERT's word pieces, and needs no vocabulary.

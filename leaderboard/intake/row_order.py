@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from leaderboard.intake.choice import Choice
 from leaderboard.intake.likeness import likeness, mean_likeness, skeleton
-from leaderboard.intake.wording import name_lines
 from scoring.errors import InputError
+from scoring.text.wording import name_lines
 
 # Lines unlike the source favour no order, and then an index is to be believed.
 _TRUST_IN_INDEX = 0.1

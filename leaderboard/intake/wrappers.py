@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from leaderboard.intake.likeness import mean_likeness
-from leaderboard.intake.wording import BATCHES, excerpt
+from leaderboard.intake.limits import BATCHES
 from scoring.errors import InputError
+from scoring.text.wording import excerpt
 
 _NEARLY_ALL = 0.9
 _REASONING = re.compile(r"(?s).*?</(?:think|thinking|thought|reasoning)>|.+?(?=<answer>)")

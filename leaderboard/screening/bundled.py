@@ -13,7 +13,6 @@ from pydantic import BaseModel, TypeAdapter
 from attacks.kit import Target
 from attacks.patches import patched_attacks
 from leaderboard.intake import digest
-from leaderboard.intake.retokenise import retokenise_all, retokenise_line
 from leaderboard.screening import Finding, Output, Screener, screen, screen_bundled
 from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import KnownOutputs
@@ -23,6 +22,8 @@ from scoring.metrics.base import MetricInfo
 from scoring.progress import Progress, silent
 from scoring.ranking.credit import Guard
 from scoring.scorer import Scorer
+from scoring.text.respacing import respace
+from scoring.text.retokenising import retokenise
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
 CALIBRATION_FILE = TypeAdapter(list[Calibration])
@@ -64,7 +65,7 @@ def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
             return as_submitted(system, benchmark)
         lines = list(system.lines)
         for i in changed:
-            lines[i] = retokenise_line(lines[i], benchmark.source[i])
+            lines[i] = respace(lines[i], benchmark.source[i])
         return replace(system, lines=tuple(lines))
 
     return tuple(map(read, systems_as_published(benchmark)))
@@ -72,7 +73,7 @@ def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
 
 def as_submitted(system: System, benchmark: Benchmark) -> System:
     """The output as screening would see it if somebody uploaded it."""
-    return replace(system, lines=tuple(retokenise_all(system.lines, benchmark.source)))
+    return replace(system, lines=retokenise(benchmark.source, system.lines).uniform)
 
 
 def score_outputs(

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from leaderboard.intake.typography import is_invisible
 from leaderboard.standings.records import Details
 from scoring.errors import InputError
+from scoring.text.typography import is_invisible
 
 TEXT_FIELDS = ("name", "description", "paper_url", "code_url")
 MAX_NAME_CHARACTERS = 80

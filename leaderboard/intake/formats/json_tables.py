@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeGuard
 
 from leaderboard.intake.columns import Column, columns_of
-from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
-from leaderboard.intake.wording import BATCHES, name_candidates
+from leaderboard.intake.limits import BATCHES, MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
 from scoring.errors import InputError
+from scoring.text.wording import name_candidates
 
 _MAX_DEPTH = 20
 _OPENS_LIKE_JSON = re.compile(r"""(?![\[{]*+')(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))""")

@@ -16,8 +16,8 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from leaderboard.intake.archives import Zip
 from leaderboard.intake.columns import Rows
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_bytes, check_count
-from leaderboard.intake.wording import name_candidates
 from scoring.errors import InputError
+from scoring.text.wording import name_candidates
 
 # An XML parser expands entities, and repeats a namespace at every element. UTF-16 would hide both.
 _EXPANDS = re.compile(rb"""\0|<!DOCTYPE|xmlns(?:[^=]{200}|[^=]*=\s*(?:"[^"]{200}|'[^']{200}))""")

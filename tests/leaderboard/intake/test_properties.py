@@ -7,10 +7,11 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.intake import read_source, retokenise
-from leaderboard.intake.lines import clean
-from leaderboard.intake.retokenise import retokenise_line
+from leaderboard.intake import read_source
 from scoring.errors import InputError
+from scoring.text import respacing
+from scoring.text.respacing import respace
+from scoring.text.typography import clean
 from tests.leaderboard.intake.samples import (
     HYPOTHESES,
     NUMBERED,
@@ -96,16 +97,16 @@ def test_any_input_gives_a_result_or_a_refusal(content, count):
 @seeded
 @given(sentences, sentences.map(clean))
 def test_retokenising_twice_changes_nothing(line, source):
-    once = retokenise_line(clean(line), source)
-    assert retokenise_line(once, source) == once
+    once = respace(clean(line), source)
+    assert respace(once, source) == once
 
 
 @seeded
 @given(tokenised, tokenised)
 def test_the_shortcut_for_simple_tokens_changes_no_line(line, source):
-    with mock.patch.object(retokenise, "_has_one_spacing", return_value=False):
-        the_long_way = retokenise_line(line, source)
-    assert retokenise_line(line, source) == the_long_way
+    with mock.patch.object(respacing, "_has_one_spacing", return_value=False):
+        the_long_way = respace.__wrapped__(line, source)
+    assert respace(line, source) == the_long_way
 
 
 @seeded
@@ -128,4 +129,4 @@ def test_spacing_around_punctuation_buys_nothing(pair, rng):
             lambda match: rng.choice(["", " "]) + match[1] + rng.choice(["", " "]),
             line,
         )
-        assert retokenise_line(respaced, source) == line
+        assert respace(respaced, source) == line

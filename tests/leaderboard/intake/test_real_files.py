@@ -6,6 +6,8 @@ import pytest
 from scoring.corpora.manifest import names_with_role
 from tests.leaderboard.intake.samples import as_csv, as_text, read, refusal
 
+pytestmark = pytest.mark.slow
+
 
 def differing(lines, others):
     return sum(line != other for line, other in zip(lines, others, strict=True))
@@ -46,10 +48,10 @@ def test_untokenised_source_comes_out_as_the_source(intake, bea_dev):
 
 
 def test_untokenising_a_system_buys_nothing(intake, bea_dev):
-    lines = intake("T5-11B").lines
+    lines = intake("T5-11B").uniform
     glued = [re.sub(r" (n't|'s|'m|[.,;!?)])(?= |$)", r"\1", line) for line in lines]
     assert differing(glued, lines) > 4000
-    assert differing(read(as_text(glued), bea_dev.source).lines, lines) <= 0.001 * len(lines)
+    assert differing(read(as_text(glued), bea_dev.source).uniform, lines) <= 0.001 * len(lines)
 
 
 def test_shuffled_table_is_put_in_order_by_its_source(corpora, bea_dev):

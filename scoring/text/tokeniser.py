@@ -40,6 +40,8 @@ _TOKEN = re.compile(
         )
     )
 )
+_COMPOUND_OR_TOKEN = re.compile(rf"{_WORD}(?:[-/]{_WORD})+|{_TOKEN.pattern}")
+_SPACE_THAT_PROSE_LACKS = re.compile(rf" (?=[.,;:!?)]+(?!\S)|n't\b|'{_CLITIC})|(?<=\() ")
 
 _UNITS = r"(?:[ap]m|[ap]\.m|[kcm]?m|[km]?g|mph|[KMGT]B)\b"
 _NEGATION = re.compile(rf"([nN]) ?({_APOSTROPHE}) ?([tT])\b")
@@ -48,10 +50,20 @@ _FUSED_WORD = re.compile(r"\b(?:[Cc]an(?=not\b)|[Gg]on(?=na\b)|[Gg]ot(?=ta\b))")
 _NUMBER_BEFORE_UNIT = re.compile(rf"\d(?={_UNITS})")
 
 
-def tokenise(text: str) -> list[str]:
+def tokenise(text: str, token: re.Pattern[str] = _TOKEN) -> list[str]:
     # The tests of substrings only save time.
     if "'" in text or "’" in text:
         text = _SPLIT_CLITIC.sub(r"\1", _NEGATION.sub(r" \1\2\3", text))
     if "nn" in text or "otta" in text:
         text = _FUSED_WORD.sub(r"\g<0> ", text)
-    return _TOKEN.findall(_NUMBER_BEFORE_UNIT.sub(r"\g<0> ", text))
+    return token.findall(_NUMBER_BEFORE_UNIT.sub(r"\g<0> ", text))
+
+
+def tokenise_keeping_compounds(text: str) -> list[str]:
+    """As in CoNLL-2014 and JFLEG, where "well-known" and "he/she" are one token each."""
+    return tokenise(text, _COMPOUND_OR_TOKEN)
+
+
+def split_prose(text: str) -> list[str]:
+    """As in a source that was never tokenised, where punctuation clings to its word."""
+    return _SPACE_THAT_PROSE_LACKS.sub("", text).split()

@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 
-BATCHES = (
-    "Each row holds a list of several hypotheses, as when whole batches are written out. "
-    "Write one hypothesis on each line."
-)
 _LISTED = 10
 
 

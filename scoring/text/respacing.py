@@ -1,4 +1,4 @@
-"""Spacing and quoting a hypothesis as its source is, so that only its corrections can score.
+"""Spacing and quoting one hypothesis as its source is, so that only its corrections can score.
 
 The hypothesis is tokenised by rule. Both lines are then cut into atoms, which are the same however
 punctuation is spaced or typeset, and aligned. Wherever the hypothesis says what the source says, it
@@ -7,16 +7,16 @@ gets the source's own tokens. A space between two words is no such matter of for
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 
 from rapidfuzz.distance import LCSseq
 
-from leaderboard.intake.limits import check_line_length, check_output_size
-from leaderboard.intake.lines import clean
-from leaderboard.intake.tokeniser import tokenise
-from leaderboard.intake.typography import comparable, plain
+from scoring.text.tokeniser import tokenise
+from scoring.text.typography import clean, comparable, plain
+
+Split = Callable[[str], list[str]]
 
 _PIECE = re.compile(r"[^\W_]+|\S")
 # BEA-dev splits contractions that lack their apostrophe ("do nt"), but not "its", "were" or "well".
@@ -33,19 +33,11 @@ _SIMPLE_TOKEN = re.compile(
 _MAX_PASSES = 5
 
 
-def retokenise_all(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
-    """Stops at the first line past a limit, so that the work is bounded by the source's size."""
-    tokens, source_tokens = 0, sum(line.count(" ") + 1 for line in source)
-    for number, line in enumerate(map(retokenise_line, lines, source), start=1):
-        check_line_length(number, len(line), when=" once it is tokenised")
-        check_output_size(tokens := tokens + line.count(" ") + 1, source_tokens, "tokens")
-        yield line
-
-
-def retokenise_line(line: str, source: str) -> str:
-    # One change can uncover another, and intake of its own output must change nothing.
+@lru_cache(maxsize=1 << 15)  # systems agree on most lines
+def respace(line: str, source: str, split: Split = tokenise) -> str:
+    # One change can uncover another, and doing it again must change nothing.
     for _ in range(_MAX_PASSES):
-        if line == source or line == (line := _respace(line, source)):
+        if line == source or line == (line := _respace_once(line, source, split)):
             break
     return line
 
@@ -56,11 +48,11 @@ def _has_one_spacing(token: str) -> bool:
     return bool(_SIMPLE_TOKEN.fullmatch(token)) and tokenise(token) == [token]
 
 
-def _respace(line: str, source: str) -> str:
+def _respace_once(line: str, source: str, split: Split) -> str:
     if all(map(_has_one_spacing, chain(words := line.split(), source.split()))):
         return " ".join(words)  # most lines, and only to save time
     line = clean(plain(line, source))
-    tokens, source_tokens = tokenise(line), source.split()
+    tokens, source_tokens = split(line), source.split()
     if tokens == source_tokens:
         return source
     atoms, starts = _atomise(tokens)
@@ -75,7 +67,7 @@ def _respace(line: str, source: str) -> str:
         ]
         for (start, source_start), (end, source_end) in pairwise(shared_cuts):
             original = source_tokens[source_start:source_end]
-            if original != tokens[start:end] and not _corrects_spacing(line, original):
+            if original != tokens[start:end] and not _corrects_spacing(line, original, split):
                 result += tokens[done:start] + original
                 done = end
     return " ".join(result + tokens[done:])
@@ -97,11 +89,11 @@ def _atoms(token: str) -> tuple[str, ...]:
     return tuple(atoms) or (token,)
 
 
-def _corrects_spacing(line: str, source_tokens: list[str]) -> bool:
+def _corrects_spacing(line: str, source_tokens: list[str], split: Split) -> bool:
     """Whether the writer spaced these tokens wrongly ("late.We") and the line does otherwise."""
     written = " ".join(source_tokens)
     return (
         not _CONTRACTION.fullmatch(written)
-        and tokenise(f"{written} word")[:-1] != source_tokens
+        and split(f"{written} word")[:-1] != source_tokens
         and comparable(written) not in comparable(line)
     )

@@ -1,16 +1,16 @@
 import re
 
 import pytest
-import spacy
 
-from leaderboard.intake.tokeniser import tokenise
-from tests.leaderboard.intake.samples import HYPOTHESES, as_text, read
+from scoring.corpora.manifest import names_with_role
+from scoring.text.retokenising import marked_signature, retokenise
+from scoring.text.tokeniser import tokenise
 
 SOURCE = "\" I ca n't pay Mr. Li 's well - known shop ( 3,000 euros , or 20% ) \" , she said ..."
 
 
 def retokenised(line, source):
-    return read(line.encode(), [source]).lines[0]
+    return retokenise([source], [line]).uniform[0]
 
 
 @pytest.mark.parametrize(
@@ -60,15 +60,66 @@ def test_corrections_survive(source, line, expected):
     assert retokenised(line, source) == expected
 
 
-def test_changed_lines_are_counted_unless_the_file_is_taken_as_it_is():
-    lines = (HYPOTHESES[0].replace(" .", "."), HYPOTHESES[1], HYPOTHESES[2].replace(" n't", "n’t"))
-    content = as_text(lines + HYPOTHESES[3:])
-    assert read(content).lines == HYPOTHESES
-    assert read(content).notes[0].startswith("Re-tokenised 2 lines (1 and 3)")
-    assert read(content, retokenise=False).lines[:3] == lines
+LONG_SOURCE = [f"My friend number {n} do n't like tea , but he drink it ." for n in range(300)]
+CLEAN = [line.replace("do n't", "does n't").replace("drink", "drinks") for line in LONG_SOURCE]
 
 
+def untokenise(line):
+    return re.sub(r" (n't|'s|[.,;!?])(?= |$)", r"\1", line)
+
+
+@pytest.mark.parametrize("count", [1, 3, 4, 72, 299])
+def test_any_share_of_untokenised_lines_reads_as_the_clean_file(count):
+    result = retokenise(LONG_SOURCE, [*map(untokenise, CLEAN[:count]), *CLEAN[count:]])
+    assert list(result.lines) == list(result.uniform) == CLEAN
+    assert result.retokenised == tuple(range(count))
+    assert marked_signature("m2", result.notes, needs_gold=True) == "m2|tok:retokenised"
+
+
+def test_a_slip_stands_for_metrics_with_references_and_for_no_other():
+    lines = [CLEAN[0].replace(" ,", ","), *map(untokenise, CLEAN[1:50]), *CLEAN[50:]]
+    result = retokenise(LONG_SOURCE, lines)
+    assert (list(result.lines), list(result.uniform)) == ([lines[0], *CLEAN[1:]], CLEAN)
+
+    again = retokenise(LONG_SOURCE, result.lines)
+    assert (again.lines, again.uniform, again.retokenised) == (result.lines, result.uniform, ())
+    assert marked_signature("m2", again.notes, needs_gold=True) == "m2"
+    assert marked_signature("some", again.notes, needs_gold=False) == "some|tok:retokenised"
+
+
+@pytest.mark.parametrize("habit", [(" n't", "n't"), ("'", "’"), (" ,", ",")])
+def test_a_habit_is_no_slip(habit):
+    assert list(retokenise(LONG_SOURCE, [x.replace(*habit) for x in CLEAN]).lines) == CLEAN
+
+
+def test_compounds_are_split_as_the_source_and_the_other_lines_split_them():
+    source = ["A well-known , long-lived poet .", "We met face to face .", "A part time job ."]
+    lines = [source[0], "We met face-to-face.", "A part-time job ."]
+    assert retokenise(source, lines).lines[1] == "We met face-to-face ."
+    lines[2] = "A part - time job ."
+    assert retokenise(source, lines).lines[1] == "We met face - to - face ."
+
+
+def test_a_source_that_is_not_tokenised_gets_lines_that_are_not():
+    source, clean = list(map(untokenise, LONG_SOURCE)), tuple(map(untokenise, CLEAN))
+    result = retokenise(source, clean)
+    assert (result.lines, result.uniform, result.notes) == (clean, clean, ())
+    assert retokenise(source, CLEAN).lines == clean
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["conll14-baseline", "conll14-honest", "jfleg-output"])
+def test_published_tokenised_outputs_stand(role, corpora):
+    source = corpora.lines("jfleg-test-src" if "jfleg" in role else "conll14-source")
+    outputs = [corpora.lines(name) for name in names_with_role(role)]
+    assert outputs
+    assert [retokenise(source, lines).lines for lines in outputs] == outputs
+
+
+@pytest.mark.slow
 def test_ordinary_prose_is_tokenised_as_spacy_does():
+    import spacy
+
     reference = spacy.blank("en").tokenizer
     for sentence in (
         "Dr. Ng and Mrs. O'Hara won't pay $4.50 (or £1,200), will they?",

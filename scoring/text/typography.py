@@ -23,6 +23,16 @@ _FILLERS = re.compile(
     "\U000e0000-\U000e0fff]"
 )
 _UNUSUAL = re.compile("[^ -_a-~]")
+# Composing is quadratic in a pile of accents, which no language has.
+_PILE_OF_MARKS = re.compile(r"[^\x00-\x7f\w]{32}")
+
+
+def clean(line: str) -> str:
+    """Single spaces and composed accents."""
+    line = " ".join(line.split())
+    if line.isascii() or _PILE_OF_MARKS.search(line):
+        return line
+    return unicodedata.normalize("NFC", line)
 
 
 def plain(line: str, source: str = "") -> str:

@@ -1,0 +1,1 @@
+"""Lines as text: tokenising them like their source, and naming them in messages."""
