@@ -1,15 +1,24 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from leaderboard.cli.context import load_service
-from leaderboard.cli.output import AsJson, format_score, print_json, print_table, remark
+from leaderboard.cli.output import AsJson, print_json, print_table, remark
+from scoring.errors import InputError
 
 if TYPE_CHECKING:
     from leaderboard.service import Row
 
 
-def board(as_json: AsJson = False) -> None:
+def board(
+    columns: Annotated[
+        str, typer.Option(help="Ids with commas between, or `all`. By default, those of the page.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
     """List every entry with its state, rank and scores."""
     from leaderboard.service import all_rows, current_standings
+    from leaderboard.standings.columns import board_columns, choose
 
     service = load_service()
     if current_standings(service) is None:
@@ -25,19 +34,20 @@ def board(as_json: AsJson = False) -> None:
     if as_json:
         print_json(rows)
         return
-    metrics = snapshot.metrics if snapshot else []
-    headline = snapshot.ensembles[:1] if snapshot else []
-    labels = [x.label for x in headline] + [x.label for x in metrics]
+    available = board_columns(snapshot, service.benchmark.shown_metric) if snapshot else []
+    ids, wanted = [*(x.id for x in available), "all"], columns.replace(",", " ").split()
+    if unknown := [name for name in wanted if name not in ids]:
+        raise InputError(f"The board has no column {unknown[0]!r}. Choose from {', '.join(ids)}.")
+    shown = choose(available, wanted)
     print_table(
-        ["Rank", "Name", "Team", "State", *labels, "Id"],
+        ["Rank", "Name", "Team", "State", *(column.label for column in shown), "Id"],
         (
             [
                 _rank_of(row),
-                row.name,
+                row.name + (" *" if row.is_retokenised else ""),
                 row.team,
                 row.status if row.kind == "submission" else row.kind,
-                *(row.ensemble and f"{row.ensemble.of(x.id):z.{x.decimals}f}" for x in headline),
-                *(format_score(metric, (row.scores or {}).get(metric.id)) for metric in metrics),
+                *(column.cell(row).text for column in shown),
                 row.id,
             ]
             for row in rows
@@ -47,6 +57,8 @@ def board(as_json: AsJson = False) -> None:
     remark("A rank in brackets is the place that an unranked entry would have taken.")
     if any(row.combination_rank for row in rows):
         remark("C1, C2 and so on rank the combinations, which are built from others' outputs.")
+    if any(row.is_retokenised for row in rows):
+        remark("* Scored on lines that were re-tokenised to match the source.")
     for part, reason in snapshot.unavailable.items() if snapshot else ():
         remark(reason if part == "screening" else f"{part} is left out: {reason}")
     for row in rows:

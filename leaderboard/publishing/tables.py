@@ -1,10 +1,8 @@
-"""The public dataset's tables. Their columns follow from the standings' ensembles and metrics."""
+"""The public dataset's tables. Their scores follow from the board's list of columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import datasets
 import numpy as np
@@ -15,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.publishing.publication import EntryEvent, Publication
 from leaderboard.service import Row, Snapshot
+from leaderboard.standings.columns import board_columns, field_of
 from leaderboard.store.contents import load_scores
 from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo
@@ -40,30 +39,14 @@ class Table:
         Dataset(table, info, fingerprint="unused").to_parquet(path)
 
 
-class _Column:
-    """Reads a record along a path of attributes, keys and positions. Null where that ends early."""
+_Columns = dict[str, tuple[Value | List, Sequence[object]]]
+"""By name, a column's type and its values."""
 
-    def __init__(self, type_: Value | List, *path: str | int) -> None:
-        self.type, self._path = type_, path
-
-    def read(self, record: object) -> object:
-        return reduce(_step, self._path, record)
-
-
-def _step(value: Any, key: str | int) -> object:
-    if value is None or isinstance(value, dict):
-        return (value or {}).get(key)
-    return value[key] if isinstance(key, int) else getattr(value, key, None)
-
-
-def column_name(metric: MetricInfo) -> str:
-    """The label less its remarks, which change when a judge is admitted or another is added."""
-    _, colon, judge = metric.id.partition(":")
-    return GUARDED if metric.id == GUARDED else metric.label.partition(" (")[0] + colon + judge
+column_name = field_of
 
 
 def line_metrics(snapshot: Snapshot) -> list[MetricInfo]:
-    return [*snapshot.metrics, *filter(None, [snapshot.guarded])]
+    return snapshot.line_metrics
 
 
 def small_tables(publication: Publication) -> dict[str, Table]:
@@ -88,7 +71,7 @@ def line_scores(session: Session, row: Row, metrics: Sequence[MetricInfo]) -> Ta
             raise GecError(f"Line scores of entry {row.id} are missing until it is scored again.")
         for field in metric.fields:
             values = scores[metric.id].field(field) if metric.id in scores else np.empty(0)
-            columns[f"{column_name(metric)}_{field}"] = pd.Series(values, dtype=np.float32)
+            columns[f"{field_of(metric)}_{field}"] = pd.Series(values, dtype=np.float32)
     numbers = pd.DataFrame(columns)
     keys = pd.DataFrame({"id": row.id, "name": row.name, "line": np.arange(1, len(numbers) + 1)})
     features = {"id": _TEXT, "name": _TEXT, "line": _COUNT}
@@ -97,48 +80,47 @@ def line_scores(session: Session, row: Row, metrics: Sequence[MetricInfo]) -> Ta
 
 
 def _standings(snapshot: Snapshot) -> Table:
-    columns = _fields(_COUNT, "rank") | _fields(_TEXT, "name", "team", "kind", "status", "lineage")
-    columns |= _fields(_COUNT, "would_rank", "combination_rank")
-    for ensemble in ENSEMBLES:
-        columns[f"{ensemble}_ensemble"] = _Column(_NUMBER, "ensemble", ensemble)
-        columns[f"{ensemble}_rank"] = _Column(_COUNT, "places", ensemble)
-    columns |= {
-        "guarded_ensemble_low": _Column(_NUMBER, "guarded", "interval", 0),
-        "guarded_ensemble_high": _Column(_NUMBER, "guarded", "interval", 1),
-        "uncredited_lines": _Column(_COUNT, "guarded", "uncredited_lines"),
-        "absolute_rank_low": _Column(_COUNT, "places", "interval", 0),
-        "absolute_rank_high": _Column(_COUNT, "places", "interval", 1),
-    }
+    rows, records = snapshot.rows, [dict(row) for row in snapshot.rows]
+    columns = _fields(records, _COUNT, "rank")
+    columns |= _fields(records, _TEXT, "name", "team", "kind", "status", "lineage")
+    columns |= _fields(records, _COUNT, "would_rank", "combination_rank")
+    # Every ensemble, so that a program finds its column even while that is null.
+    for column in board_columns(snapshot, ensembles=ENSEMBLES.values()):
+        name, cells = column.field, list(map(column.cell, rows))
+        if column.kind in ("score", "diagnostic"):
+            columns[name] = _NUMBER, [cell.value for cell in cells]
+        if column.kind == "score":
+            columns[f"{name.removesuffix('_ensemble')}_rank"] = _COUNT, [x.rank for x in cells]
+        for i, end in enumerate(("low", "high") if column.has_bounds else ()):
+            type_ = _NUMBER if column.decimals else _COUNT
+            columns[f"{name}_{end}"] = type_, [cell.bounds and cell.bounds[i] for cell in cells]
+        if name and column.metric:
+            details = [(row.details or {}).get(column.id, {}) for row in rows]
+            for part in max(details, key=len):
+                columns[f"{name}_{part}"] = _NUMBER, [parts.get(part) for parts in details]
+    columns["uncredited_lines"] = _COUNT, [x.guarded and x.guarded.uncredited_lines for x in rows]
+    columns |= _fields(records, _TEXT, "verdict", "decision", "reason")
+    columns |= _fields(records, _TEXT, "description", "paper_url", "code_url")
+    columns |= _fields(records, _FLAG, "used_benchmark", "tuned_on_metrics", "is_combination")
+    columns |= _fields(records, _TIME, "submitted_at")
+    columns |= _fields(records, _TEXT, "id", "digest", "snapshot")
+    columns["guarded_signature"] = _TEXT, [row.guarded and row.guarded.signature for row in rows]
     for metric in snapshot.metrics:
-        name = column_name(metric)
-        columns[name] = _Column(_NUMBER, "scores", metric.id)
-        if metric.votes:
-            columns[f"{name}_rank"] = _Column(_COUNT, "places", "metrics", metric.id)
-            columns[f"{name}_trueskill"] = _Column(_NUMBER, "relative", metric.id)
-        for row in snapshot.rows:
-            for part in (row.details or {}).get(metric.id, ()):
-                columns[f"{name}_{part}"] = _Column(_NUMBER, "details", metric.id, part)
-    columns |= _fields(
-        _TEXT, "verdict", "decision", "reason", "description", "paper_url", "code_url"
-    )
-    columns |= _fields(_FLAG, "used_benchmark", "tuned_on_metrics", "is_combination")
-    columns |= _fields(_TIME, "submitted_at") | _fields(_TEXT, "id", "digest", "snapshot")
-    columns["guarded_signature"] = _Column(_TEXT, "guarded", "signature")
-    for metric in snapshot.metrics:
-        columns[f"{column_name(metric)}_signature"] = _Column(_TEXT, "signatures", metric.id)
-    return _tabulate(columns, snapshot.rows)
+        signatures = [(row.signatures or {}).get(metric.id) for row in rows]
+        columns[f"{field_of(metric)}_signature"] = _TEXT, signatures
+    return _tabulate(columns)
 
 
 def _subsets(snapshot: Snapshot) -> Table:
+    names = {GUARDED: "guarded_ensemble"} | {x.id: field_of(x) for x in snapshot.metrics}
     records = [
-        {"id": row.id, "name": row.name, "subset": subset, "scores": scores}
+        {"id": row.id, "name": row.name, "subset": subset}
+        | {name: scores.get(metric) for metric, name in names.items()}
         for row in snapshot.rows
         for subset, scores in (row.subsets or {}).items()
     ]
-    columns = _fields(_TEXT, "id", "name", "subset")
-    columns["guarded_ensemble"] = _Column(_NUMBER, "scores", GUARDED)
-    columns |= {column_name(x): _Column(_NUMBER, "scores", x.id) for x in snapshot.metrics}
-    return _tabulate(columns, records)
+    columns = _fields(records, _TEXT, "id", "name", "subset")
+    return _tabulate(columns | _fields(records, _NUMBER, *names.values()))
 
 
 def _findings(snapshot: Snapshot) -> Table:
@@ -147,24 +129,25 @@ def _findings(snapshot: Snapshot) -> Table:
         for row in snapshot.rows
         for finding in row.findings
     ]
-    columns = _fields(_TEXT, "id", "name", "rule", "severity", "message")
-    columns |= _fields(_NUMBER, "value", "threshold") | _fields(List(_NUMBER), "honest_range")
-    columns |= _fields(_TEXT, "nearest_attack") | _fields(List(_COUNT), "lines")
-    columns |= _fields(_COUNT, "line_count") | _fields(List(_TEXT), "draws_on")
-    return _tabulate(columns, records)
+    types = dict.fromkeys(("id", "name", "rule", "severity", "message"), _TEXT)
+    types |= {"value": _NUMBER, "threshold": _NUMBER, "honest_range": List(_NUMBER)}
+    types |= {"nearest_attack": _TEXT, "lines": List(_COUNT)}
+    types |= {"line_count": _COUNT, "draws_on": List(_TEXT)}
+    return _tabulate({name: (type_, [x[name] for x in records]) for name, type_ in types.items()})
 
 
 def _log(events: Sequence[EntryEvent]) -> Table:
-    columns = _fields(_TEXT, "id", "name") | _fields(_TIME, "at")
-    return _tabulate(columns | _fields(_TEXT, "actor", "action", "status", "reason"), events)
+    names = ("id", "name", "at", "actor", "action", "status", "reason")
+    return _tabulate(
+        {x: (_TIME if x == "at" else _TEXT, [getattr(e, x) for e in events]) for x in names}
+    )
 
 
-def _fields(type_: Value | List, *names: str) -> dict[str, _Column]:
-    return {name: _Column(type_, name) for name in names}
+def _fields(records: Sequence[Mapping[str, object]], type_: Value, *names: str) -> _Columns:
+    return {name: (type_, [record[name] for record in records]) for name in names}
 
 
-def _tabulate(columns: Mapping[str, _Column], records: Sequence[object]) -> Table:
+def _tabulate(columns: _Columns) -> Table:
     # As objects, so that a column of whole numbers with a gap is not turned into floats.
-    cells = {name: list(map(column.read, records)) for name, column in columns.items()}
-    features = Features({name: column.type for name, column in columns.items()})
-    return Table(features, pd.DataFrame(cells, dtype=object))
+    frame = pd.DataFrame({name: values for name, (_, values) in columns.items()}, dtype=object)
+    return Table(Features({name: type_ for name, (type_, _) in columns.items()}), frame)

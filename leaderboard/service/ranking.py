@@ -20,8 +20,7 @@ from leaderboard.standings.pool import choose_pool, measure, measures_in, pool_k
 from leaderboard.standings.records import Row, Snapshot
 from leaderboard.store import contents, status
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Job, State, StoredSnapshot, now
-from scoring.ranking.credit import GUARDED
-from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES
+from scoring.ranking.ensembles import ENSEMBLES
 from scoring.scorer import Scores
 
 log = logging.getLogger(__name__)
@@ -68,9 +67,7 @@ def complete_standings(service: Service) -> None:
     with service.store.write() as session:
         found = service.snapshots.newest_with_record(session)
         if found and found[0].pool_key == stored.pool_key:
-            newest = found[1]
-            rows = place(newest.rows, measures, newest.metrics, newest.headline)
-            draft = newest.model_copy(update={"rows": rows, "created_at": now()})
+            draft = place(found[1], measures).model_copy(update={"created_at": now()})
             service.snapshots.add(session, draft, stored.edition, stored.pool_key)
 
 
@@ -119,7 +116,7 @@ def _place(session: Session, board: _Board, previous: _Previous) -> tuple[str, S
             measures = with_ratings(rows, measures, scores)
     else:
         return None
-    return key, draft.model_copy(update={"rows": place(rows, measures, draft.metrics, headline)})
+    return key, place(draft, measures)
 
 
 def _load_voters(session: Session, snapshot: Snapshot) -> dict[str, Scores] | None:
@@ -158,12 +155,11 @@ def _read_board(service: Service, session: Session, previous: _Previous) -> _Boa
     listed = [entry for entry, row in members if row.status == "listed"]
     if not listed:
         return None
-    headline = service.settings.headline
     draft = Snapshot(
         id="",
         created_at=now(),
         benchmark=service.benchmark.name,
-        headline=ABSOLUTE.id if headline == GUARDED and not edition.guarded else headline,
+        headline=service.settings.headline,
         metrics=edition.metrics,
         guarded=edition.guarded,
         unavailable=edition.unavailable,
@@ -202,7 +198,7 @@ def _row(entry: Entry, edition: Edition) -> Row:
             "status_since": now(),
             "reason": reason if state == "flagged" else "",
         }
-    return unplaced_row(entry).model_copy(update=update)
+    return unplaced_row(entry, edition.metrics).model_copy(update=update)
 
 
 def _row_as_shown(entry: Entry, shown: Row) -> Row:
@@ -214,4 +210,4 @@ def _row_as_shown(entry: Entry, shown: Row) -> Row:
         shown.findings, entry.is_combination, entry.lineage_decision
     )
     update = {field: getattr(shown, field) for field in fields} | {"lineage": lineage}
-    return unplaced_row(entry).model_copy(update=update)
+    return unplaced_row(entry, ()).model_copy(update=update)

@@ -8,11 +8,15 @@ from sqlalchemy.orm import Session
 from leaderboard.screening import Finding
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
+from leaderboard.service.keeping import is_kept
 from leaderboard.standings.figures import Figures, lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS
 from leaderboard.standings.records import Details, QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
 from leaderboard.store.tables import Entry, Job
+from scoring.metrics.base import MetricInfo
+from scoring.ranking.credit import GUARDED
+from scoring.text.retokenising import marked_signature
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
 _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
@@ -22,13 +26,13 @@ def current_standings(service: Service) -> Snapshot | None:
     """None only until the first standings have been computed."""
     with service.store.read() as session:
         snapshot = service.snapshots.newest(session)
-        return snapshot and service.censor(session).snapshot(snapshot)
+        return snapshot and _as_read(service, session, snapshot)
 
 
 def get_snapshot(service: Service, snapshot_id: str) -> Snapshot:
     with service.store.read() as session:
         if is_id(snapshot_id) and (snapshot := service.snapshots.by_id(session, snapshot_id)):
-            return service.censor(session).snapshot(snapshot)
+            return _as_read(service, session, snapshot)
     raise NotFoundError(f"No snapshot has the id {snapshot_id[:100]!r}.")
 
 
@@ -64,11 +68,13 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
                 update["reason"] = job.delay_reason or hold_up or entry.reason
         elif entry.status == "scoring":
             update["reason"] = _AWAITS_STANDINGS
-        rows.append(unplaced_row(entry).model_copy(update=update))
+        rows.append(
+            unplaced_row(entry, snapshot.metrics if snapshot else []).model_copy(update=update)
+        )
     return list(map(service.censor(session).row, rows))
 
 
-def unplaced_row(entry: Entry) -> Row:
+def unplaced_row(entry: Entry, metrics: Sequence[MetricInfo]) -> Row:
     fields = (
         *Details.model_fields,
         *("id", "kind", "status", "reason", "submitted_at", "status_since", "digest"),
@@ -76,15 +82,28 @@ def unplaced_row(entry: Entry) -> Row:
     )
     findings = [Finding.model_validate(finding).brief() for finding in entry.findings]
     lineage = lineage_of(findings, entry.is_combination, entry.lineage_decision)
+    with_gold = {metric.id for metric in metrics if metric.needs_gold}
+
+    def marked(metric_id: str, signature: str) -> str:
+        return marked_signature(signature, entry.notes, needs_gold=metric_id in with_gold)
+
+    figures = dict(entry.figures or {})
+    if guarded := figures.get("guarded"):
+        figures["guarded"] = guarded | {"signature": marked(GUARDED, guarded["signature"])}
     return Row(
         **{field: getattr(entry, field) for field in fields},
-        **(entry.figures or {}),
+        **figures,
         team=entry.team.name if entry.team else None,
         scores=entry.scores or None,
-        signatures=entry.signatures or None,
+        signatures={m: marked(m, signature) for m, signature in entry.signatures.items()} or None,
         findings=findings,
         lineage=lineage if entry.figures else None,
     )
+
+
+def _as_read(service: Service, session: Session, snapshot: Snapshot) -> Snapshot:
+    snapshot = service.censor(session).snapshot(snapshot)
+    return snapshot.model_copy(update={"is_kept": is_kept(service, snapshot.id)})
 
 
 def _order(row: Row) -> tuple[bool, bool, int, int]:

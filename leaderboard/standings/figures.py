@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from leaderboard.screening import Finding, finds_a_combination
-from leaderboard.standings.records import Guarded, Record
+from leaderboard.standings.records import Guarded, Parts, Record
 from leaderboard.store.tables import Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
@@ -18,8 +18,9 @@ class Figures(Record):
     scores: dict[str, float | None]
     signatures: dict[str, str]
     guarded: Guarded | None
-    details: dict[str, dict[str, int | float]]
+    details: Parts
     subsets: dict[str, dict[str, float | None]]
+    subset_details: dict[str, Parts]
 
 
 def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:
@@ -31,6 +32,10 @@ def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:
         details={metric: parts for metric, lines in metrics.items() if (parts := lines.details)},
         subsets={
             name: {metric: _unless_nan(lines.score_on(span)) for metric, lines in scores.items()}
+            for name, span in subsets.items()
+        },
+        subset_details={
+            name: {m: lines.subset(span).details for m, lines in metrics.items() if lines.details}
             for name, span in subsets.items()
         },
     )

@@ -19,8 +19,7 @@ from sqlalchemy.orm import Session
 from leaderboard.standings.placings import PLACING_FIELDS, place
 from leaderboard.standings.pool import Measure, measures_in
 from leaderboard.standings.records import Row, Snapshot
-from leaderboard.store import status
-from leaderboard.store.tables import SnapshotPart, StoredSnapshot, now
+from leaderboard.store.tables import SnapshotPart, StoredSnapshot
 
 _DAMAGE = (zlib.error, ValueError, LookupError, TypeError)
 _NOT_IN_A_ROWS_PART = {*PLACING_FIELDS, "snapshot"}
@@ -30,7 +29,7 @@ def keep_parts(session: Session, snapshot: Snapshot) -> bytes:
     """Store the parts that are new or damaged, and return the index."""
     rows = sorted(snapshot.rows, key=lambda row: row.id)
     measures = measures_in(rows).values()
-    heading = snapshot.model_dump(exclude={"id", "created_at", "rows"})
+    heading = snapshot.model_dump(exclude={"id", "created_at", "rows", "is_kept"})
     # Column by column, which compresses best.
     shared = [
         heading | {"ensembles": sorted(ensemble.id for ensemble in snapshot.ensembles)},
@@ -87,9 +86,8 @@ def _assemble(session: Session, stored: StoredSnapshot, body: bytes) -> Snapshot
         row_id: Measure(in_pool[i], (up[i], down[i]), {m: mu[i] for m, mu in ratings.items()})
         for i, row_id in enumerate(sorted(row.id for row in rows))
     }
-    empty = Snapshot(**heading, id=stored.id, created_at=stored.created_at, rows=[])
-    rows = place(rows, measures, empty.metrics, empty.headline, heading["ensembles"])
-    return empty.model_copy(update={"rows": rows})
+    draft = Snapshot(**heading, id=stored.id, created_at=stored.created_at, rows=rows)
+    return place(draft, measures, heading["ensembles"])
 
 
 def _keep(session: Session, texts: Sequence[bytes]) -> list[int]:
@@ -103,7 +101,6 @@ def _keep(session: Session, texts: Sequence[bytes]) -> list[int]:
             session.add(parts[checksum])
         elif _unpacked(parts[checksum].body) != text:
             parts[checksum].body = zlib.compress(text)
-            status.put(session, status.MENDED_AT, now())
     return [parts[checksum].number for checksum in checksums]
 
 

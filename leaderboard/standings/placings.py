@@ -8,26 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from leaderboard.standings.pool import Measures
-from leaderboard.standings.records import Ensembles, Headline, Places, Row
-from scoring.metrics.base import Floats, MetricInfo
-from scoring.ranking.ensembles import ENSEMBLES
-from scoring.ranking.ensembles.base import Totals
+from leaderboard.standings.pool import Measures, measures_in
+from leaderboard.standings.records import Ensembles, Places, Row, Snapshot
+from scoring.metrics.base import Floats
+from scoring.ranking.credit import GUARDED
+from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES, Totals
 from scoring.ranking.ranks import rank
 
 PLACING_FIELDS = ("rank", "would_rank", "combination_rank", "places", "relative", "ensemble")
 
 
 def place(
-    rows: Sequence[Row],
-    measures: Measures,
-    metrics: Sequence[MetricInfo],
-    headline: Headline,
-    ensemble_ids: Collection[str] = ENSEMBLES.keys(),
-) -> list[Row]:
-    """The rows with PLACING_FIELDS filled, in the order of the standings."""
-    rows = sorted(rows, key=lambda row: (not measures[row.id].in_pool, _is_combination(row)))
-    scores = {m.id: _column((row.scores or {}).get(m.id) for row in rows) for m in metrics}
+    draft: Snapshot, measures: Measures, ensemble_ids: Collection[str] = ENSEMBLES.keys()
+) -> Snapshot:
+    """With the rows' PLACING_FIELDS filled, and in the order of the standings.
+
+    The headline is chosen here: the draft's, or the absolute ensemble if the rows lack that one.
+    """
+    metrics = draft.metrics
+    rows = sorted(draft.rows, key=lambda row: (not measures[row.id].in_pool, _is_combination(row)))
+    scores = {m.id: _column(row.score_of(m.id) for row in rows) for m in metrics}
     totals = _totals(rows, measures, {m.id: scores[m.id] for m in metrics if m.votes})
     size = totals.pool_size
     rankings = {id_: found for id_ in ensemble_ids if (found := ENSEMBLES[id_].compute(totals))}
@@ -35,6 +35,7 @@ def place(
     ranks = _by_row({id_: found[1] for id_, found in rankings.items()})
     metric_ranks = _by_row({m.id: rank(scores[m.id], size) for m in metrics if m.ranked})
     rating_ranks = _by_row({metric: rank(mu, size) for metric, mu in totals.ratings.items()})
+    headline = draft.headline if draft.headline in rankings else ABSOLUTE.id
     ranked = totals.independent if ENSEMBLES[headline].separates_lineages else size
     combination_ranks = dict(enumerate(rank(rankings[headline][0][ranked:size]).tolist(), ranked))
 
@@ -56,7 +57,22 @@ def place(
         }
         return row.model_copy(update=update)
 
-    return sorted((placed(i, row) for i, row in enumerate(rows)), key=_order)
+    rows = sorted((placed(i, row) for i, row in enumerate(rows)), key=_order)
+    return draft.model_copy(update={"rows": rows, "headline": headline})
+
+
+def on_subset(snapshot: Snapshot, subset: str) -> Snapshot:
+    """The same rows with their scores on these lines alone, ranked by the guarded score."""
+
+    def narrowed(row: Row) -> Row:
+        scores, details = (row.subsets or {}).get(subset, {}), (row.subset_details or {})
+        guarded = row.guarded and row.guarded.model_copy(update={"score": scores.get(GUARDED)})
+        update = {"scores": scores, "details": details.get(subset), "guarded": guarded}
+        return row.model_copy(update=update)
+
+    rows = list(map(narrowed, snapshot.rows))
+    draft = snapshot.model_copy(update={"rows": rows, "headline": GUARDED})
+    return place(draft, measures_in(snapshot.rows))
 
 
 def _order(row: Row) -> tuple[bool, bool, int, str, str]:

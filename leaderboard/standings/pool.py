@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from leaderboard.standings.records import Headline, Row
+from leaderboard.standings.records import Row
 from leaderboard.store.tables import Entry
 from scoring.cache import content_key
 from scoring.ranking.pool import rank_intervals, ratings, voters_of
@@ -41,7 +41,7 @@ def choose_pool(listed: Sequence[Entry], per_team: int) -> set[str]:
     return {entry.id for entry in pool}
 
 
-def pool_key(headline: Headline, edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
+def pool_key(headline: str, edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
     """Standings with the same key have the same measures."""
     members = (f"{row.id} {row.digest} {row.id in pool}" for row in rows)
     return f"{headline}|method:{_METHOD}|{content_key(edition, *members).hex()}"

@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from leaderboard.screening import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
 from scoring.metrics.base import MetricInfo
+from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
 Headline = str
-"""The id of the ensemble that gives `rank`."""
+RETOKENISED = "|tok:retokenised"
+Parts = dict[str, dict[str, int | float]]
 
 
 class Record(BaseModel):
@@ -106,15 +108,18 @@ class Row(Details):
     places: Places | None = None
     scores: dict[str, float | None] | None = None
     signatures: dict[str, str] | None = None
-    """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes."""
+    """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes.
+    One ends in `|tok:retokenised` if its metric read lines that had been re-tokenised."""
     relative: dict[str, float] | None = None
     """TrueSkill's mu under each metric that votes."""
     ensemble: Ensembles | None = None
     guarded: Guarded | None = None
-    details: dict[str, dict[str, int | float]] | None = None
+    details: Parts | None = None
     """By metric id, the parts of a reference-based score: precision, recall, TP, FP and FN."""
     subsets: dict[str, dict[str, float | None]] | None = None
     """By subset of the benchmark, then by metric id or `guarded`."""
+    subset_details: dict[str, Parts] | None = None
+    """By subset, its `details`."""
     snapshot: str | None = None
 
     verdict: Verdict | None = None
@@ -127,10 +132,28 @@ class Row(Details):
         return bool(self.rank or self.combination_rank)
 
     @property
+    def all_signatures(self) -> dict[str, str]:
+        """With the guarded score's."""
+        return ({GUARDED: self.guarded.signature} if self.guarded else {}) | (self.signatures or {})
+
+    @property
+    def is_retokenised(self) -> bool:
+        """For every metric. A few slips of spacing are mended only for those without references."""
+        return {x.endswith(RETOKENISED) for x in self.all_signatures.values()} == {True}
+
+    @property
     def line_signatures(self) -> list[str]:
         """Those under which its per-line numbers are stored."""
-        guarded = [self.guarded.signature] if self.guarded else []
-        return [*(self.signatures or {}).values(), *guarded]
+        return list(map(self.signature_of, [*(self.signatures or ()), GUARDED]))
+
+    def score_of(self, metric_id: str) -> float | None:
+        if metric_id == GUARDED and self.guarded:
+            return self.guarded.score
+        return (self.scores or {}).get(metric_id)
+
+    def signature_of(self, metric_id: str) -> str:
+        """That of the metric which scored it, whatever was done to its lines. Empty if none did."""
+        return self.all_signatures.get(metric_id, "").removesuffix(RETOKENISED)
 
 
 class Snapshot(Record):
@@ -139,7 +162,8 @@ class Snapshot(Record):
     id: str
     created_at: datetime
     benchmark: str
-    headline: Headline
+    headline: str
+    """The id of the column that gives `rank`."""
     metrics: list[MetricInfo]
     guarded: MetricInfo | None = None
     """The guarded score's label and signature. Null in standings that were made without it."""
@@ -148,6 +172,14 @@ class Snapshot(Record):
     rows: list[Row]
     removals: int = 0
     """How many of the maintainers' removals of text were laid over it when it was read."""
+    is_kept: bool = True
+    """False while a restart could lose it, as on a Space that has yet to save it. Don't cite it."""
+
+    @property
+    def line_metrics(self) -> list[MetricInfo]:
+        """The guarded score, the voters, the reference-based metrics, then the rest."""
+        metrics = sorted(self.metrics, key=lambda m: (not m.votes, not m.needs_gold, not m.ranked))
+        return [self.guarded, *metrics] if self.guarded else metrics
 
     @property
     def ensembles(self) -> list[Ensemble]:

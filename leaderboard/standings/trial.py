@@ -9,10 +9,9 @@ from leaderboard.screening.evidence import KnownOutputs
 from leaderboard.standings.figures import figures_of, lineage_of
 from leaderboard.standings.placings import place
 from leaderboard.standings.pool import measure, with_ratings
-from leaderboard.standings.records import Ensembles, Headline, Row
+from leaderboard.standings.records import Ensembles, Row, Snapshot
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
-from scoring.ranking.ensembles import ABSOLUTE
 
 _ONLY_OF_ENTRIES = ("id", "status", "submitted_at", "status_since")
 
@@ -38,7 +37,7 @@ def trial_row(
     )
 
 
-def among_baselines(row: Row, output: Output, known: KnownOutputs, headline: Headline) -> Row:
+def among_baselines(row: Row, output: Output, known: KnownOutputs, headline: str) -> Row:
     """The row with the places that it would take. Unchanged if no metric votes."""
     shared = output.scores.keys() & known.unchanged.scores.keys() - {GUARDED}
     metrics = [lines.metric for metric, lines in output.scores.items() if metric in shared]
@@ -48,9 +47,10 @@ def among_baselines(row: Row, output: Output, known: KnownOutputs, headline: Hea
     rows = [row, *(trial_row(x, {}, ()).model_copy(update={"id": i}) for i, x in baselines.items())]
     scores = {row.id: output.scores} | {i: x.scores for i, x in baselines.items()}
     measures = with_ratings(rows, measure(rows, scores.keys(), scores), scores)
-    if headline == GUARDED and not all(x.guarded for x in rows):
-        headline = ABSOLUTE.id
-    [placed] = [x for x in place(rows, measures, metrics, headline) if x.id == row.id]
+    draft = Snapshot(
+        id="", created_at=now(), benchmark="", headline=headline, metrics=metrics, rows=rows
+    )
+    [placed] = [x for x in place(draft, measures).rows if x.id == row.id]
     return placed.model_copy(update={"rank": None, "would_rank": placed.rank or placed.would_rank})
 
 

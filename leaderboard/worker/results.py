@@ -43,4 +43,8 @@ def add_scores(
         "details": old["details"] | new["details"],
         "subsets": {x: old["subsets"].get(x, {}) | values for x, values in new["subsets"].items()},
     }
+    had = old.get("subset_details", {})
+    entry.figures["subset_details"] = {
+        x: had.get(x, {}) | values for x, values in new["subset_details"].items()
+    }
     status.outdate_standings(session)

@@ -3,57 +3,67 @@
 import json
 import math
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
-from leaderboard.web.views.columns import RANK_INTERVAL, Cell, Column
-from leaderboard.web.views.scores import metrics_of
+from leaderboard.standings.columns import RANK_INTERVAL, BoardColumn, Cell
+from leaderboard.standings.records import RETOKENISED
 from leaderboard.web.views.table import Line, Table
 from leaderboard.web.views.wording import standing
 from scoring.latex import booktabs, latex_text
+from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
 from scoring.spreadsheet import csv_text
 
 _MOST_COLUMNS_IN_HALF_A_PAGE = 3
+_JSON_SCALE = (
+    "F scores, precision, recall and GLEU run from 0 to 1 here. Multiply a figure by its column's "
+    "page_scale to get what the page, the CSV and the LaTeX table show."
+)
 
 
-def as_csv(table: Table, link: str, as_shown: bool) -> str:
+def as_csv(table: Table, link: str, _: bool = True) -> str:
     subset = {"Subset": table.view.subset} if table.view.subset else {}
     origin = subset | {"Snapshot": table.snapshot.id, "Link": link}
-    fields = _fields(table, times_100=as_shown, rank_interval=not as_shown)
-    rows = ([*(read(line) for read in fields.values()), *origin.values()] for line in table.lines)
-    return csv_text([*fields, *origin], rows, for_excel=as_shown)
+    records = [_record(table, line, scaled=True) | origin for line in table.lines]
+    # A search that finds nothing still gives the headings.
+    blank = Line(table.snapshot.rows[0], [Cell()] * len(table.columns))
+    headings = [*_record(table, blank, scaled=True), *origin]
+    return csv_text(headings, (list(record.values()) for record in records), for_excel=True)
 
 
-def as_json(table: Table, link: str, as_shown: bool) -> str:
-    snapshot, fields = table.snapshot, _fields(table, times_100=False, rank_interval=not as_shown)
+def as_json(table: Table, link: str, _: bool = True) -> str:
+    snapshot = table.snapshot
     document = {
         "snapshot": snapshot.id,
         "link": link,
         "created_at": snapshot.created_at.isoformat(),
         "benchmark": snapshot.benchmark,
         "subset": table.view.subset or None,
-        "headline": snapshot.headline,
-        "signatures": {metric.label: metric.signature for metric in metrics_of(snapshot)},
-        "rows": [{name: read(line) for name, read in fields.items()} for line in table.lines],
+        "headline": table.headline.id,
+        "scale": _JSON_SCALE,
+        "columns": [{"id": x.id, "label": x.label, "page_scale": x.scale} for x in table.columns],
+        "signatures": {metric.label: metric.signature for metric in snapshot.line_metrics},
+        "rows": [_record(table, line, scaled=False) for line in table.lines],
     }
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
-def as_latex(table: Table, link: str, _as_shown: bool) -> str:
+def as_latex(table: Table, link: str, _: bool = True) -> str:
     snapshot, columns = table.snapshot, table.columns
     lines = f", subset {table.view.subset}" if table.view.subset else ""
-    caption = f"GEC Leaderboard ({snapshot.benchmark}{lines}), snapshot {snapshot.id}."
+    caption = latex_text(f"GEC Leaderboard ({snapshot.benchmark}{lines}), snapshot {snapshot.id}.")
     if any(cell.interval for line in table.lines for cell in line.cells):
-        caption += " Square brackets hold 95% intervals."
+        caption += r" Square brackets hold 95\% intervals."
     sections = {section.key for section in table.sections}
     if "combinations" in sections:
         caption += " Combinations are built from other systems' outputs, and are ranked apart."
     if sections - {"ranked", "combinations"}:
         caption += " A rank in brackets is the place that an unranked row would have taken."
-    # The ranks rest on the voters, whichever columns are shown.
-    shown = {snapshot.headline, *(c.metric.id if c.metric else c.key for c in columns)}
-    signatures = [m.signature for m in metrics_of(snapshot) if m.votes or m.id in shown]
+    if any(map(_dagger, table.lines)):
+        caption += r" $^\dagger$Some lines were re-tokenised to match the source. Where a metric"
+        caption += rf" read those, the signature ends in \texttt{{{latex_text(RETOKENISED)}}}."
     return booktabs(
         "rl" + "r" * len(columns),
         ["Rank", "Name", *(latex_text(column.label) for column in columns)],
@@ -61,8 +71,8 @@ def as_latex(table: Table, link: str, _as_shown: bool) -> str:
             (latex_text(s.title) if s.key != "ranked" else "", list(map(_latex_cells, s.lines)))
             for s in table.sections
         ],
-        latex_text(caption),
-        [link, *signatures],
+        caption,
+        [link, *(metric.signature for metric in _cited(table))],
         wide=len(columns) > _MOST_COLUMNS_IN_HALF_A_PAGE,
     )
 
@@ -81,71 +91,66 @@ EXPORTS = {
 
 
 def line_scores_csv(scores: Scores) -> str:
-    """A column for each field of each metric. A line that a metric did not score is blank."""
-    columns = {
-        f"{line_scores.metric.label} {field}": line_scores.field(field).tolist()
-        for line_scores in scores.values()
-        for field in line_scores.metric.fields
-    }
-    rows = (
-        [index + 1, *(_line_value(values, index) for values in columns.values())]
-        for index in range(max(map(len, columns.values())))
+    """The credit, then what each metric adds up, then its other fields. Blank where not scored."""
+    in_order = sorted(scores.values(), key=lambda x: (x.metric.id != GUARDED, not x.metric.votes))
+    fields = [(x, i, field) for x in in_order for i, field in enumerate(x.metric.fields)]
+    fields.sort(key=lambda x: x[1] >= (x[0].metric.aggregation.width or 0))
+    columns = [map(_line_value, lines.field(field).tolist()) for lines, _, field in fields]
+    return csv_text(
+        ["line", *(f"{lines.metric.label} {field}" for lines, _, field in fields)],
+        ([number, *values] for number, values in enumerate(zip_longest(*columns), start=1)),
     )
-    return csv_text(["line", *columns], rows)
 
 
-def _line_value(values: list[float], index: int) -> float | None:
-    if index >= len(values) or math.isnan(value := values[index]):
-        return None
-    return int(value) if value.is_integer() else round(value, 6)
+def _line_value(value: float) -> float | None:
+    return None if math.isnan(value) else int(value) if value.is_integer() else round(value, 6)
 
 
-_Fields = dict[str, Callable[[Line], object]]
+def _cited(table: Table) -> list[MetricInfo]:
+    """The ranks rest on the voters, whichever columns are shown."""
+    shown = {x.metric.id if x.metric else x.id for x in (table.headline, *table.columns)}
+    return [metric for metric in table.snapshot.line_metrics if metric.votes or metric.id in shown]
 
 
-def _fields(table: Table, *, times_100: bool, rank_interval: bool) -> _Fields:
-    """By heading, how to read a line's value."""
-    fields: _Fields = {"Rank": lambda x: x.row.rank, "Would rank": lambda x: x.row.would_rank}
-    is_chosen = any(column.key == RANK_INTERVAL for column in table.columns)
-    if (rank_interval or is_chosen) and not table.view.subset:
-        fields["Interval low"] = lambda x: x.row.places and x.row.places.interval[0]
-        fields["Interval high"] = lambda x: x.row.places and x.row.places.interval[1]
-    fields |= {
-        "Name": lambda x: x.row.name,
-        "Team": lambda x: x.row.team,
-        "Status": lambda x: standing(x.row),
-        "Lineage": lambda x: x.row.lineage,
-        "Combination rank": lambda x: x.row.combination_rank,
+def _record(table: Table, line: Line, *, scaled: bool) -> dict[str, object]:
+    """By heading, a line's values, which are rounded as the page's are."""
+
+    def rounded(column: BoardColumn, value: float | str | None) -> float | str | None:
+        if not isinstance(value, int | float):
+            return value
+        shown = (float if column.decimals else int)(column.write(value))
+        return shown if scaled or column.scale == 1 else round(shown / column.scale, 6)
+
+    row = line.row
+    record: dict[str, object] = {
+        "Rank": row.rank,
+        "Would rank": row.would_rank,
+        "Name": row.name,
+        "Team": row.team,
+        "Status": standing(row),
+        "Lineage": row.lineage,
+        "Combination rank": row.combination_rank,
     }
-    for index, column in enumerate(table.columns):
-        if column.key != RANK_INTERVAL:
-            fields |= _column_fields(column, index, times_100)
-    return fields
+    for column, cell in zip(table.columns, line.cells, strict=True):
+        label = "Interval" if column.id == RANK_INTERVAL else column.label
+        if column.id != RANK_INTERVAL:
+            record[label] = rounded(column, cell.value)
+        if column.has_bounds:
+            low, high = (rounded(column, end) for end in cell.bounds or (None, None))
+            record |= {f"{label} low": low, f"{label} high": high}
+        if column.kind == "score":
+            record[f"{label} rank"] = cell.rank
+    signatures = (row.all_signatures.get(metric.id) for metric in _cited(table))
+    return record | {"Signatures": " ".join(filter(None, signatures))}
 
 
-def _column_fields(column: Column, index: int, times_100: bool) -> _Fields:
-    def value(line: Line) -> object:
-        shown = line.cells[index].value
-        if isinstance(shown, float) and column.metric and not times_100:
-            return round(shown / column.metric.scale, 6)
-        return shown
-
-    def bound(line: Line, end: int) -> float | None:
-        interval = line.cells[index].interval
-        return float(interval[end]) if interval else None
-
-    fields: _Fields = {column.label: value}
-    if column.key == GUARDED:
-        fields[f"{column.label} low"] = lambda line: bound(line, 0)
-        fields[f"{column.label} high"] = lambda line: bound(line, 1)
-    if column.kind == "score":
-        fields[f"{column.label} rank"] = lambda line: line.cells[index].rank
-    return fields
+def _dagger(line: Line) -> str:
+    return r"$^\dagger$" * any(x.endswith(RETOKENISED) for x in line.row.all_signatures.values())
 
 
 def _latex_cells(line: Line) -> list[str]:
     name = f"{line.row.name} ({line.row.team})" if line.row.team else line.row.name
-    return [latex_text(line.place), latex_text(name), *map(_latex_cell, line.cells)]
+    return [latex_text(line.place), latex_text(name) + _dagger(line), *map(_latex_cell, line.cells)]
 
 
 def _latex_cell(cell: Cell) -> str:

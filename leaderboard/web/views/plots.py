@@ -5,8 +5,7 @@ from itertools import cycle
 from typing import NamedTuple
 
 from leaderboard.service import Row, Snapshot
-from leaderboard.web.views.columns import Column
-from leaderboard.web.views.scores import metrics_of, score_of, signature_of
+from leaderboard.standings.columns import BoardColumn
 from leaderboard.web.views.table import Table, section_of
 from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo
@@ -26,7 +25,7 @@ class Trace(NamedTuple):
 
 
 class RankPlot(NamedTuple):
-    axes: list[tuple[float, Column]]
+    axes: list[tuple[float, BoardColumn]]
     ticks: list[tuple[float, int]]
     traces: list[Trace]
     """The pool first, so that the unranked are drawn over it."""
@@ -100,12 +99,12 @@ def score_profiles(snapshot: Snapshot, row: Row) -> list[Profile]:
 
     def scores(kind: str, metric: MetricInfo) -> dict[str, float]:
         others = (x for x in snapshot.rows if x.kind == kind and x.name != DO_NOTHING)
-        return {x.name: value for x in others if (value := score_of(x, metric.id)) is not None}
+        return {x.name: value for x in others if (value := x.score_of(metric.id)) is not None}
 
     profiles = []
-    for metric in metrics_of(snapshot):
-        score = score_of(row, metric.id)
-        if score is not None and signature_of(row, metric.id) == metric.signature:
+    for metric in snapshot.line_metrics:
+        score = row.score_of(metric.id)
+        if score is not None and row.signature_of(metric.id) == metric.signature:
             honest = scores("baseline", metric).values()
             span = (min(honest), max(honest)) if honest else None
             profiles.append(Profile(metric, score, span, scores("attack", metric)))

@@ -6,10 +6,10 @@ import humanize
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leaderboard.screening import RULES
-from leaderboard.service import EXCERPT_WORDS
-from leaderboard.web.views.columns import role_of
+from leaderboard.service import EXCERPT_WORDS, Row
+from leaderboard.standings.columns import role_of
 from leaderboard.web.views.diffs import word_diff
-from leaderboard.web.views.scores import metrics_of, score_of
+from leaderboard.web.views.scores import metrics_of
 from leaderboard.web.views.wording import disclosure, fine_score, number, score, standing, utc
 from scoring.ranking.ensembles import ENSEMBLES
 
@@ -39,7 +39,7 @@ _TEMPLATES.globals.update(
     EXCERPT_WORDS=EXCERPT_WORDS,
     RULES={rule.id: rule.description for rule in RULES},
     metrics_of=metrics_of,
-    score_of=score_of,
+    score_of=Row.score_of,
     word_diff=word_diff,
 )
 

@@ -1,16 +1,15 @@
 """The standings as a reader asked to see them. The page and the exports show the same `Table`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict
 
-from leaderboard.service import Row, Snapshot
-from leaderboard.web.views.columns import Cell, Column, all_columns
-from leaderboard.web.views.scores import on_subset, subsets_of
-from leaderboard.web.views.wording import without_accents
+from leaderboard.service import NotFoundError, Row, Snapshot
+from leaderboard.standings.columns import BoardColumn, Cell, board_columns, choose
+from leaderboard.standings.placings import on_subset
+from leaderboard.web.views.wording import disclosure, without_accents
 
 _SECTIONS = {
     "ranked": "Ranked",
@@ -32,9 +31,9 @@ class View(BaseModel):
     subset: str = ""
     """Empty for all lines."""
     sort: str = "rank"
-    """A column's key, best first; worst first with a leading minus."""
+    """A shown column's id, best first; worst first with a leading minus."""
     columns: tuple[str, ...] = ()
-    """Empty for the default columns."""
+    """Empty for the usual columns, or `all`."""
 
     def admits(self, row: Row) -> bool:
         shows = {
@@ -76,18 +75,24 @@ class Table:
     snapshot: Snapshot
     view: View
     subsets: list[str]
-    available: list[Column]
-    columns: list[Column]
+    available: list[BoardColumn]
+    chosen: set[str]
+    columns: list[BoardColumn]
     sections: list[Section]
+
+    @property
+    def headline(self) -> BoardColumn:
+        return next(column for column in self.available if column.id == self.snapshot.headline)
 
     @property
     def lines(self) -> list[Line]:
         return [line for section in self.sections for line in section.lines]
 
     def link(self, file: str = "", **changes: str) -> str:
-        """The lasting path of this table, or of a file made from it."""
+        """The path of this table, or of a file made from it. It lasts if the snapshot is kept."""
         choices = self.view.model_dump(include=set(View.model_fields), exclude_defaults=True)
-        path = f"/snapshots/{self.snapshot.id}{'/' if file else ''}{file}"
+        name = self.snapshot.id if self.snapshot.is_kept else "latest"
+        path = f"/snapshots/{name}{'/' if file else ''}{file}"
         query = urlencode(choices | changes, doseq=True)
         return f"{path}?{query}" if query else path
 
@@ -95,27 +100,38 @@ class Table:
 def build_table(
     snapshot: Snapshot, view: View, reference_metric: str, *, in_full: bool = False
 ) -> Table:
-    """`in_full` is for programs, which find their columns whatever the page shows by default."""
-    subsets = subsets_of(snapshot)
+    subsets = list(dict.fromkeys(name for row in snapshot.rows for name in row.subsets or ()))
+    if view.subset and view.subset not in subsets:
+        raise NotFoundError(
+            f"These standings have no subset {view.subset[:40]!r}. "
+            f"They have {', '.join(subsets) or 'none'}."
+        )
+    available = [*board_columns(snapshot, reference_metric), *_WHAT_TEAMS_STATE]
+    shown = chosen = {column.id for column in choose(available, view.columns)}
     if view.subset:
-        snapshot = on_subset(snapshot, view.subset)
-    available = all_columns(snapshot, reference_metric, of_subset=bool(view.subset))
-    keys = set(view.columns or (c.key for c in available if c.shown_by_default or in_full))
-    if in_full and "errant" in keys:
-        keys.add("count_f1")
-    if "count_f1" in keys:  # On its own it misleads.
-        keys.add("errant")
-    columns = [column for column in available if column.key in keys]
-    rows = sorted(
-        filter(view.admits, snapshot.rows),
-        key=_order(view.sort.removeprefix("-"), available, snapshot.headline),
-        reverse=view.sort.startswith("-"),
-    )
-    sections = {key: Section(key, title, []) for key, title in _SECTIONS.items()}
-    for row in rows:
+        whole, snapshot = snapshot, on_subset(snapshot, view.subset)
+        available = [column.on_subset() for column in available]
+        shown = chosen | ({snapshot.headline} - {whole.headline})  # What the new ranks are by.
+    columns = [column for column in available if column.id in shown]
+    blank = {column.id for column in columns if view.subset and column.needs_all_lines}
+    sortable = {x.id: x for x in columns if x.kind != "diagnostic" and x.id not in blank}
+    if (key := view.sort.removeprefix("-")) not in ("rank", "name", *sortable):
+        view = view.model_copy(update={"sort": "rank"})
+    table = Table(snapshot, view, subsets, available, chosen, columns, [])
+
+    def order(row: Row) -> tuple[Any, ...]:
+        if key == "name":
+            return (without_accents(row.name),)
+        if key in sortable:
+            return (sortable[key].cell(row).order,)
+        # Unranked rows often share a place, and their scores then tell them apart.
+        return row.rank or row.would_rank or 0, table.headline.cell(row).order
+
+    sections = {name: Section(name, title, []) for name, title in _SECTIONS.items()}
+    for row in sorted(filter(view.admits, snapshot.rows), key=order, reverse=view.sort[0] == "-"):
         sections[section_of(row)].lines.append(Line(row, [c.cell(row) for c in columns]))
-    filled = [section for section in sections.values() if section.lines]
-    return Table(snapshot, view, subsets, available, columns, filled)
+    table.sections.extend(section for section in sections.values() if section.lines)
+    return table
 
 
 def section_of(row: Row) -> str:
@@ -126,11 +142,33 @@ def section_of(row: Row) -> str:
     return "ranked" if row.rank else "combinations" if row.combination_rank else "spare"
 
 
-def _order(key: str, columns: list[Column], headline: str) -> Callable[[Row], tuple[Any, ...]]:
-    if key == "name":
-        return lambda row: (without_accents(row.name),)
-    sortable = {column.key: column for column in columns if column.kind != "diagnostic"}
-    if key in sortable:
-        return lambda row: (sortable[key].cell(row).order,)
-    # Unranked rows often share a place, and their scores then tell them apart.
-    return lambda row: (row.rank or row.would_rank or 0, sortable[headline].cell(row).order)
+def _disclosure(field: str, label: str, question: str) -> BoardColumn:
+    def cell(row: Row) -> Cell:
+        if row.kind != "submission":
+            return Cell("")
+        answer = getattr(row, field)
+        # Silence sorts after either answer.
+        return Cell(disclosure(answer), disclosure(answer), 2 if answer is None else answer)
+
+    explanation = f"Whether {question}, by the team's own account."
+    return BoardColumn(field, label, explanation, cell=cell, kind="disclosure")
+
+
+def _day_sent(row: Row) -> Cell:
+    day = f"{row.submitted_at:%Y-%m-%d}"
+    return Cell(day, day, -row.submitted_at.timestamp()) if row.kind == "submission" else Cell("")
+
+
+_WHAT_TEAMS_STATE = (
+    _disclosure(
+        "used_benchmark", "Used the benchmark", "the benchmark was used in training or tuning"
+    ),
+    _disclosure(
+        "tuned_on_metrics",
+        "Tuned on metrics",
+        "outputs were chosen or tuned with any of the board's metrics",
+    ),
+    BoardColumn(
+        "submitted", "Submitted", "The day it was sent, in UTC.", cell=_day_sent, kind="text"
+    ),
+)

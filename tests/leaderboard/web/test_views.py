@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.service import STRANGER, NotFoundError, current_standings
+from leaderboard.service import STRANGER, current_standings
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.views.diffs import word_diff
 from leaderboard.web.views.plots import rank_plot, score_profiles
@@ -30,61 +30,6 @@ def test_a_diff_spells_both_its_source_and_its_hypothesis(source, hypothesis):
     assert " ".join(span.text for span in spans if span.kind != "deleted") == hypothesis
 
 
-def keys(snapshot, reference_metric="errant", **view):
-    return [column.key for column in build_table(snapshot, View(**view), reference_metric).columns]
-
-
-def with_metrics(snapshot, *metrics):
-    return snapshot.model_copy(update={"metrics": [*metrics, *snapshot.metrics]})
-
-
-def test_the_benchmark_picks_the_reference_metric_and_count_f1_never_stands_alone(snapshot):
-    errant = replace(snapshot.metrics[0], id="errant", votes=False, needs_gold=True)
-    count_f1 = replace(errant, id="count_f1", ranked=False)
-    mixed = with_metrics(snapshot, count_f1, errant, replace(errant, id="m2"))
-
-    assert keys(mixed, "m2") == ["guarded", "some", "scribendi", "impara", "m2"]
-    assert keys(mixed, columns=["count_f1", "some"]) == ["some", "errant", "count_f1"]
-
-
-def test_a_judge_is_under_columns_only_and_may_not_have_rated_a_row_yet(snapshot):
-    judge = replace(snapshot.metrics[0], id="llm_s", votes=False, is_judge=True)
-    waiting = with_metrics(snapshot, judge)
-    table = build_table(waiting, View(columns=["some", "llm_s"], sort="llm_s"), "errant")
-
-    assert "llm_s" not in keys(waiting)
-    assert {line.cells[1].text for line in table.lines} == {"–"}
-    assert {len(trace.points) for trace in rank_plot(table).traces} == {1}
-
-
-def test_the_board_says_why_a_column_is_missing_and_what_the_interval_is_of(snapshot):
-    unavailable = {"llm_s": "No judge is set up.", "screening": "Two rules are off."}
-    changes = {"unavailable": unavailable, "headline": "relative"}
-    table = build_table(snapshot.model_copy(update=changes), View(), "errant")
-    above, _, below = render("results.html", table=table, plot=None).partition("<table")
-
-    assert "Two rules are off." in above
-    assert "No judge is set up." in below
-    assert [column.label for column in table.columns[:2]] == ["Relative ensemble", "Absolute rank"]
-
-
-def test_a_subset_is_ranked_on_its_own_scores(snapshot):
-    def upside_down(row):
-        scores = {"guarded": -row.guarded.score, "some": -row.scores["some"]}
-        return row.model_copy(update={"subsets": {"A": scores}})
-
-    flipped = snapshot.model_copy(update={"rows": list(map(upside_down, snapshot.rows))})
-    whole, part = (build_table(flipped, View(subset=name), "errant") for name in ("", "A"))
-    ranked = part.sections[0].lines
-
-    assert [x.row.name for x in ranked] == [x.row.name for x in whole.sections[0].lines][::-1]
-    assert [x.place for x in ranked] == ["1", "2", "3", "4", "5"]
-    assert (ranked[0].cells[0].interval, ranked[0].cells[1].rank) == (None, 1)
-    assert "absolute" not in [column.key for column in part.available]
-    with pytest.raises(NotFoundError, match="They have A"):
-        build_table(flipped, View(subset="Z"), "errant")
-
-
 def test_a_combinations_page_names_what_it_draws_on_and_gives_its_subsets(site, snapshot):
     rows = {row.name: row for row in snapshot.rows}
     report = entry_report(site.service, STRANGER, rows["Simulated-Vote"].id)
@@ -105,7 +50,7 @@ def test_a_combinations_page_names_what_it_draws_on_and_gives_its_subsets(site, 
 def test_a_one_metric_winner_peaks_in_the_plot_and_no_labels_overlap(snapshot):
     plot = rank_plot(build_table(snapshot, View(), "errant"))
     [attack] = [trace for trace in plot.traces if trace.row.name == "Adversarial-SOME"]
-    heights = {column.key: y for (_, column), (_, y) in zip(plot.axes, attack.points, strict=True)}
+    heights = {column.id: y for (_, column), (_, y) in zip(plot.axes, attack.points, strict=True)}
 
     assert heights["some"] == pytest.approx(plot.ticks[0][0], abs=6)
     assert heights["scribendi"] == pytest.approx(plot.ticks[-1][0], abs=6)

@@ -1,0 +1,185 @@
+"""The board's one list of columns: for the page, its exports, the terminal and the dataset."""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from leaderboard.standings.records import Row, Snapshot
+from scoring.metrics.base import MetricInfo
+from scoring.ranking.credit import GUARDED
+from scoring.ranking.ensembles import Ensemble
+from scoring.report.columns import RATES, Column, column_of, rate_column
+
+RANK_INTERVAL = "rank_interval"
+
+_ABOUT_INTERVALS = (
+    " In brackets is its 95% interval, from resampling the lines. Where two intervals overlap, "
+    "compare the entries before you claim a win."
+)
+
+
+class Cell(NamedTuple):
+    text: str = "–"
+    value: float | str | None = None
+    """Unrounded, and not multiplied by the column's scale."""
+    order: float = math.inf
+    """The lowest is the best."""
+    rank: int | None = None
+    bounds: tuple[float, float] | None = None
+    """Its 95% interval."""
+    interval: tuple[str, ...] = ()
+    """The same, as it is written beside `text`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoardColumn(Column):
+    cell: Callable[[Row], Cell]
+    kind: Literal["text", "disclosure", "score", "part", "diagnostic"] = "score"
+    """A score has a rank, and its parts have none. A diagnostic can't be sorted on either."""
+    field: str = ""
+    """Its name in the dataset."""
+    role: str = ""
+    is_usual: bool = False
+    """Whether it is shown to a reader who has chosen no columns."""
+    has_bounds: bool = False
+    needs_all_lines: bool = False
+    metric: MetricInfo | None = None
+
+    def on_subset(self) -> "BoardColumn":
+        """A subset has no intervals and no ratings, but a reader's columns stay where they are."""
+        if self.needs_all_lines:
+            return replace(self, cell=lambda _: Cell(), role="for all lines only")
+        if not self.has_bounds:
+            return self
+        return replace(
+            self,
+            cell=lambda row: self.cell(row)._replace(bounds=None, interval=()),
+            explanation=self.explanation.removesuffix(_ABOUT_INTERVALS),
+            role="",
+            has_bounds=False,
+        )
+
+
+def board_columns(
+    snapshot: Snapshot, reference_metric: str = "", ensembles: Iterable[Ensemble] = ()
+) -> list[BoardColumn]:
+    """The headline first. `reference_metric` is the one that papers report on this benchmark."""
+    references = [m.id for m in snapshot.metrics if m.needs_gold and m.ranked]
+    usual = reference_metric if reference_metric in references else next(iter(references), "")
+    columns = [_ensemble(x, x.id == snapshot.headline) for x in ensembles or snapshot.ensembles]
+    columns.append(_rank_interval(is_usual=not any(x.is_usual and x.has_bounds for x in columns)))
+    for metric in snapshot.line_metrics:
+        is_usual = metric.votes or metric.id == usual
+        if metric.ranked and metric.aggregation.beta:
+            columns += [_rate(metric, rate, is_usual) for rate in RATES]
+        if metric is not snapshot.guarded:
+            columns.append(_metric(metric, is_usual))
+    return columns + [_trueskill(metric) for metric in snapshot.metrics if metric.votes]
+
+
+def choose(columns: Collection[BoardColumn], ids: Collection[str]) -> list[BoardColumn]:
+    """With no ids, the usual ones; with the id `all`, every one."""
+    wanted = set(ids or (column.id for column in columns if column.is_usual))
+    if "count_f1" in wanted:  # On its own it misleads.
+        wanted.add("errant")
+    return [column for column in columns if wanted & {column.id, "all"}]
+
+
+def field_of(metric: MetricInfo) -> str:
+    """The label less its remarks, which change when a judge is admitted or another is added."""
+    _, colon, judge = metric.id.partition(":")
+    return GUARDED if metric.id == GUARDED else metric.label.partition(" (")[0] + colon + judge
+
+
+def role_of(metric: MetricInfo) -> str:
+    """Empty where the label says it already, as a judge's does."""
+    role = "votes" if metric.votes else "advisory" if metric.ranked else "never ranked"
+    return "" if f"({role})" in metric.label or metric.id == GUARDED else role
+
+
+def _figures(
+    column: Column,
+    value_of: Callable[[Row], float | None],
+    rank_of: Callable[[Row], int | None] = lambda _: None,
+    **more: Any,
+) -> BoardColumn:
+    def cell(row: Row) -> Cell:
+        if (value := value_of(row)) is None:
+            return Cell()
+        bounds = row.guarded.interval if more.get("has_bounds") and row.guarded else None
+        interval = tuple(map(column.write, bounds or ()))
+        return Cell(column.write(value), value, -value, rank_of(row), bounds, interval)
+
+    return BoardColumn(**vars(column), cell=cell, **more)
+
+
+def _ensemble(ensemble: Ensemble, is_headline: bool) -> BoardColumn:
+    column, has_bounds = column_of(ensemble), ensemble.id == GUARDED
+    return _figures(
+        replace(column, explanation=column.explanation + has_bounds * _ABOUT_INTERVALS),
+        lambda row: row.ensemble.of(ensemble.id) if row.ensemble else None,
+        lambda row: row.places.of(ensemble.id) if row.places else None,
+        field=f"{ensemble.id}_ensemble",
+        role="with its 95% interval" if has_bounds else "gives the rank" if is_headline else "",
+        is_usual=is_headline,
+        has_bounds=has_bounds,
+        needs_all_lines=ensemble.needs_ratings,
+    )
+
+
+def _rank_interval(is_usual: bool) -> BoardColumn:
+    def cell(row: Row) -> Cell:
+        if not row.places:
+            return Cell()
+        low, high = row.places.interval
+        return Cell(f"{low}–{high}", f"{low}–{high}", low + high, bounds=(low, high))
+
+    return BoardColumn(
+        RANK_INTERVAL,
+        "Absolute rank",
+        "The entry's ranks in the absolute ensemble, in 95% of resamples of the lines.",
+        decimals=0,
+        cell=cell,
+        kind="text",
+        field="absolute_rank",
+        role="95% interval",
+        is_usual=is_usual,
+        has_bounds=True,
+        needs_all_lines=True,
+    )
+
+
+def _metric(metric: MetricInfo, is_usual: bool) -> BoardColumn:
+    return _figures(
+        column_of(metric),
+        lambda row: row.score_of(metric.id),
+        lambda row: row.places.metrics.get(metric.id) if row.places else None,
+        kind="score" if metric.ranked else "diagnostic",
+        field=field_of(metric),
+        role=role_of(metric),
+        is_usual=is_usual,
+        metric=metric,
+    )
+
+
+def _rate(metric: MetricInfo, rate: str, is_usual: bool) -> BoardColumn:
+    def value_of(row: Row) -> float | None:
+        parts = (row.details or {}).get(metric.id)
+        # The scorers call 0 out of 0 perfect, which would put doing nothing at the top.
+        is_defined = parts and parts["tp"] + parts["fp" if rate == "precision" else "fn"]
+        return parts[rate] if parts and is_defined else None
+
+    column = rate_column(metric, rate)
+    return _figures(column, value_of, kind="part", is_usual=is_usual, metric=metric)
+
+
+def _trueskill(metric: MetricInfo) -> BoardColumn:
+    explanation = f"The rating that comes of comparing systems line by line on {metric.label}."
+    return _figures(
+        Column(f"{metric.id}_trueskill", f"{metric.label} TrueSkill", explanation),
+        lambda row: (row.relative or {}).get(metric.id),
+        lambda row: row.places.relative_metrics.get(metric.id) if row.places else None,
+        field=f"{field_of(metric)}_trueskill",
+        needs_all_lines=True,
+    )
