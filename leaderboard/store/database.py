@@ -19,7 +19,7 @@ from leaderboard.store.engine import (
 )
 from scoring.errors import GecError
 
-SCHEMA = "0002"
+SCHEMA = "0003"
 """The newest migration. Knowing it saves importing Alembic at every start."""
 
 _RESERVE_BYTES = 50_000_000

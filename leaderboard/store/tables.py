@@ -175,6 +175,20 @@ class Removal(Base):
     new: Mapped[str]
 
 
+class Request(Base):
+    """A request that was carried out a short while ago. It is in no copy of the store."""
+
+    __tablename__ = "requests"
+
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    expires_at: Mapped[datetime]
+    last_change: Mapped[int | None]
+    """The event that it ended with."""
+    answer: Mapped[bytes]
+    """For one that issued a key: only a salt, which gives the key with its sender's secrets."""
+    key_hash: Mapped[str | None]
+
+
 class SnapshotPart(Base):
     """A row or another piece of a snapshot, kept once for all the snapshots that hold it."""
 
