@@ -65,7 +65,7 @@ class Fault:
 class Hub:
     def __init__(self, port=0):
         self.repos, self.large_files, self.faults, self.requests = {}, {}, [], []
-        self.may_write = True
+        self.may_write, self.commit_sizes = True, []
         self.lock = threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.hub = self
@@ -112,6 +112,7 @@ class Hub:
             (f"/api/{_REPO}/auth-check/write", lambda *_: (200 if self.may_write else 403, {})),
             (f"/api/{_REPO}/preupload/main", self._preupload),
             (f"/api/{_REPO}/commit/main", self._commit),
+            (f"/api/{_REPO}/super-squash/main", self._squash),
             (f"/api/{_REPO}/(secrets|variables)", self._set),
             (rf"/{_REPO}\.git/info/lfs/objects/batch", self._batch),
             (f"/{_REPO}/resolve/([0-9a-f]+)/(.+)", self._resolve),
@@ -173,6 +174,7 @@ class Hub:
             return 403, {"error": "Forbidden"}
         if header["value"].get("parentCommit", repo.sha) != repo.sha:
             return 412, {"error": "A commit has happened since."}
+        self.commit_sizes.append(len(operations))
         recent = [moment for moment in repo.commit_times if moment > time.time() - 3600]
         if len(recent) >= COMMITS_AN_HOUR:
             wait = int(recent[0] + 3600 - time.time())
@@ -192,12 +194,19 @@ class Hub:
         url = f"{self.url}/datasets/{name}/commit/{repo.sha}"
         return 200, {"commitUrl": url, "commitOid": repo.sha}
 
+    def _squash(self, name, _):
+        repo = self.repos[name]
+        repo.versions = {secrets.token_hex(20): repo.files}
+        return 200, {"commitId": repo.sha}
+
     def _set(self, name, body, kind):
         asked = json.loads(body)
         getattr(self.repos[name], kind)[asked["key"]] = asked["value"]
         return 200, {}
 
     def _resolve(self, name, _, sha, path):
+        if sha not in self.repos[name].versions:
+            return 404, {"error": "Invalid rev id"}, {"X-Error-Code": "RevisionNotFound"}
         content = self.repos[name].versions[sha][path]
         return 200, content, {"X-Repo-Commit": sha, "ETag": f'"{_oid(path, content)}"'}
 

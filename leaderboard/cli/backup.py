@@ -1,4 +1,3 @@
-import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,19 +39,8 @@ def restore(
 ) -> None:
     """Put a backup's board in the store, on SQLite or PostgreSQL. Safe while it runs."""
     from leaderboard.operations import backups
-    from leaderboard.operations.startup import open_service
 
-    home = load_home()
-    damaged = backups.clear_damaged_store(home, file, replace=replace)
-    service = open_service(home)
-    contents = backups.restore(service, file, replace=replace)
-    if damaged:
-        contents = dataclasses.replace(contents, replaced_board=damaged)
-    if service.settings.state_repo:
-        from leaderboard.publishing.state import StateDataset
-
-        StateDataset(service).synchronise()
-    _show(contents, "Restored", as_json)
+    _show(backups.restore(load_home(), file, may_replace=replace), "Restored", as_json)
 
 
 def _show(contents: "Contents", verb: str, as_json: bool) -> None:
@@ -63,5 +51,7 @@ def _show(contents: "Contents", verb: str, as_json: bool) -> None:
         f"{verb} {contents.file} (submissions: {contents.submissions}, teams: {contents.teams}, "
         f"snapshots: {contents.snapshots})."
     )
+    if contents.revocations:
+        typer.echo(f"Keys and tokens revoked since then stay revoked: {contents.revocations}.")
     if contents.replaced_board:
         typer.echo(f"The board that it replaced is in {contents.replaced_board}.")

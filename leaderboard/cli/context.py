@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from leaderboard.cli.output import remark
-from leaderboard.config.home import Home, each_stage_once, line_scores_file, open_home
+from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
 from scoring.cache import FileCache
 from scoring.scorer import Scorer
-from scoring.shipped import WithShippedScores
 
 if TYPE_CHECKING:
     from leaderboard.service import Service
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
 
 def load_home(settings: Settings | None = None) -> Home:
     """The settings and their benchmark. Says so when the demo stands in."""
-    # Files are fetched on first use, perhaps under another progress bar, so each gets a plain line.
-    home = open_home(settings or load_settings(), each_stage_once(remark))
+    home = open_home(settings or load_settings(), remark)
     if home.notice:
         remark(f"{home.notice}\n{home.cause}")
     return home
@@ -37,8 +35,8 @@ def offline_scorer(
     settings: Settings, metrics: Sequence[str] | None = None, also: Sequence[str] = ()
 ) -> Scorer:
     """A scorer for commands that enter nothing. Its cache makes long runs resumable."""
-    cache = WithShippedScores(FileCache(line_scores_file(settings)))
-    return Scorer(metrics or settings.metrics or None, config=settings, cache=cache, also=also)
+    metrics = metrics or settings.metrics or None
+    return Scorer(metrics, config=settings, cache=settings.line_cache(), also=also)
 
 
 def for_shipping(settings: Settings) -> tuple[Settings, FileCache]:

@@ -24,7 +24,7 @@ def deploy(
     settings = load_settings()
     plan = spaces.plan_deployment(settings, space)
     size = sum(map(len, plan.files.values()))
-    typer.echo(f"Files: {len(plan.files)} ({size / 1e6:.1f} MB)")
+    typer.echo(f"Files: {len(plan.files)} ({size / 1e6:.1f} MB), those that git tracks")
     typer.echo(f"Secrets: {', '.join(plan.secrets)}")
     typer.echo("Variables, which anyone can read:")
     for name, value in plan.variables.items():

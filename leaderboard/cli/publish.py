@@ -15,7 +15,7 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Write the standings to the local dataset, and to the Hub if GEC_DATASET_REPO is set."""
-    from leaderboard import publishing
+    from leaderboard.publishing import publisher
     from leaderboard.publishing.publication import LostRowsError, log_drops
     from leaderboard.service import current_standings
     from leaderboard.service.ranking import complete_standings, update_standings
@@ -31,7 +31,7 @@ def publish(
         raise GecError("There are no standings yet. Run: gec-leaderboard work --once")
     while True:
         try:
-            publishing.publish(service)
+            publisher.publish(service)
             break
         except LostRowsError as error:  # Once for the local dataset, and once for the Hub's.
             if drop_missing is None:

@@ -1,15 +1,11 @@
-from typing import TYPE_CHECKING, Annotated
+from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from leaderboard.cli.context import load_home
-from leaderboard.cli.output import show_progress
 from leaderboard.config.settings import load_settings
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
-
-    from leaderboard.service import Service
+from scoring.progress import show_progress
 
 
 def serve(
@@ -21,26 +17,19 @@ def serve(
     settings = load_settings()
     if port is not None:
         settings.port = port
-    server.serve(load_home(settings), _create_app)
-
-
-def _create_app(service: "Service") -> "FastAPI":
-    # Late, so that the scorer starts while Gradio is being imported.
-    from leaderboard.web import create_app
-
-    return create_app(service)
+    # Gradio is imported late, so that the scorer starts meanwhile.
+    server.serve(load_home(settings), lambda x: import_module("leaderboard.web").create_app(x))
 
 
 def work(
     once: Annotated[bool, typer.Option("--once", help="Empty the queue, publish, exit.")] = False,
 ) -> None:
     """Run the scorer alone. Any number of them can share a database."""
-    from leaderboard.operations.startup import exit_quickly, open_service, start_logging
+    from leaderboard.operations.startup import open_service, prepare_process
     from leaderboard.worker.process import work_forever, work_once
 
     home = load_home()
-    start_logging(home.settings)
-    exit_quickly()
+    prepare_process(home.settings)
     service = open_service(home)
     if not once:
         work_forever(service)

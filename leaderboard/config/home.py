@@ -1,9 +1,11 @@
 """Which benchmark is served, and where its files lie in `GEC_HOME`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 from leaderboard.config.settings import Settings
 from scoring.corpora.benchmark import Benchmark, load_benchmark
@@ -12,6 +14,9 @@ from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
 
 _STORE_FILE = "store.sqlite"
+# What holds licensed text or the hashes of keys. The home itself may be a folder that is shared.
+_PRIVATE = ("corpora", "line-scores.sqlite*", "shipping.sqlite*")
+_PRIVATE_IN_EACH_BOARD = (f"{_STORE_FILE}*", "backups", "damaged-store-*")
 _DEMO_NOTICE = (
     "Using the demo benchmark, because BEA-dev could not be downloaded. To get it, check the "
     "network or set GEC_MIRROR, and start again."
@@ -47,16 +52,19 @@ class Home:
     def database_url(self) -> str:
         if self.settings.database_url:
             return self.settings.database_url.get_secret_value()
-        return f"sqlite:///{self.folder / _STORE_FILE}"
+        return sqlite_url(self.folder / _STORE_FILE)
 
 
-def each_stage_once(say: Callable[[str], object]) -> Progress:
-    say_once = cache(say)
+def sqlite_url(file: Path) -> str:
+    return f"sqlite:///{quote(str(file))}"
 
-    def report(stage: str, done: int, total: int) -> None:
-        say_once(stage)
 
-    return report
+def make_private(path: Path) -> None:
+    """Take it, and all in it, from other users. A link leads to what is not ours to change."""
+    for each in (path, *path.rglob("*")) if not path.is_symlink() else ():
+        with suppress(OSError):  # It has just gone, or its file system has no modes.
+            if not each.is_symlink():
+                each.chmod(each.stat().st_mode & ~0o077)
 
 
 def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:
@@ -68,8 +76,11 @@ def line_scores_file(settings: Settings) -> Path:
     return settings.home / "line-scores.sqlite"
 
 
-def open_home(settings: Settings, progress: Progress = silent) -> Home:
-    corpora, is_auto = corpora_of(settings, progress), settings.benchmark == "auto"
+def open_home(settings: Settings, say: Callable[[str], None] = lambda _: None) -> Home:
+    """`say` hears of each download. It may come under another's progress line, so it gets none."""
+    _protect(settings.home)
+    say_once, is_auto = cache(say), settings.benchmark == "auto"
+    corpora = settings.corpora(lambda step, done, total: say_once(step))
     benchmark = load_benchmark("bea-dev" if is_auto else settings.benchmark, corpora)
     notice = cause = ""
     if is_auto and not _may_hold_real_entries(settings):
@@ -79,6 +90,14 @@ def open_home(settings: Settings, progress: Progress = silent) -> Home:
             benchmark, notice, cause = load_benchmark("demo", corpora), _DEMO_NOTICE, str(error)
     chosen = benchmark.name if benchmark.is_builtin else str(benchmark.folder)
     return Home(settings.model_copy(update={"benchmark": chosen}), benchmark, notice, cause)
+
+
+def _protect(home: Path) -> None:
+    boards = ("", "demo/", "benchmarks/*/")
+    patterns = (*_PRIVATE, *(board + name for board in boards for name in _PRIVATE_IN_EACH_BOARD))
+    for pattern in patterns:
+        for path in home.glob(pattern):
+            make_private(path)
 
 
 def _may_hold_real_entries(settings: Settings) -> bool:

@@ -1,24 +1,20 @@
-"""The one table of settings, read from `GEC_*` variables and `.env`."""
+"""The one table of settings, read from `GEC_*` variables and `.env`.
+
+The text under a setting is its description in `list_settings`.
+"""
 
 import os
 import re
 from difflib import get_close_matches
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from dotenv import dotenv_values
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    SecretStr,
-    ValidationError,
-    field_validator,
-)
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic_core import to_json
+from pydantic_settings import NoDecode
 
-from scoring.config import ScoringConfig
-from scoring.errors import InputError
+from scoring.environment import Environment
+from scoring.models.judges.config import JudgeConfig
 
 
 def _split_at_commas(value: object) -> object:
@@ -45,161 +41,121 @@ CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_comma
 RepoId = Annotated[str, AfterValidator(check_repo_id)]
 
 
-class Settings(BaseSettings, ScoringConfig):
-    model_config = SettingsConfigDict(
-        env_prefix="GEC_", env_file=".env", env_ignore_empty=True, extra="ignore"
-    )
-
-    # Data
-    home: Path = Field(
-        default=Path("~/.gec-leaderboard"),
-        description="The folder for the store, the corpora and the local dataset.",
-    )
-    mirror: str | None = Field(
-        default=None,
-        description="A folder or URL with the corpus files, tried before their origin.",
-    )
-    benchmark: str = Field(
-        default="auto",
-        description="`bea-dev`, `conll14`, `demo`, or a folder with a benchmark.toml. "
-        "`auto` serves BEA-dev, or the demo where BEA-dev can't be had.",
-    )
-    database_url: SecretStr | None = Field(
-        default=None,
-        description="A PostgreSQL or SQLite URL. Unset, the store is a file in the home.",
-    )
+class Settings(Environment, use_attribute_docstrings=True):
+    benchmark: str = "auto"
+    """`bea-dev`, `conll14`, `demo` or a folder. `auto` is BEA-dev, or the demo without it."""
+    database_url: SecretStr | None = None
+    """`postgresql://USER:PASSWORD@HOST/NAME` or `sqlite:///FILE`. Unset, a file in the home."""
 
     # Ranking
-    metrics: CommaList = Field(
-        default=(), description="Metric ids, separated by commas. Unset, all that are available."
-    )
-    headline: Annotated[str, AfterValidator(_check_ensemble)] = Field(
-        default="guarded", description="The ensemble that gives the headline rank."
-    )
-    ranked_entries_per_team: int = Field(
-        default=3, ge=1, description="How many of a team's listed entries are ranked."
-    )
+    metrics: CommaList = ()
+    """Metric ids, separated by commas. One at least must vote. Unset, the default set."""
+    headline: Annotated[str, AfterValidator(_check_ensemble)] = "guarded"
+    """The score that gives the headline rank: `guarded`, `absolute` or `relative`."""
+    ranked_entries_per_team: int = Field(default=3, ge=1)
+    """How many of a team's listed entries are ranked."""
 
     # Limits
-    submissions_per_team_per_day: int = Field(
-        default=5, ge=1, description="A team's entries in any 24 hours. Failed entries don't count."
-    )
-    new_teams_per_address_per_day: int = Field(
-        default=3, ge=1, description="Teams that one network address may found in any 24 hours."
-    )
-    max_queued_entries: int = Field(
-        default=200, ge=1, description="Uploads are refused while so many entries wait."
-    )
-    checks_per_address_per_minute: int = Field(
-        default=30, ge=1, description="Files that one network address may have read in a minute."
-    )
-    max_waiting_checks: int = Field(
-        default=20, ge=2, description="Files that may wait to be read; half as many for an address."
-    )
+    submissions_per_team_per_day: int = Field(default=5, ge=1)
+    """A team's entries in any 24 hours. Withdrawn entries count, and failed ones don't."""
+    new_teams_per_address_per_day: int = Field(default=3, ge=1)
+    """Teams that one network address (for IPv6, one /64) may found in any 24 hours."""
+    max_queued_entries: int = Field(default=200, ge=1)
+    """Submissions are refused while so many entries wait."""
+    checks_per_address_per_minute: int = Field(default=30, ge=1)
+    """Uploaded files that one network address may have read in a minute."""
+    max_waiting_checks: int = Field(default=20, ge=2)
+    """Uploaded files that may wait to be read; half as many from one address."""
 
     # The site
-    host: str = Field(
-        default="127.0.0.1", description="The address to listen on. A Space uses 0.0.0.0."
-    )
-    port: int = Field(default=7860, ge=0, le=65535, description="The port to listen on.")
-    public_url: str | None = Field(
-        default=None, description="The site's address as its readers see it, for links in exports."
-    )
-    trusted_proxies: CommaList = Field(
-        default=("127.0.0.1",), description="Proxies whose X-Forwarded-For header is believed."
-    )
-    maintainer_token: SecretStr | None = Field(
-        default=None,
-        min_length=16,
-        description="The maintainers' shared token. Unset, one is made and printed at first start.",
-    )
-    maintainers: CommaList = Field(
-        default=(), description="On a Space: the Hugging Face users who are maintainers."
-    )
+    host: str = "127.0.0.1"
+    """The address to listen on. A Space uses 0.0.0.0."""
+    port: int = Field(default=7860, ge=0, le=65535)
+    """The port to listen on. 0 takes a free one."""
+    public_url: str | None = None
+    """The site's address as its readers see it, for links in exports."""
+    trusted_proxies: CommaList = ("127.0.0.1",)
+    """Proxies whose `X-Forwarded-For` header is believed."""
+    maintainer_token: SecretStr | None = Field(default=None, min_length=16)
+    """The maintainers' shared token, of 16 characters or more. Unset, the first start makes one."""
+    maintainers: CommaList = ()
+    """On a Space: the Hugging Face users who are maintainers."""
+    team_key: SecretStr | None = None
+    """The team key that `submit --url` sends to another board."""
 
     # The Hugging Face Hub
-    dataset_repo: RepoId | None = Field(
-        default=None, description="The dataset on the Hub, `owner/name`, that gets the standings."
-    )
-    state_repo: RepoId | None = Field(
-        default=None,
-        description="A private dataset on the Hub that keeps the store, for a host with no disk.",
-    )
-    hub_token: SecretStr | None = Field(
-        default=None,
-        description="A token that may write to those. Unset, HF_TOKEN or the saved login is used.",
-    )
-    hub_endpoint: str | None = Field(
-        default=None, description="The address of the Hub that holds them. Unset, HF_ENDPOINT's."
-    )
-    hub_timeout_seconds: float = Field(
-        default=20,
-        gt=0,
-        le=40,
-        description="How long a submission or decision waits for the state dataset.",
-    )
-    publish_interval_seconds: float = Field(
-        default=60,
-        ge=0,
-        description="The scorer's least time between commits of the standings.",
-    )
-
-    # Submitting to another board
-    team_key: SecretStr | None = Field(
-        default=None, description="The team key that `submit --url` sends."
-    )
+    dataset_repo: RepoId | None = None
+    """The dataset on the Hub, `owner/name`, that gets the standings."""
+    state_repo: RepoId | None = None
+    """A private dataset on the Hub that keeps the store, for a host with no lasting disk."""
+    hub_token: SecretStr | None = None
+    """A token that may write to those datasets. Unset, `HF_TOKEN` or the saved login is used."""
+    hub_endpoint: str | None = None
+    """The address of the Hub that holds them. Unset, `HF_ENDPOINT`'s."""
+    hub_timeout_seconds: float = Field(default=20, gt=0, le=40)
+    """How long a submission or decision waits for the state dataset. At most 40."""
+    publish_interval_seconds: float = Field(default=60, ge=0)
+    """The scorer's least time between commits of the standings."""
 
     # The scorer
-    run_scorer: bool = Field(
-        default=True,
-        description="Whether `serve` runs a scorer. Turn it off where `work` runs elsewhere.",
-    )
-    scorer_interval_seconds: float = Field(
-        default=60,
-        gt=0,
-        description="The time between scheduled runs. A submission starts one at once.",
-    )
-    lease_seconds: float = Field(
-        default=60,
-        gt=0,
-        description="An entry is taken over when its scorer has been silent this long.",
-    )
-    queue_deadline_hours: float = Field(
-        default=72, gt=0, description="An entry that has waited this long fails, with the reason."
-    )
-    stall_minutes: float = Field(
-        default=30,
-        gt=0,
-        description="A scorer that finishes no line for this long exits, to be restarted.",
-    )
-    warm_when_idle: bool = Field(
-        default=True,
-        description="Whether an idle scorer loads the models and prepares the source lines.",
-    )
-    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
-        default="INFO", description="The least level that is logged to standard error."
-    )
-
-    @field_validator("home")
-    @classmethod
-    def _expand_home(cls, home: Path) -> Path:
-        return home.expanduser().absolute()
+    run_scorer: bool = True
+    """Whether `serve` scores entries. If not, it still ranks and publishes."""
+    scorer_interval_seconds: float = Field(default=60, gt=0)
+    """The time between scheduled runs. A submission starts one at once."""
+    lease_seconds: float = Field(default=60, gt=0)
+    """When a scorer has been silent this long, another takes its entry over."""
+    queue_deadline_hours: float = Field(default=72, gt=0)
+    """An entry that can't be scored for this long fails, with the reason."""
+    stall_minutes: float = Field(default=30, gt=0)
+    """A scorer that finishes no line for this long exits, to be restarted."""
+    warm_when_idle: bool = True
+    """Whether an idle scorer loads the models and prepares the source lines."""
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    """The least level that is logged to standard error: `DEBUG`, `INFO`, `WARNING` or `ERROR`."""
 
 
-def load_settings() -> Settings:
-    """Read the environment. An error names the variable, and never shows its value."""
-    try:
-        return Settings()
-    except ValidationError as error:
-        problems = [f"GEC_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors()]
-        raise InputError("\n".join(problems)) from None
-    except SettingsError as error:
-        raise InputError(f"The settings can't be read: {error}.") from None
+load_settings = Settings.load
+
+
+class Setting(NamedTuple):
+    variable: str
+    default: str
+    meaning: str
+    is_secret: bool
+
+
+def list_settings() -> dict[str, Setting]:
+    """By the name of its field in `Settings`."""
+    return {
+        name: Setting(
+            f"GEC_{name.upper()}",
+            as_variable(field.default) if field.default or field.default == 0 else "",
+            field.description or "",
+            _holds_a_secret(field.annotation),
+        )
+        for name, field in Settings.model_fields.items()
+    }
+
+
+def as_variable(value: object) -> str:
+    """A setting's value, as it is written in the environment."""
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    if isinstance(value, dict):
+        return to_json({key: as_variable(item) for key, item in value.items()}).decode()
+    if isinstance(value, tuple) and value and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    return str(value) if isinstance(value, str | os.PathLike) else to_json(value).decode()
+
+
+def _holds_a_secret(annotation: object) -> bool:
+    """A judge counts, because its address may be a private one."""
+    return annotation in (SecretStr, JudgeConfig) or any(map(_holds_a_secret, get_args(annotation)))
 
 
 def misspelt_settings() -> list[str]:
     """A warning for each `GEC_*` name that is no setting, and so would be ignored unseen."""
-    known = [f"GEC_{name.upper()}" for name in Settings.model_fields]
+    known = [setting.variable for setting in list_settings().values()]
     given = {name.upper() for name in (*os.environ, *dotenv_values(".env"))}
     return [
         f"{name} is not a setting, and is ignored."

@@ -2,23 +2,26 @@
 
 import os
 import secrets
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from leaderboard.config.home import Home
 from leaderboard.operations.damaged_store import damage_in, set_aside
-from leaderboard.publishing.fingerprint import RESTORED_AT
+from leaderboard.operations.startup import open_service
 from leaderboard.service import OPERATOR, Service
-from leaderboard.store import status
-from leaderboard.store.archive import open_archives, read_manifest, write_archive
+from leaderboard.store import Store
+from leaderboard.store.archive import open_archives, read_manifest, scratch_folder, write_archive
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.log import record
 from leaderboard.store.replacement import holds_submissions, replace_board, require_benchmark
+from leaderboard.store.revocations import KeyChange, keep_revocations, last_key_changes
 from leaderboard.store.tables import Entry, StoredSnapshot, Team, now
-from scoring.errors import InputError
+from scoring.errors import GecError, InputError
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Contents:
     snapshots: int
     replaced_board: Path | None = None
     """After a restore: a backup of the board that was there before, or its damaged store."""
+    revocations: int = 0
+    """After a restore: how many keys and tokens, revoked since the backup, stay revoked."""
 
 
 def back_up(service: Service, file: Path | None = None, *, with_cache: bool = False) -> Contents:
@@ -42,36 +47,46 @@ def back_up(service: Service, file: Path | None = None, *, with_cache: bool = Fa
         return _count(session, file)
 
 
-def restore(service: Service, file: Path, *, replace: bool = False) -> Contents:
-    """All or nothing. A board that is replaced is backed up first."""
-    made_at = read_manifest(file).created_at
-    with open_archives([file], service.home.folder) as copy, service.store.write() as session:
-        kept = None
-        if holds_submissions(session):
-            if not replace:
-                raise InputError(
-                    "This store has submissions of its own. Restore into an empty home or "
-                    "database, or add --replace, which first backs up what is there."
-                )
-            kept = _new_name(service.home.folder / "backups", "before-restore")
-            _write(session, kept, with_cache=False)
-        replace_board(session, copy)
-        record(session, None, OPERATOR.label, "restore", f"From a backup of {made_at:%F %T} UTC.")
-        status.put(session, RESTORED_AT, now())
-        return _count(session, file, kept)
+def restore(home: Home, file: Path, *, may_replace: bool = False) -> Contents:
+    """All or nothing, in the state dataset too. A board that is replaced is kept."""
+    manifest = read_manifest(file)
+    require_benchmark(home.benchmark.name, manifest.benchmark)
+    # The backup is opened first: one that is refused must leave even a damaged store where it is.
+    with open_archives([file], home.folder) as copy:
+        kept, key_changes = _clear_damaged_store(home, may_replace)
+        with closing(open_service(home).store) as store, store.write() as session:
+            if holds_submissions(session):
+                if not may_replace:
+                    raise InputError(
+                        "This store has submissions of its own. Restore into an empty home or "
+                        "database, or add --replace, which first backs up what is there."
+                    )
+                kept = _new_name(home.folder / "backups", "before-restore")
+                _write(session, kept, with_cache=False)
+            key_changes |= last_key_changes(session)
+            replace_board(session, copy)
+            revocations = keep_revocations(session, key_changes)
+            reason = f"From a backup of {manifest.created_at:%F %T} UTC."
+            record(session, None, OPERATOR.label, "restore", reason)
+            store.run_change_hooks(session)
+            return replace(_count(session, file), replaced_board=kept, revocations=revocations)
 
 
-def clear_damaged_store(home: Home, backup: Path, *, replace: bool) -> Path | None:
-    """Make way for a restore, if the store is too damaged to back up. Returns where it went."""
+def _clear_damaged_store(home: Home, may_replace: bool) -> tuple[Path | None, dict[str, KeyChange]]:
+    """Where a store went that is too damaged to back up, and what it could still say of keys."""
     file = sqlite_file(make_engine(home.database_url))
     if not (file and file.exists() and (damage := damage_in(file))):
-        return None
-    if not replace:
+        return None, {}
+    if not may_replace:
         raise InputError(f"{file} is damaged: {damage}. Add --replace, which first moves it aside.")
-    # A backup that would be refused must leave even a damaged store where it is.
-    require_benchmark(home.benchmark.name, read_manifest(backup).benchmark)
-    with open_archives([backup], home.folder):
-        return set_aside(file, _new_name(file.parent, "damaged-store").with_suffix(""))
+    key_changes = {}
+    with (
+        suppress(GecError, ValueError),
+        closing(Store(home.database_url)) as store,
+        store.read() as session,
+    ):
+        key_changes = last_key_changes(session)
+    return set_aside(file, _new_name(file.parent, "damaged-store").with_suffix("")), key_changes
 
 
 def _new_name(folder: Path, label: str) -> Path:
@@ -79,23 +94,19 @@ def _new_name(folder: Path, label: str) -> Path:
 
 
 def _write(session: Session, file: Path, with_cache: bool) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{file.name}.{secrets.token_hex(4)}.partial")
-    try:
-        partial.touch(mode=0o600)  # The entries' text is under the corpus's licence.
-        write_archive(session, partial, with_cache=with_cache)
-        with partial.open("r+b") as written:  # Windows syncs only what is open for writing.
-            os.fsync(written.fileno())
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with scratch_folder(file.parent) as scratch:
+        with NamedTemporaryFile(dir=scratch, delete=False) as partial:  # For its owner alone.
+            write_archive(session, partial, scratch, with_cache=with_cache)
+            partial.flush()
+            os.fsync(partial.fileno())
+        Path(partial.name).replace(file)
 
 
-def _count(session: Session, file: Path, replaced_board: Path | None = None) -> Contents:
+def _count(session: Session, file: Path) -> Contents:
     queries = (
         select(func.count()).where(Entry.kind == "submission"),
         select(func.count(Team.id)),
         select(func.count(StoredSnapshot.id)),
     )
     submissions, teams, snapshots = (session.scalar(query) or 0 for query in queries)
-    return Contents(file, submissions, teams, snapshots, replaced_board)
+    return Contents(file, submissions, teams, snapshots)

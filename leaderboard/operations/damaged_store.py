@@ -8,7 +8,9 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from leaderboard.config.home import sqlite_url
 from leaderboard.store import Store, StoreError
+from leaderboard.store.engine import SQLITE_SUFFIXES
 from leaderboard.store.tables import Base, CachedLine
 from scoring.errors import GecError, full_reason
 
@@ -32,7 +34,7 @@ def _unreadable_rows(file: Path) -> str | None:
     """SQLite has no checksums, so a cell can be spoilt in a file whose structure is sound."""
     tables = set(Base.metadata.sorted_tables) - {CachedLine.__table__}
     try:
-        with closing(Store(f"sqlite:///{file}")) as store, store.read() as session:
+        with closing(Store(sqlite_url(file))) as store, store.read() as session:
             for table in tables:
                 deque(session.execute(select(table), execution_options={"yield_per": 200}), 0)
     except ValueError:
@@ -53,7 +55,7 @@ def set_aside(file: Path, folder: Path) -> Path:
         )
     folder.mkdir(parents=True, mode=0o700)
     # The log goes first: left beside a new store, it would be played into that.
-    for path in (file.with_name(file.name + suffix) for suffix in ("-shm", "-wal", "")):
+    for path in (file.with_name(file.name + suffix) for suffix in SQLITE_SUFFIXES):
         if path.exists():
             path.rename(folder / path.name)
     return folder / file.name

@@ -217,6 +217,6 @@ class _Board:
                 "if it should be there already, check its name and the token."
             )
         if is_state:
-            read_journal(head, ())
+            read_journal(head)
         within(seconds, repo.check_write_access)
         return f"{name} is {'private' if head.is_private else 'public'}, and the token may write."

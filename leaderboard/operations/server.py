@@ -9,20 +9,17 @@ import threading
 import time
 from collections.abc import Callable
 from types import FrameType
-from typing import TYPE_CHECKING
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from leaderboard.config.home import Home
 from leaderboard.config.settings import Settings
-from leaderboard.operations.startup import exit_quickly, open_service, start_logging
+from leaderboard.operations.startup import open_service, prepare_process
 from leaderboard.operations.supervisor import supervised_scorer
 from leaderboard.service import Service, get_health, issue_first_token, on_space
 from leaderboard.worker.edition import make_scorer
 from scoring.errors import GecError
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +27,9 @@ _FIRST_STANDINGS_SECONDS = 50
 _STOP_SECONDS = 9
 
 
-def serve(home: Home, create_app: Callable[[Service], "FastAPI"]) -> None:
+def serve(home: Home, create_app: Callable[[Service], ASGIApp]) -> None:
     settings = home.settings
-    start_logging(settings)
-    exit_quickly()
+    prepare_process(settings)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _bind(settings) as listener:
         _ = home.benchmark.source  # If it can't be had, the operator hears why, not a visitor.
@@ -58,17 +54,13 @@ def serve(home: Home, create_app: Callable[[Service], "FastAPI"]) -> None:
 class _Server(uvicorn.Server):
     """Tells the scorer to stop when it is told to, so that the two wind down side by side."""
 
-    def __init__(self, config: uvicorn.Config, stop_scorer: threading.Event) -> None:
+    def __init__(self, config: uvicorn.Config, stop_scorer: Callable[[], None]) -> None:
         super().__init__(config)
         self._stop_scorer = stop_scorer
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        # First, because a second signal can interrupt this while it holds the event's lock.
-        is_repeat = self.should_exit
         super().handle_exit(sig, frame)
-        if is_repeat:
-            return
-        self._stop_scorer.set()
+        self._stop_scorer()
         # A request that hangs must not hold up the stop. The store is safe at any moment.
         deadline = threading.Timer(_STOP_SECONDS, os._exit, [0])
         deadline.daemon = True

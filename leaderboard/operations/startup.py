@@ -24,13 +24,10 @@ def open_service(home: Home) -> Service:
     return service
 
 
-def start_logging(settings: Settings) -> None:
-    """Ours at the chosen level, and only warnings from libraries. Times are UTC."""
-    formatter = logging.Formatter(
-        "%(asctime)s %(levelname)s [%(process)d] %(message)s", "%Y-%m-%dT%H:%M:%SZ"
-    )
-    formatter.converter = time.gmtime
-    handler = logging.StreamHandler()
-    handler.setFormatter(formatter)
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+def prepare_process(settings: Settings) -> None:
+    """For one that runs long. It logs at the chosen level, but only warnings from libraries."""
+    exit_quickly()
+    logging.Formatter.converter = time.gmtime
+    line = "%(asctime)s %(levelname)s [%(process)d] %(message)s"
+    logging.basicConfig(level=logging.WARNING, format=line, datefmt="%Y-%m-%dT%H:%M:%SZ")
     logging.getLogger("leaderboard").setLevel(settings.log_level)

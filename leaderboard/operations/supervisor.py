@@ -5,12 +5,13 @@ import multiprocessing
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
 
-from leaderboard.config.home import each_stage_once, open_home
+from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
-from leaderboard.operations.startup import exit_quickly, open_service, start_logging
+from leaderboard.operations.startup import open_service, prepare_process
 from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
@@ -20,49 +21,45 @@ _STOP_SECONDS = 8
 
 
 @contextmanager
-def supervised_scorer(settings: Settings) -> Iterator[threading.Event]:
-    """Run a scorer until the block ends, or the event that it yields is set."""
-    stopping = threading.Event()
+def supervised_scorer(settings: Settings) -> Iterator[Callable[[], None]]:
+    """Run a scorer until the block ends, or the function that it yields is called."""
+    # A pipe can be waited for together with a process, and takes no lock in a signal's handler.
+    stopping, stop = multiprocessing.Pipe(duplex=False)
     thread = threading.Thread(target=_supervise, args=(settings, stopping), daemon=True)
     thread.start()
     try:
-        yield stopping
+        yield lambda: stop.send(None)
     finally:
-        stopping.set()
+        stop.send(None)
         thread.join()
 
 
-def _supervise(settings: Settings, stopping: threading.Event) -> None:
-    pause = 0.5
-    while not stopping.is_set():
-        process = multiprocessing.get_context("spawn").Process(target=_run, args=(settings,))
+def _supervise(settings: Settings, stopping: Connection) -> None:
+    name, pause = "The scorer" if settings.run_scorer else "The publisher", 0.0
+    while not wait([stopping], pause):
+        process = multiprocessing.get_context("spawn").Process(target=_run, args=(settings, name))
         started = time.monotonic()
         process.start()
-        log.info("The scorer is process %d.", process.pid)
-        while process.is_alive() and not stopping.wait(0.2):
-            pass
-        if stopping.is_set():
+        log.info("%s is process %d.", name, process.pid)
+        if stopping in wait([stopping, process.sentinel]):
             process.terminate()
             process.join(_STOP_SECONDS)
             process.kill()
-            process.join()
-            return
+        process.join()
         ran_for_long = time.monotonic() - started > 2 * _LONGEST_PAUSE_SECONDS
-        pause = 1 if ran_for_long else min(2 * pause, _LONGEST_PAUSE_SECONDS)
-        log.error("The scorer died (status %s). Restarting it in %g s.", process.exitcode, pause)
-        stopping.wait(pause)
+        pause = 1 if ran_for_long else min(2 * pause or 1, _LONGEST_PAUSE_SECONDS)
+        if not stopping.poll():
+            log.error("%s died (status %s). Restarting it in %g s.", name, process.exitcode, pause)
 
 
-def _run(settings: Settings) -> None:
+def _run(settings: Settings, name: str) -> None:
     from leaderboard.worker.process import work_forever
 
-    start_logging(settings)
-    exit_quickly()
+    prepare_process(settings)
     try:
-        home = open_home(settings, each_stage_once(log.info))
-        work_forever(open_service(home), score=settings.run_scorer)
+        work_forever(open_service(open_home(settings, log.info)), score=settings.run_scorer)
     except GecError as error:
-        log.error("The scorer can't start: %s", full_reason(error))
+        log.error("%s can't start: %s", name, full_reason(error))
         sys.exit(1)
     except KeyboardInterrupt:  # Ctrl-C reaches the site too, which stops everything.
         pass

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from importlib.resources import files
+from pathlib import Path
 
 import yaml
 from jinja2 import DictLoader, Environment, StrictUndefined
 
 from leaderboard.service import Service, Snapshot
+from leaderboard.standings.columns import board_columns, choose
 
-TEMPLATES = {
-    name: files(__package__).joinpath(f"{name}.md.jinja").read_text("utf-8")
-    for name in ("card", "licence")
-}
+TEMPLATES = {x.name: x.read_text("utf-8") for x in sorted(Path(__file__).parent.glob("*.jinja"))}
 
 # The Hub takes only this name, LICENSE or an https address as a card's `license_link`.
 _LICENCE_FILE = "LICENSE.md"
@@ -49,18 +47,19 @@ def render_pages(
     )
     environment.filters["text"] = _as_text
     environment.globals["benchmark"] = service.benchmark
-    body = environment.get_template("card").render(
+    body = environment.get_template("card.md.jinja").render(
         snapshot=snapshot,
         ranked=[row for row in snapshot.rows if row.rank][:_SHOWN_ROWS],
         combinations=[row for row in snapshot.rows if row.combination_rank][:_SHOWN_ROWS],
-        shown=[x for x in snapshot.metrics if x.votes or x.id == service.benchmark.shown_metric],
+        columns=choose(board_columns(snapshot, service.benchmark.shown_metric), ()),
         tables=patterns,
         location=service.settings.dataset_repo or "path/to/dataset",
         site=service.settings.public_url,
     )
+    licence = environment.get_template("licence.md.jinja").render()
     return {
         "README.md": f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}\n",
-        _LICENCE_FILE: f"# Licence\n\n{environment.get_template('licence').render()}\n",
+        _LICENCE_FILE: f"# Licence\n\n{licence}\n",
     }
 
 

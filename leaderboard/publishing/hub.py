@@ -15,7 +15,6 @@ import httpx2
 import huggingface_hub
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
-from huggingface_hub.hf_api import RepoSibling
 from huggingface_hub.utils._http import default_client_factory, parse_ratelimit_headers
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
@@ -25,7 +24,6 @@ from leaderboard.service.details import KEY_PATTERN
 from scoring.errors import GecError
 
 T = TypeVar("T")
-LIMITED = "The Hub is limiting requests (429)."
 
 _SILENCE_SECONDS = 60
 _USUAL_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 60, 3600
@@ -36,10 +34,17 @@ class HubError(GecError):
     """Its first line holds no token, address or text from the server, so the page may show it."""
 
 
-class HubLimitError(HubError):
+class WaitError(HubError):
     def __init__(self, cause: str, seconds: float) -> None:
-        super().__init__(f"{cause} The wait is about {math.ceil(seconds / 60)} min.")
-        self.cause, self.seconds = cause, seconds
+        super().__init__(cause)
+        self.seconds = seconds
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} The wait is about {math.ceil(self.seconds / 60)} min."
+
+
+class HubLimitError(WaitError):
+    """The Hub itself has asked for the wait."""
 
 
 class HubConflictError(HubError):
@@ -67,6 +72,17 @@ class Head:
         return self.checksums.get(path) in (blob.hexdigest(), hashlib.sha256(content).hexdigest())
 
 
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except OfflineModeIsEnabled as error:
+        raise HubError("The Hub can't be used while HF_HUB_OFFLINE is set.") from error
+    # The client raises ValueError for an HTML error page, and RuntimeError for a failed upload.
+    except (httpx2.HTTPError, OSError, ValueError, RuntimeError, KeyError) as error:
+        raise _explain(error) from error
+
+
 class HubRepo:
     def __init__(
         self, settings: Settings, name: str, kind: Literal["dataset", "space"] = "dataset"
@@ -75,62 +91,64 @@ class HubRepo:
         self.name, self._kind = name, kind
         self._api = HfApi(endpoint=settings.hub_endpoint, token=hub_token(settings))
 
+    @_explaining()
     def head(self) -> Head | None:
         """None if there is no such repo, or none that this token may see."""
         describe = self._api.space_info if self._kind == "space" else self._api.dataset_info
-        with _explaining():
-            try:
-                info = describe(self.name, files_metadata=True)
-            except RepositoryNotFoundError:
-                return None
-            checksums = {file.rfilename: _checksum(file) for file in info.siblings or ()}
+        try:
+            info = describe(self.name, files_metadata=True)
+        except RepositoryNotFoundError:
+            return None
         if not info.sha or info.siblings is None:
             raise HubError("The Hub's answer could not be read.")
+        checksums = {x.rfilename: x.lfs.sha256 if x.lfs else x.blob_id for x in info.siblings}
         return Head(info.sha, info.private is True, checksums)
 
+    @_explaining()
     def head_or_create(self, *, private: bool) -> Head:
         if head := self.head():
             return head
-        with _explaining():
-            sdk = "gradio" if self._kind == "space" else None
-            self._api.create_repo(
-                self.name, repo_type=self._kind, private=private, exist_ok=True, space_sdk=sdk
-            )
+        sdk = "gradio" if self._kind == "space" else None
+        self._api.create_repo(
+            self.name, repo_type=self._kind, private=private, exist_ok=True, space_sdk=sdk
+        )
         if head := self.head():
             return head
         raise HubError("The repo exists on the Hub, but the token may not read it.")
 
-    def download(self, head: Head, path: str, folder: Path) -> Path:
-        with _explaining():
-            file = self._api.hf_hub_download(
-                self.name, path, repo_type=self._kind, revision=head.commit, local_dir=folder
-            )
+    @_explaining()
+    def download(self, head: Head, folder: Path, path: str) -> Path:
+        file = self._api.hf_hub_download(
+            self.name, path, repo_type=self._kind, revision=head.commit, local_dir=folder
+        )
         return Path(file)
 
+    @_explaining()
     def commit(
         self, parent: Head, message: str, add: Mapping[str, Path | bytes], delete: Iterable[str]
     ) -> None:
         """All or nothing, and only if `parent` is still the head."""
-        with _explaining():
-            self._api.create_commit(
-                self.name,
-                [
-                    *(CommitOperationAdd(path, content) for path, content in add.items()),
-                    *(CommitOperationDelete(path) for path in delete),
-                ],
-                commit_message=message,
-                repo_type=self._kind,
-                parent_commit=parent.commit,
-            )
+        additions = [CommitOperationAdd(path, content) for path, content in add.items()]
+        self._api.create_commit(
+            self.name,
+            [*additions, *map(CommitOperationDelete, delete)],
+            commit_message=message,
+            repo_type=self._kind,
+            parent_commit=parent.commit,
+        )
 
+    @_explaining()
+    def erase_history(self) -> None:
+        self._api.super_squash_history(self.name, repo_type=self._kind)
+
+    @_explaining()
     def check_write_access(self) -> None:
-        with _explaining():
-            self._api.auth_check(self.name, repo_type=self._kind, write=True)
+        self._api.auth_check(self.name, repo_type=self._kind, write=True)
 
+    @_explaining()
     def set_variable(self, name: str, value: str, *, secret: bool) -> None:
-        with _explaining():
-            add = self._api.add_space_secret if secret else self._api.add_space_variable
-            add(self.name, name, value)
+        add = self._api.add_space_secret if secret else self._api.add_space_variable
+        add(self.name, name, value)
 
 
 def hub_token(settings: Settings) -> str:
@@ -155,10 +173,6 @@ def within(seconds: float, call: Callable[[], T]) -> T:
         return result.result(max(seconds, 0))
     except TimeoutError:
         raise HubTimeoutError("The Hub did not answer in time.") from None
-
-
-def _checksum(file: RepoSibling) -> str | None:
-    return file.lfs.sha256 if file.lfs else file.blob_id
 
 
 @cache
@@ -186,17 +200,6 @@ def _configure_client() -> None:
     disable_progress_bars()
 
 
-@contextmanager
-def _explaining() -> Iterator[None]:
-    try:
-        yield
-    except OfflineModeIsEnabled as error:
-        raise HubError("The Hub can't be used while HF_HUB_OFFLINE is set.") from error
-    # The client raises ValueError for an HTML error page, and RuntimeError for a failed upload.
-    except (httpx2.HTTPError, OSError, ValueError, RuntimeError, KeyError) as error:
-        raise _explain(error) from error
-
-
 def _explain(error: BaseException) -> HubError:
     if isinstance(error, HfHubHTTPError | httpx2.HTTPStatusError):
         return _explain_status(error.response)
@@ -216,7 +219,7 @@ def _explain_status(response: httpx2.Response) -> HubError:
     if code in (409, 412):
         return HubConflictError("Someone else committed to the repo at the same moment.")
     if code == 429:
-        return HubLimitError(LIMITED, _pause(response.headers))
+        return HubLimitError("The Hub is limiting requests (429).", _pause(response.headers))
     if code in (401, 403):
         return HubError(f"The Hub refused the token ({code}). It needs write access to the repo.")
     if code == 402:

@@ -28,7 +28,7 @@ class Journal:
         return f"state/{number:08}-{'whole' if is_whole else 'change'}-{secrets.token_hex(6)}.zip"
 
 
-def read_journal(head: Head, refused: Collection[str]) -> Journal:
+def read_journal(head: Head, refused: Collection[str] = ()) -> Journal:
     if not head.is_private:
         raise InputError(
             "The state dataset is public, and it would hold every entry's text and the hashes of "
@@ -37,10 +37,12 @@ def read_journal(head: Head, refused: Collection[str]) -> Journal:
     files = sorted(path for path in head.checksums if path.startswith("state/"))
     for position, path in enumerate(files):
         match = _FILE.fullmatch(path)
-        if not match or (match[2] == "whole") != (position == 0):
-            raise _broken(path)
-        if number_of(path) != number_of(files[0]) + position:
-            raise _broken(path)
+        is_in_place = match and int(match[1]) == number_of(files[0]) + position
+        if not (match and is_in_place and (match[2] == "whole") == (position == 0)):
+            raise GecError(
+                f"The state dataset has a gap or a strange file at {path}. Revert it to its last "
+                "good commit, or upgrade the program if a newer version wrote it."
+            )
     # Once something has been built on such a change, it stays.
     if files and files[-1] in refused:
         return Journal(head, files[:-1], files[-1:])
@@ -49,10 +51,3 @@ def read_journal(head: Head, refused: Collection[str]) -> Journal:
 
 def number_of(path: str | None) -> int:
     return int(path.removeprefix("state/")[:8]) if path else 0
-
-
-def _broken(path: str) -> GecError:
-    return GecError(
-        f"The state dataset has a gap or a strange file at {path}. Revert it to its last good "
-        "commit, or upgrade the program if a newer version wrote it."
-    )

@@ -13,7 +13,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
@@ -25,6 +24,7 @@ from leaderboard.publishing.publication import (
     read_publication,
 )
 from leaderboard.service import Service
+from leaderboard.standings.columns import field_of
 from scoring.cache import content_key
 
 _LAYOUT = "2"
@@ -41,35 +41,32 @@ class _Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class LocalDataset:
-    folder: Path
+    files: dict[str, Path]
     version: str
     """A hash of all that it says."""
     publication: Publication
 
-    def files(self) -> dict[str, Path]:
-        return _files_in(self.folder)
-
 
 def write_dataset(service: Service) -> LocalDataset | None:
-    """Bring the dataset up to the newest standings, and mend it. None if there are none yet."""
+    """Bring it up to the newest standings, if there are any, and mend it. One caller at a time."""
     link = service.home.dataset
     versions = link.with_name("dataset-versions")
     versions.mkdir(parents=True, exist_ok=True)
-    with FileLock(link.with_name("dataset.lock")), service.store.read() as session:
+    with service.store.read() as session:
         publication = read_publication(service, session)
         if publication is None:
             return None
         written, damaged = _read_manifest(link), damaged_files(link)
-        version = _version(service, publication)
+        settings, log = service.settings, (publication.decisions, publication.departures)
+        pages = (card.TEMPLATES, settings.dataset_repo, settings.public_url)
+        version = _hash(publication.snapshot.id, publication.removals, log, pages)
         if damaged or written.version != version:
             publication.require_reasons(_files_in(link), link.joinpath, "The local dataset")
-            folder = versions / f"{version}-{time.time_ns()}"
-            _build(
-                service, session, publication, version, folder, written.checksums.keys() - damaged
-            )
-            _put_in_place(folder, link)
+            draft, sound = versions / "draft", written.checksums.keys() - damaged
+            _build(service, session, publication, version, draft, sound)
+            _put_in_place(draft.rename(versions / f"{version}-{time.time_ns()}"), link)
         _remove_old_versions(versions, link.resolve())
-        return LocalDataset(link.resolve(), version, publication)
+        return LocalDataset(_files_in(link.resolve()), version, publication)
 
 
 def damaged_files(dataset: Path) -> list[str]:
@@ -96,12 +93,6 @@ def _checksums(folder: Path) -> dict[str, str]:
     return {path: hashlib.sha256(file.read_bytes()).hexdigest() for path, file in files.items()}
 
 
-def _version(service: Service, publication: Publication) -> str:
-    log = (publication.decisions, publication.departures, publication.removed_texts)
-    pages = (card.TEMPLATES, service.settings.dataset_repo, service.settings.public_url)
-    return _hash(publication.snapshot.id, log, pages)
-
-
 def _hash(*parts: object) -> str:
     return content_key(_LAYOUT, *map(repr, parts)).hex()[:12]
 
@@ -111,20 +102,20 @@ def _build(
     session: Session,
     publication: Publication,
     version: str,
-    folder: Path,
+    draft: Path,
     reusable: Collection[str],
 ) -> None:
     """Nothing is synced to disk: what a power cut spoils fails its checksum, and is mended."""
     from leaderboard.publishing import tables  # `datasets` is slow to import.
 
-    draft, snapshot = folder.with_name("draft"), publication.snapshot
+    snapshot = publication.snapshot
     shutil.rmtree(draft, ignore_errors=True)
     (draft / LINE_SCORES).mkdir(parents=True)
     patterns = {"standings": STANDINGS_FILE, "line_scores": f"{LINE_SCORES}/*.parquet"}
     for name, table in tables.small_tables(publication).items():
         table.write(draft / patterns.setdefault(name, f"data/{name}.parquet"))
-    metrics = tables.line_metrics(snapshot)
-    columns = [(tables.column_name(x), x.signature, x.fields) for x in metrics]
+    metrics = snapshot.line_metrics
+    columns = [(field_of(x), x.signature, x.fields) for x in metrics]
     for row in snapshot.rows:
         # A file for each entry, named after its contents, so that a change rewrites little.
         path = f"{LINE_SCORES}/{row.id}-{_hash(row.name, row.digest, row.scores, columns)}.parquet"
@@ -137,7 +128,6 @@ def _build(
         (draft / path).write_bytes(text.encode())
     manifest = _Manifest(version=version, checksums=_checksums(draft))
     (draft / _MANIFEST).write_text(manifest.model_dump_json())
-    draft.rename(folder)
 
 
 def _put_in_place(folder: Path, link: Path) -> None:

@@ -1,10 +1,13 @@
 """Keeping the state dataset under the Hub's cap, which is about 128 commits an hour."""
 
 import time
+from typing import Literal
 
 from pydantic import BaseModel
 
-from leaderboard.publishing.hub import HubLimitError
+from leaderboard.publishing.hub import WaitError
+
+Committer = Literal["team", "maintainer", "scorer"]
 
 COMMITS_AN_HOUR = 120
 KEPT_FOR_MAINTAINERS = 10
@@ -23,18 +26,15 @@ class Pace(BaseModel):
         is_busy = len(self._last_hour()) >= BUSY_FROM
         return is_busy and time.time() < self.scorer_saved_at + _BUSY_SCORER_SECONDS
 
-    def with_commit(self, *, by_scorer: bool = False, by_maintainer: bool = False) -> "Pace":
+    def with_commit(self, by: Committer) -> "Pace":
         """The pace after one more commit. Raises if there is no room for it."""
         times, now = self._last_hour(), time.time()
-        limit = COMMITS_AN_HOUR - (0 if by_maintainer else KEPT_FOR_MAINTAINERS)
+        limit = COMMITS_AN_HOUR - (0 if by == "maintainer" else KEPT_FOR_MAINTAINERS)
         if len(times) >= limit:
-            raise HubLimitError(
-                "The board has saved as many changes as the Hub allows in an hour.",
-                times[-limit] + _HOUR - now,
-            )
-        return Pace(
-            commit_times=[*times, now], scorer_saved_at=now if by_scorer else self.scorer_saved_at
-        )
+            cause = "The board has saved as many changes as the Hub allows in an hour."
+            raise WaitError(cause, times[-limit] + _HOUR - now)
+        scorer_saved_at = now if by == "scorer" else self.scorer_saved_at
+        return Pace(commit_times=[*times, now], scorer_saved_at=scorer_saved_at)
 
     def _last_hour(self) -> list[float]:
         return [moment for moment in self.commit_times if moment > time.time() - _HOUR]

@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session
 from leaderboard.service import OPERATOR, LogItem, Service, Snapshot
 from leaderboard.service.details import required_text
 from leaderboard.service.review import ACTIONS
-from leaderboard.store.log import record
+from leaderboard.store.log import FORMER_NAME, record
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Event
+from scoring.cache import content_key
 from scoring.errors import GecError
 
 STANDINGS_FILE = "data/standings.parquet"
@@ -21,6 +22,16 @@ LINE_SCORES = "data/line_scores"
 _ENTRY_FILE = re.compile(rf"{LINE_SCORES}/(.+)-[0-9a-f]{{12}}\.parquet")
 _DECISIONS = (*ACTIONS, "lineage", "remove text")
 _DROP = "drop"
+# Removals that take no published text away: a team's own renaming, the answers to the form's
+# questions, and what the dataset never holds.
+_HARMLESS = {
+    FORMER_NAME,
+    "used_benchmark",
+    "tuned_on_metrics",
+    "is_combination",
+    "replies",
+    "lines",
+}
 
 
 class LostRowsError(GecError):
@@ -49,8 +60,8 @@ class Publication:
     decisions: list[EntryEvent]
     departures: list[EntryEvent]
     """Why each entry that was once in the standings is no longer there."""
-    removed_texts: int
-    """How often maintainers have removed text, which changes the snapshot but not its id."""
+    removals: str
+    """A checksum of which texts maintainers have removed, or empty. Those leave the id as it is."""
 
     def require_reasons(
         self, paths: Iterable[str], fetch: Callable[[str], Path], where: str
@@ -89,11 +100,14 @@ def read_publication(service: Service, session: Session) -> Publication | None:
         departures.append(
             shown(event, entry_id, name).model_copy(update={"reason": censor.text(reason)})
         )
+    removed = [
+        (x.entry_id, x.team_id, x.field) for x in censor.removals if x.field not in _HARMLESS
+    ]
     return Publication(
         censor.snapshot(snapshot),
         decisions=read(events.where(Event.action.in_(_DECISIONS))),
         departures=sorted(departures, key=lambda item: (item.at, item.id)),
-        removed_texts=censor.count,
+        removals=content_key(repr(removed)).hex() if removed else "",
     )
 
 

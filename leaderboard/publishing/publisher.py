@@ -1,15 +1,19 @@
-"""One round of publishing: the local dataset, the state dataset, then the dataset on the Hub."""
+"""One round of publishing: the state dataset, the local dataset, then the dataset on the Hub."""
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
-from leaderboard.publishing.local import write_dataset
-from leaderboard.publishing.publication import LostRowsError
+from leaderboard.publishing.hub import HubError, HubRepo, WaitError, again_after_a_conflict
+from leaderboard.publishing.local import LocalDataset, write_dataset
+from leaderboard.publishing.publication import LINE_SCORES, LostRowsError
+from leaderboard.publishing.state import StateDataset
 from leaderboard.service import Service
+from leaderboard.service.keeping import is_kept
 from leaderboard.store import status
 from scoring.errors import GecError, public_reason
 
@@ -17,7 +21,8 @@ log = logging.getLogger(__name__)
 
 _UPLOAD = "upload"
 _WARNING_SECONDS = 600
-_LOST_ROWS = "rows that were published are missing from the standings, and a maintainer must look."
+_ERASED = ".history-erased"
+"""A file on the Hub that names the removals of text which its history is clean of."""
 
 
 class _Upload(BaseModel):
@@ -26,7 +31,6 @@ class _Upload(BaseModel):
     version: str = ""
     committed_at: float = 0
     paused_until: float = 0
-    problem: str | None = None
 
 
 def publish(service: Service, *, batch: bool = False) -> None:
@@ -34,92 +38,83 @@ def publish(service: Service, *, batch: bool = False) -> None:
 
     With `batch`, as the scheduled scorer calls it, a commit to the Hub may wait for a later call.
     """
+    store, uses_hub = service.store, service.settings.dataset_repo or service.settings.state_repo
+    with store.exclusive("publishing", wait=True):
+        last = _Upload.model_validate(store.get_status(_UPLOAD) or {})
+        # A scorer without the Hub's settings must not take back another's warning.
+        warning_stands = time.time() < last.paused_until + (0 if uses_hub else _WARNING_SECONDS)
+        try:
+            if warning_stands and (batch or not uses_hub):
+                write_dataset(service)
+                return
+            _publish(service, last, batch)
+        except (GecError, OSError) as error:
+            notice = f"Publishing is behind: {_in_public_words(error)} It is tried again by itself."
+            store.set_status(status.PUBLISHING, notice)
+            if uses_hub:
+                wait = error.seconds if isinstance(error, WaitError) else 0
+                store.set_status(_UPLOAD, _Upload(paused_until=time.time() + wait))
+            if isinstance(error, OSError):
+                raise GecError(f"The dataset can't be written: {error}") from error
+            raise
+        if store.get_status(status.PUBLISHING):
+            store.set_status(status.PUBLISHING, None)
+
+
+def _publish(service: Service, last: _Upload, batch: bool) -> None:
+    settings = service.settings
     try:
-        problem = _publish(service, batch)
-    except (GecError, OSError) as error:
-        _report(service, _in_public_words(error))
-        if isinstance(error, OSError):
-            raise GecError(f"The dataset can't be written: {error}") from error
-        raise
-    _report(service, problem)
+        if settings.state_repo:
+            StateDataset(service).synchronise("scorer" if batch else "maintainer")
+    finally:
+        dataset = write_dataset(service)
+    # The public must never see standings that a restart would lose.
+    if not (
+        settings.dataset_repo and dataset and is_kept(service, dataset.publication.snapshot.id)
+    ):
+        return
+    is_early = time.time() < last.committed_at + settings.publish_interval_seconds
+    if batch and (is_early or last.version == dataset.version):
+        return
+    repo = HubRepo(settings, settings.dataset_repo)
+    committed_at = time.time() if _upload(repo, dataset) else last.committed_at
+    _erase_removed_text(repo, dataset.publication.removals.encode())
+    service.store.set_status(_UPLOAD, _Upload(version=dataset.version, committed_at=committed_at))
 
 
-def _publish(service: Service, batch: bool) -> str | None:
-    settings, last = service.settings, _last_upload(service)
-    is_paused = batch and time.time() < last.paused_until
-    if settings.state_repo and not is_paused:
-        from leaderboard.publishing.state import StateDataset
-
-        with suppress(GecError, OSError):  # So that it needn't wait. The next call reports errors.
-            write_dataset(service)
-        # Before the upload, so that the public never sees standings that a restart would lose.
-        with _noting_failure(service):
-            is_paused = not StateDataset(service).synchronise(may_wait=batch)
-    if is_paused or not settings.dataset_repo:
-        write_dataset(service)
-        return last.problem if is_paused and time.time() < last.paused_until else None
-    while True:
-        with service.store.exclusive("publishing") as held:
-            if held:
-                return _upload(service, settings.dataset_repo, batch)
-        if batch:
-            write_dataset(service)
-            return _last_upload(service).problem
-        time.sleep(0.2)
+@again_after_a_conflict
+def _upload(repo: HubRepo, dataset: LocalDataset) -> bool:
+    """One commit of the files that differ. False if none does. Files outside data/ are kept."""
+    head, snapshot_id = repo.head_or_create(private=False), dataset.publication.snapshot.id
+    theirs, ours = [path for path in head.checksums if path.startswith("data/")], dataset.files
+    if theirs and not any(path.startswith(f"{LINE_SCORES}/") for path in theirs):
+        raise HubError("GEC_DATASET_REPO names a dataset that holds other data. Use a new one.")
+    changed = {path: file for path, file in ours.items() if not head.has(path, file.read_bytes())}
+    gone = [path for path in theirs if path not in ours]
+    if _ERASED in head.checksums and not head.has(_ERASED, dataset.publication.removals.encode()):
+        gone.append(_ERASED)  # A restore may be bringing back text that is yet to be removed again.
+    if not (changed or gone):
+        return False
+    with TemporaryDirectory() as folder:
+        fetch = partial(repo.download, head, Path(folder))
+        dataset.publication.require_reasons(theirs, fetch, "The dataset on the Hub")
+    repo.commit(head, f"Standings {snapshot_id}", changed, gone)
+    log.info("Published snapshot %s to %s.", snapshot_id, repo.name)
+    return True
 
 
-def _upload(service: Service, name: str, batch: bool) -> str | None:
-    from leaderboard.publishing.hub import HubRepo
-    from leaderboard.publishing.upload import upload_dataset
-
-    last, dataset = _last_upload(service), write_dataset(service)
-    if dataset is None:
-        return None
-    is_early = time.time() < last.committed_at + service.settings.publish_interval_seconds
-    if batch and (is_early or (last.version == dataset.version and not last.problem)):
-        return last.problem
-    with _noting_failure(service):
-        if upload_dataset(HubRepo(service.settings, name), dataset):
-            last.committed_at = time.time()
-            log.info("Published snapshot %s to %s.", dataset.publication.snapshot.id, name)
-    done = _Upload(version=dataset.version, committed_at=last.committed_at)
-    service.store.set_status(_UPLOAD, done)
-    return None
-
-
-@contextmanager
-def _noting_failure(service: Service) -> Iterator[None]:
-    """Tell the other scorers, and later rounds, what went wrong and how long to wait."""
-    from leaderboard.publishing.hub import HubLimitError
-
-    try:
-        yield
-    except GecError as error:
-        last = _last_upload(service)
-        last.problem = _in_public_words(error)
-        last.paused_until = time.time() + (error.seconds if isinstance(error, HubLimitError) else 0)
-        service.store.set_status(_UPLOAD, last)
-        raise
-
-
-def _last_upload(service: Service) -> _Upload:
-    return _Upload.model_validate(service.store.get_status(_UPLOAD) or {})
+def _erase_removed_text(repo: HubRepo, removals: bytes) -> None:
+    """The mark is made last, and on the Hub, so that whoever publishes next finishes the job."""
+    if removals and not repo.head_or_create(private=False).has(_ERASED, removals):
+        repo.erase_history()
+        message = "Erase the history, which held text that a maintainer has removed"
+        repo.commit(repo.head_or_create(private=False), message, {_ERASED: removals}, ())
 
 
 def _in_public_words(error: Exception) -> str:
     if isinstance(error, LostRowsError):
-        return _LOST_ROWS
+        return "published rows are missing from the standings, and a maintainer must look."
     if isinstance(error, OSError):
         return f"the dataset can't be written ({error.strerror})."
     reason = public_reason(error)
     return f"{reason[:1].lower()}{reason[1:]}"
-
-
-def _report(service: Service, problem: str | None) -> None:
-    if problem is None and not (service.settings.dataset_repo or service.settings.state_repo):
-        # A scorer without the Hub's settings must not take back another's warning.
-        last = _last_upload(service)
-        problem = last.problem if time.time() < last.paused_until + _WARNING_SECONDS else None
-    notice = problem and f"Publishing is behind: {problem} It is tried again by itself."
-    if service.store.get_status(status.PUBLISHING) != notice:
-        service.store.set_status(status.PUBLISHING, notice)

@@ -1,33 +1,29 @@
 """Putting this program on a Hugging Face Space."""
 
 import re
+import subprocess
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import get_args
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import SecretStr
-from pydantic_core import to_json
 
-from leaderboard.config.settings import Settings
+from leaderboard.config.settings import Settings, as_variable, list_settings
 from leaderboard.publishing.hub import HubRepo, hub_token
 from leaderboard.publishing.journal import read_journal
 from leaderboard.store.engine import make_engine
 from scoring.corpora.benchmark import BUILTIN
 from scoring.errors import InputError
-from scoring.models.judges.config import JudgeConfig
 
 _ROOT = Path(__file__).parents[2]
-_FILES = ("app.py", "requirements.txt", "README.md")
-_CREDITS = ("LICENSE", "NOTICE.md", "CITATION.cff")
+_APP = "app.py"
+_FILES = (_APP, "requirements.txt", "README.md", "LICENSE", "NOTICE.md", "CITATION.cff")
 _FOLDERS = ("leaderboard", "scoring", "attacks", "docs")
+_FILES_A_COMMIT = 50  # The Hub advises 50 to 100 at most.
 
 # These describe the machine that deploys, not the board.
 _LOCAL = {"home", "mirror", "host", "port", "device", "trusted_proxies", "team_key", "hub_endpoint"}
-# A Space's variables are public, and a judge's address may be a private one.
-_SECRET_TYPES = (SecretStr, JudgeConfig)
 _OPEN_PORTS = (80, 443, 8080)
 
 
@@ -63,13 +59,13 @@ def plan_deployment(settings: Settings, space: str) -> Deployment:
             )
     address = f"https://{re.sub('[^a-z0-9]+', '-', space.lower())}.hf.space"
     values = {"public_url": address} | {
-        name: _as_variable(getattr(settings, name)) for name in settings.model_fields_set - _LOCAL
+        name: as_variable(getattr(settings, name)) for name in settings.model_fields_set - _LOCAL
     }
     values["hub_token"] = hub_token(settings)
     plan = Deployment(space, _files(), variables={}, secrets={})
-    for name, value in sorted(values.items()):
-        is_secret = _holds_a_secret(type(settings).model_fields[name].annotation)
-        (plan.secrets if is_secret else plan.variables)[f"GEC_{name.upper()}"] = value
+    for name, setting in sorted(list_settings().items()):
+        if name in values:
+            (plan.secrets if setting.is_secret else plan.variables)[setting.variable] = values[name]
     return plan
 
 
@@ -89,46 +85,40 @@ def blocked_connections(settings: Settings) -> list[str]:
 def deploy(settings: Settings, plan: Deployment, *, private: bool) -> bool:
     """Whether any file changed. The settings go first, so that the code never runs without them."""
     if settings.state_repo:
-        read_journal(HubRepo(settings, settings.state_repo).head_or_create(private=True), ())
+        read_journal(HubRepo(settings, settings.state_repo).head_or_create(private=True))
     space = HubRepo(settings, plan.space, "space")
     head = space.head_or_create(private=private)
     for is_secret, values in ((True, plan.secrets), (False, plan.variables)):
         for name, value in values.items():
             space.set_variable(name, value, secret=is_secret)
-    changed = {path: content for path, content in plan.files.items() if not head.has(path, content)}
-    gone = [p for p in head.checksums if p.split("/")[0] in _FOLDERS and p not in plan.files]
-    if changed or gone:
-        space.commit(head, "Deploy gec-leaderboard", changed, gone)
-    return bool(changed or gone)
-
-
-def _holds_a_secret(annotation: object) -> bool:
-    return annotation in _SECRET_TYPES or any(map(_holds_a_secret, get_args(annotation)))
+    stale = [path for path, content in plan.files.items() if not head.has(path, content)]
+    stale += [p for p in head.checksums if p.split("/")[0] in _FOLDERS and p not in plan.files]
+    if len(stale) > _FILES_A_COMMIT:
+        # Each commit restarts the Space. With app.py away until the last, no mix of versions runs.
+        if _APP in head.checksums:
+            space.commit(head, "Hold the Space while it is deployed", {}, [_APP])
+        stale = [*(path for path in stale if path != _APP), _APP]
+    for start in range(0, len(stale), _FILES_A_COMMIT):
+        paths = stale[start : start + _FILES_A_COMMIT]
+        added = {path: plan.files[path] for path in paths if path in plan.files}
+        head = space.head_or_create(private=private)
+        space.commit(head, "Deploy gec-leaderboard", added, set(paths) - added.keys())
+    return bool(stale)
 
 
 def _files() -> dict[str, bytes]:
-    if not all((_ROOT / name).is_file() for name in _FILES):
-        raise InputError("Deploying needs a checkout of the project, not an installed copy.")
-    paths = [_ROOT / name for name in (*_FILES, *_CREDITS)]
-    paths += [path for folder in _FOLDERS for path in sorted((_ROOT / folder).rglob("*"))]
-    files = {
-        path.relative_to(_ROOT).as_posix(): path.read_bytes()
-        for path in paths
-        if path.is_file() and not _is_stray(path.relative_to(_ROOT))
-    }
-    files["README.md"] = _front_matter().encode() + files["README.md"]
-    files["requirements.txt"] += _spacy_model().encode()
-    return files
-
-
-def _is_stray(path: Path) -> bool:
-    return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
-
-
-def _front_matter() -> str:
+    """Those that git tracks, as they are now. A Space is public, and any other may be private."""
+    command = ["git", "ls-files", "-z", "--", *_FILES, *_FOLDERS]
+    paths = subprocess.run(command, cwd=_ROOT, capture_output=True, text=True).stdout.split("\0")
+    files = {path: (_ROOT / path).read_bytes() for path in paths if (_ROOT / path).is_file()}
+    if not files.keys() >= {*_FILES}:
+        raise InputError("Deploying sends the files that git tracks, so it needs a git checkout.")
     configuration = yaml.safe_load(Path(__file__).with_name("space.yaml").read_text("utf-8"))
     configuration["sdk_version"] = metadata.version("gradio")
-    return f"---\n{yaml.safe_dump(configuration, sort_keys=False)}---\n\n"
+    front_matter = f"---\n{yaml.safe_dump(configuration, sort_keys=False)}---\n\n"
+    files["README.md"] = front_matter.encode() + files["README.md"]
+    files["requirements.txt"] += _spacy_model().encode()
+    return files
 
 
 def _spacy_model() -> str:
@@ -141,13 +131,3 @@ def _spacy_model() -> str:
 def _is_postgres(settings: Settings) -> bool:
     url = settings.database_url
     return url is not None and url.get_secret_value().startswith("postgres")
-
-
-def _as_variable(value: object) -> str:
-    if isinstance(value, SecretStr):
-        return value.get_secret_value()
-    if isinstance(value, dict):
-        return to_json({key: _as_variable(item) for key, item in value.items()}).decode()
-    if isinstance(value, tuple) and value and all(isinstance(item, str) for item in value):
-        return ",".join(value)
-    return value if isinstance(value, str) else to_json(value).decode()

@@ -42,12 +42,6 @@ class Table:
 _Columns = dict[str, tuple[Value | List, Sequence[object]]]
 """By name, a column's type and its values."""
 
-column_name = field_of
-
-
-def line_metrics(snapshot: Snapshot) -> list[MetricInfo]:
-    return snapshot.line_metrics
-
 
 def small_tables(publication: Publication) -> dict[str, Table]:
     """All but the per-line scores. `datasets` can't load an empty table, so those are left out."""

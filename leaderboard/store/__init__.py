@@ -1,5 +1,5 @@
 """Tables, migrations and the queue, on SQLite or PostgreSQL."""
 
-from leaderboard.store.database import ChangeHook, Store, StoreError
+from leaderboard.store.database import Store, StoreError
 
-__all__ = ["ChangeHook", "Store", "StoreError"]
+__all__ = ["Store", "StoreError"]

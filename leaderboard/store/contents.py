@@ -10,8 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import delete, select, tuple_
 from sqlalchemy.orm import Session
 
-from leaderboard.store import status
-from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText, now
+from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText
 from scoring.cache import Numbers, content_key
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.scorer import Scores
@@ -97,7 +96,6 @@ def discard_scores(session: Session, keys: Collection[tuple[str, bytes]]) -> Non
     key = tuple_(EntryScores.entry_id, EntryScores.signature_key)
     if keys:
         session.execute(delete(EntryScores).where(key.in_(keys)))
-        status.put(session, status.MENDED_AT, now())
 
 
 def _read(row: EntryScores) -> LineScores | None:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from sqlalchemy import Connection, exc, inspect
@@ -22,11 +23,9 @@ from scoring.errors import GecError
 SCHEMA = "0003"
 """The newest migration. Knowing it saves importing Alembic at every start."""
 
+_MIGRATING = Lock()  # Alembic keeps its state in module globals.
 _RESERVE_BYTES = 50_000_000
 _DISK_FULL = "The store's disk is full, so nothing was saved. Try again once space has been freed."
-
-ChangeHook = Callable[[Session], None]
-"""Sees a change before it is committed. Raising a GecError refuses the change."""
 
 
 class StoreError(GecError):
@@ -36,7 +35,8 @@ class StoreError(GecError):
 class Store:
     def __init__(self, url: str) -> None:
         self.engine = make_engine(url)
-        self.change_hooks: list[ChangeHook] = []
+        self.change_hooks: list[Callable[[Session], None]] = []
+        """Each sees a change before it is committed. Raising a GecError refuses the change."""
         with self.read() as session:
             is_current = _schema_of(session.connection()) == SCHEMA
         if not is_current:
@@ -65,14 +65,19 @@ class Store:
             yield session
             if status.last_event(session) != before:
                 status.outdate_standings(session)
-                session.flush()
-                for hook in self.change_hooks:
-                    hook(session)
+                self.run_change_hooks(session)
+
+    def run_change_hooks(self, session: Session) -> None:
+        session.flush()
+        for hook in self.change_hooks:
+            hook(session)
 
     @contextmanager
-    def exclusive(self, name: str, *, is_single_use: bool = False) -> Iterator[bool]:
-        """Whether no other thread, process or machine is in a block of this name. Never waits."""
-        with _explaining_failures(), try_lock(self.engine, name, is_single_use) as held:
+    def exclusive(
+        self, name: str, *, is_single_use: bool = False, wait: bool = False
+    ) -> Iterator[bool]:
+        """Whether no other thread, process or machine is in a block of this name."""
+        with _explaining_failures(), try_lock(self.engine, name, is_single_use, wait) as held:
             yield held
 
     def get_status(self, key: str) -> Any:
@@ -129,4 +134,5 @@ def _migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     folder = str(Path(__file__).parent / "migrations")
     config.set_main_option("script_location", folder.replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _MIGRATING:
+        command.upgrade(config, "head")

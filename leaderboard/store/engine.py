@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
+from leaderboard.config.home import make_private
 from scoring.errors import InputError
+
+SQLITE_SUFFIXES = ("-shm", "-wal", "")
+"""The files of one store: its write-ahead log's two, then its own."""
 
 _LOCK_TIMEOUT_SECONDS = 60
 _URL_HELP = "GEC_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
@@ -31,10 +36,10 @@ def make_engine(address: str) -> Engine:
         )
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InputError(_URL_HELP)
-    Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(
         url, max_overflow=-1, hide_parameters=True, connect_args={"timeout": _LOCK_TIMEOUT_SECONDS}
     )
+    event.listen(engine, "do_connect", lambda *_: _prepare_file(Path(str(url.database))))
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -63,15 +68,25 @@ def begin_writing(connection: Connection) -> None:
 
 
 @contextmanager
-def try_lock(engine: Engine, name: str, is_single_use: bool) -> Iterator[bool]:
-    """Whether the named lock was free. It is let go when the block ends or the process dies."""
+def try_lock(engine: Engine, name: str, is_single_use: bool, wait: bool) -> Iterator[bool]:
+    """Whether the named lock was had. It is let go when the block ends or the process dies."""
     if file := sqlite_file(engine):
-        with _try_file_lock(file.with_name(f"{file.name}-locks") / name, is_single_use) as held:
-            yield held
+        path = file.with_name(f"{file.name}-locks") / name
+        lock = FileLock(path)
+        with suppress(Timeout):
+            lock.acquire(blocking=wait)
+        try:
+            yield lock.is_locked
+        finally:
+            if is_single_use and lock.is_locked:
+                with suppress(OSError):
+                    path.unlink()
+            lock.release()
         return
     number = _lock_number(name)
+    acquire = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        held = bool(connection.scalar(select(func.pg_try_advisory_lock(number))))
+        held = bool(connection.scalar(select(acquire(number)))) or wait
         try:
             yield held
         finally:
@@ -79,25 +94,17 @@ def try_lock(engine: Engine, name: str, is_single_use: bool) -> Iterator[bool]:
                 connection.execute(select(func.pg_advisory_unlock(number)))
 
 
-@contextmanager
-def _try_file_lock(path: Path, is_single_use: bool) -> Iterator[bool]:
-    from filelock import FileLock, Timeout
-
-    path.parent.mkdir(exist_ok=True)
-    lock = FileLock(path)
-    with suppress(Timeout):
-        lock.acquire(blocking=False)
-    try:
-        yield lock.is_locked
-    finally:
-        if is_single_use and lock.is_locked:
-            with suppress(OSError):
-                path.unlink()
-        lock.release()
-
-
 def _lock_number(name: str) -> int:
     return int.from_bytes(hashlib.sha256(f"gec:{name}".encode()).digest()[:8], signed=True)
+
+
+def _prepare_file(file: Path) -> None:
+    """SQLite would make it readable by all. Its write-ahead log takes the file's mode."""
+    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with suppress(FileExistsError):
+        file.touch(0o600, exist_ok=False)
+    for suffix in SQLITE_SUFFIXES:
+        make_private(Path(f"{file.resolve()}{suffix}"))
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

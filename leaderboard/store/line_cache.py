@@ -3,15 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.orm import Session
-
 from leaderboard.store.database import Store
 from leaderboard.store.tables import CachedLine
 from scoring.cache import LineCache, Numbers, SqlCache
-
-_ROWS_AT_ONCE = 500
 
 
 class StoreCache(SqlCache):
@@ -39,15 +33,3 @@ class StoreCache(SqlCache):
     def insert(self, statement: str, rows: list[tuple[bytes, ...]]) -> None:
         with self._store.write() as session:
             session.connection().exec_driver_sql(statement, rows)
-
-
-def merge_cache(source: Session, target: Session) -> None:
-    """Where both have a row the source's wins, since it goes with the source's scores."""
-    dialect = sqlite if target.connection().dialect.name == "sqlite" else postgresql
-    insert = dialect.insert(CachedLine)
-    upsert = insert.on_conflict_do_update(
-        index_elements=["signature_key", "key"], set_={"numbers": insert.excluded.numbers}
-    )
-    query = select(CachedLine.__table__).execution_options(yield_per=_ROWS_AT_ONCE)
-    for rows in source.execute(query).mappings().partitions():
-        target.connection().execute(upsert, [dict(row) for row in rows])

@@ -9,9 +9,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.store import queue, status
 from leaderboard.store.archive import copy_rows
-from leaderboard.store.database import Store
-from leaderboard.store.line_cache import merge_cache
-from leaderboard.store.tables import DURABLE, WAITING, Base, Entry, Job, Team
+from leaderboard.store.tables import DURABLE, WAITING, Base, CachedLine, Entry, Job, Team
 from scoring.errors import InputError
 
 
@@ -21,19 +19,17 @@ def holds_submissions(session: Session) -> bool:
     return any(session.scalar(query.limit(1)) for query in queries)
 
 
-def replace_board(session: Session, source: Store) -> None:
+def replace_board(session: Session, source: Session) -> None:
     """`session` is a write on the store that is to be replaced."""
-    with source.read() as original:
-        require_benchmark(status.get(session, "benchmark"), status.get(original, "benchmark"))
-        if status.get(session, "source_digest") != status.get(original, "source_digest"):
-            raise InputError("The copy's entries are for another source than this benchmark's.")
-        tables: list[type[Base]] = [Job, *reversed(DURABLE)]
-        with _lifting_append_only(session.connection()):
-            for table in tables:
-                session.execute(delete(table))
-        copy_rows(original, session, dict.fromkeys(DURABLE, true()))
-        merge_cache(original, session)
-        queued = original.scalars(select(Job.entry_id)).all()
+    require_benchmark(status.get(session, "benchmark"), status.get(source, "benchmark"))
+    if status.get(session, "source_digest") != status.get(source, "source_digest"):
+        raise InputError("The copy's entries are for another source than this benchmark's.")
+    tables: list[type[Base]] = [Job, *reversed(DURABLE)]
+    with _lifting_append_only(session.connection()):
+        for table in tables:
+            session.execute(delete(table))
+    copy_rows(source, session, dict.fromkeys((*DURABLE, CachedLine), true()))
+    queued = source.scalars(select(Job.entry_id)).all()
     # New jobs, so that a scorer at work on an old one loses its lease and writes nothing.
     waiting = select(Entry).where(Entry.status.in_(WAITING) | Entry.id.in_(queued))
     for entry in session.scalars(waiting.order_by(Entry.submitted_at)).all():

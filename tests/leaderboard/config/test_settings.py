@@ -4,7 +4,7 @@ import pytest
 import typer
 
 from leaderboard.cli import app
-from leaderboard.config.settings import Settings, load_settings
+from leaderboard.config.settings import Settings, list_settings, load_settings
 from scoring.errors import InputError
 from tests.leaderboard.boards import ROOT
 
@@ -28,6 +28,17 @@ def test_the_docs_list_every_command():
     names = [name for name, _ in commands_under(typer.main.get_command(app))]
     assert "review accept" in names
     assert [name for name in names if not re.search(rf"^\| `{name}[ `]", page, re.M)] == []
+
+
+def test_the_list_of_settings_gives_each_meaning_and_the_true_default(monkeypatch):
+    defaults, listed = load_settings(), list_settings()
+    for setting in listed.values():
+        assert setting.meaning.endswith(".")
+        monkeypatch.setenv(setting.variable, setting.default)
+    assert load_settings().model_dump(exclude={"home"}) == defaults.model_dump(exclude={"home"})
+    assert (listed["port"].default, listed["run_scorer"].default) == ("7860", "true")
+    secret = {"database_url", "maintainer_token", "team_key", "hub_token", "judges", "judge_keys"}
+    assert {name for name, setting in listed.items() if setting.is_secret} == secret
 
 
 def test_variables_override_the_env_file(monkeypatch, tmp_path):

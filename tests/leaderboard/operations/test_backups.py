@@ -1,6 +1,4 @@
-import fcntl
 import json
-import os
 import subprocess
 import sys
 import zipfile
@@ -10,6 +8,7 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, exc, select, update
 
+from leaderboard import service as api
 from leaderboard.operations.backups import back_up, restore
 from leaderboard.service import (
     OPERATOR,
@@ -34,6 +33,8 @@ from scoring.models.judges.admission import Admission, find_admission, record_ad
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import durable_rows, use_settings
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
@@ -45,8 +46,8 @@ def test_a_board_goes_to_postgresql_and_back_unchanged(board, new_home, postgres
     waiting = enter(board, honest_lines(2), "Waiting").row
 
     there, back = new_home(postgres_url), new_home()
-    restore(there, back_up(board).file)
-    restore(back, back_up(there).file)
+    restore(there.home, back_up(board).file)
+    restore(back.home, back_up(there).file)
 
     assert durable_rows(board) == durable_rows(there) == durable_rows(back)
     assert get_row(back, receipt.row.id).queue
@@ -67,7 +68,7 @@ def test_a_backup_is_of_one_moment(either_board, new_home, monkeypatch):
 
     monkeypatch.setattr(archive, "copy_rows", copy_with_interruption)
     file, copy = back_up(either_board).file, new_home()
-    restore(copy, file)
+    restore(copy.home, file)
     assert durable_rows(copy) == before != durable_rows(either_board)
 
 
@@ -80,16 +81,17 @@ def test_replacing_needs_consent_keeps_a_copy_and_suits_a_running_scorer(either_
     enter(board, honest_lines(2), "Second")
     late = durable_rows(board)
     with pytest.raises(InputError, match="--replace"):
-        restore(board, early)
+        restore(board.home, early)
 
-    kept = restore(board, early, replace=True).replaced_board
+    kept = restore(board.home, early, may_replace=True).replaced_board
     assert [row.name for row in all_rows(board)] == ["First"]
     worker.drain()
     assert get_row(board, first.id).scores
     assert get_row(board, "do-nothing").scores
     with pytest.raises(exc.IntegrityError, match="append-only"), board.store.write() as session:
         session.execute(delete(Event))
-    restore(copy := new_home(), kept)
+    copy = new_home()
+    restore(copy.home, kept)
     assert durable_rows(copy) == late
 
 
@@ -103,16 +105,73 @@ def test_a_restore_that_fails_halfway_changes_nothing(either_board, monkeypatch)
 
     monkeypatch.setattr(replacement, "copy_rows", fail)
     with pytest.raises(OSError, match="interrupted"):
-        restore(either_board, file, replace=True)
+        restore(either_board.home, file, may_replace=True)
     assert durable_rows(either_board) == before
+
+
+def works(board, key):
+    try:
+        return bool(identify(board, key=key))
+    except InputError:
+        return False
+
+
+def test_no_revoked_key_or_token_comes_back(either_board):
+    board, empty = either_board, back_up(either_board).file
+    old = {"shared": api.issue_first_token(board), "Owls": enter(board, honest_lines(1)).team_key}
+    old |= {name: api.add_maintainer(board, OPERATOR, name) for name in ("Ada", "Bo", "Cy")}
+    untouched = enter(board, honest_lines(2), "Other", team="Larks").team_key
+    backup = back_up(board).file
+    api.rename_team(board, OPERATOR, "Owls", "Night owls", "They asked.")
+    for name in ("Ada", "Cy"):
+        api.revoke_maintainer(board, OPERATOR, name)
+    new = [
+        api.reissue_team_key(board, OPERATOR, "Night owls"),
+        api.reissue_token(board, OPERATOR),
+        api.reissue_token(board, identify(board, key=old["Bo"])),
+        api.add_maintainer(board, OPERATOR, "Cy"),
+    ]
+
+    for _ in range(2):
+        assert restore(board.home, backup, may_replace=True).revocations == 5
+        assert not [holder for holder, key in old.items() if works(board, key)]
+        assert all(works(board, key) for key in (*new, untouched))
+        assert [each.name for each in api.list_maintainers(board, OPERATOR)] == ["Bo", "Cy"]
+    restore(board.home, empty, may_replace=True)
+    restore(board.home, backup)
+    assert not works(board, old["Ada"])
+
+
+def test_a_backups_newer_keys_take_the_place_of_a_stores_older_ones(new_home):
+    board, stale, fresh = new_home(), new_home(), new_home()
+    token = api.issue_first_token(board)
+    enter(board, honest_lines(1))
+    second = api.reissue_team_key(board, OPERATOR, "Owls")
+    restore(stale.home, back_up(board).file)
+    third = api.reissue_team_key(board, OPERATOR, "Owls")
+    api.issue_first_token(fresh)
+    for other in (stale, fresh):
+        restore(other.home, back_up(board).file, may_replace=True)
+        assert [works(other, key) for key in (second, third, token)] == [False, True, True]
+
+
+def test_a_damaged_store_is_asked_for_its_revocations_too(new_home):
+    board = new_home()
+    key, backup = enter(board, honest_lines(1)).team_key, back_up(board).file
+    api.reissue_team_key(board, OPERATOR, "Owls")
+    with board.store.write() as session:
+        session.connection().exec_driver_sql("UPDATE entries SET notes = '[torn'")
+    board.store.close()
+    assert restore(board.home, backup, may_replace=True).replaced_board.name == "store.sqlite"
+    assert not works(board, key)
 
 
 def test_the_cache_comes_along_if_asked_for(new_home):
     board, copy = new_home(), new_home()
     StoreCache(board.store).put("metric", {b"line": np.ones(1, np.float32)})
-    restore(copy, back_up(board).file)
+    restore(copy.home, back_up(board).file)
     assert not StoreCache(copy.store).get("metric", [b"line"])
-    restore(copy, back_up(board, with_cache=True).file)
+    restore(copy.home, back_up(board, with_cache=True).file)
     assert StoreCache(copy.store).get("metric", [b"line"])
 
 
@@ -122,7 +181,7 @@ def test_a_judge_keeps_its_vote_and_the_store_keeps_its_cache(new_home, database
     record_admission("judge", passed, StoreCache(board.store))
     record_admission("judge", failed, cache)
     cache.put("metric", {b"line": np.ones(1, np.float32)})
-    restore(copy, back_up(board).file)
+    restore(copy.home, back_up(board).file)
     assert find_admission("judge", cache) == passed
     assert cache.get("metric", [b"line"])
 
@@ -211,21 +270,13 @@ def test_a_damaged_store_is_not_moved_from_under_a_running_process(new_home, mon
     assert (result.status, "stop the site" in result.stderr) == (1, True)
 
 
-def test_a_backup_syncs_only_what_is_open_for_writing_as_windows_demands(new_home, monkeypatch):
-    modes = []
-    monkeypatch.setattr(os, "fsync", lambda file: modes.append(fcntl.fcntl(file, fcntl.F_GETFL)))
-    back_up(new_home())
-    assert modes
-    assert all(mode & os.O_ACCMODE != os.O_RDONLY for mode in modes)
-
-
 def test_a_backup_holds_no_hash_of_an_address(new_home):
     board = new_home()
     enter(board, honest_lines(1))
     with board.store.write() as session:
         session.execute(update(Team).values(address_hash="hash"))
     file = back_up(board).file
-    with archive.open_archives([file], file.parent) as store, store.read() as session:
+    with archive.open_archives([file], file.parent) as session:
         assert session.scalars(select(Team.address_hash)).all() == [None]
 
 
@@ -234,14 +285,14 @@ def test_another_benchmarks_backup_is_refused(new_home):
     with other.store.write() as session:
         status.put(session, "benchmark", "bea-dev")
     with pytest.raises(InputError, match="GEC_BENCHMARK=bea-dev"):
-        restore(new_home(), back_up(other).file)
+        restore(new_home().home, back_up(other).file)
 
 
 def test_a_backup_for_an_earlier_source_of_the_benchmark_is_refused(new_home):
     other = new_home()
     other.store.set_status("source_digest", "earlier")
     with pytest.raises(InputError, match="another source"):
-        restore(new_home(), back_up(other).file)
+        restore(new_home().home, back_up(other).file)
 
 
 def test_the_commands(new_board, monkeypatch, tmp_path, postgres_url):
@@ -262,7 +313,7 @@ def test_the_commands(new_board, monkeypatch, tmp_path, postgres_url):
 def test_a_backup_of_every_earlier_release_opens_whole(either_board, name):
     """Never rewrite a fixture. A new format or schema gets one more."""
     board, expected = either_board, json.loads((FIXTURES / f"{name}.json").read_text())
-    restore(board, FIXTURES / f"{name}.zip")
+    restore(board.home, FIXTURES / f"{name}.zip")
 
     assert identify(board, key=expected["team_key"]).team == expected.get("team", "Owls")
     assert current_standings(board).id == expected["snapshots"][-1]

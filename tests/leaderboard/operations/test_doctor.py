@@ -2,13 +2,15 @@ import json
 
 import pytest
 
-from leaderboard.publishing import publish
+from leaderboard.publishing.publisher import publish
 from leaderboard.worker.process import work_once
 from scoring.models import spacy_model
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 from tests.hub_stand_in import TOKEN, Repo
 from tests.leaderboard.boards import open_board, run
 from tests.leaderboard.copies import use_settings
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

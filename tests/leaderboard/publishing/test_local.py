@@ -8,7 +8,8 @@ from datasets import get_dataset_config_names, load_dataset
 from huggingface_hub import DatasetCard
 from markdown_it import MarkdownIt
 
-from leaderboard.publishing import local, publish, tables
+from leaderboard.publishing import local, tables
+from leaderboard.publishing.publisher import publish
 from leaderboard.service import (
     OPERATOR,
     Details,
@@ -24,6 +25,7 @@ from leaderboard.service import (
     withdraw,
 )
 from leaderboard.service.ranking import update_standings
+from leaderboard.standings.columns import field_of
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer, ScoringConfig
@@ -31,6 +33,8 @@ from scoring.errors import GecError
 from tests.chat_stand_in import ChatStandIn, scores
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import use_settings
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -162,7 +166,7 @@ def test_text_that_a_maintainer_removes_leaves_every_file(board, load):
 
 def test_damaged_files_are_written_again(board):
     scored(board, enter(board, honest_lines(1)))
-    files = local.write_dataset(board).files()
+    files = local.write_dataset(board).files
     sound = {path: file.read_bytes() for path, file in files.items()}
     first, second, *_ = (path for path in files if "line_scores" in path)
     files[local.STANDINGS_FILE].write_bytes(b"")
@@ -253,7 +257,7 @@ def test_rows_are_not_dropped_for_a_store_that_lacks_them(board, new_home, monke
 def test_a_judges_columns_keep_their_names_when_its_standing_changes():
     def names(*judges):
         config = ScoringConfig(judges=[{"model": x, "url": "http://127.0.0.1/v1"} for x in judges])
-        return [tables.column_name(x.info) for x in Scorer(["llm_s"], config=config).metrics]
+        return [field_of(x.info) for x in Scorer(["llm_s"], config=config).metrics]
 
     assert names("small") == ["LLM-S"]
     assert names("small", "large") == ["LLM-S", "LLM-S:large"]

@@ -3,13 +3,14 @@ import sys
 
 import pytest
 from huggingface_hub import SpaceCard
-from pydantic import SecretStr
 
-from leaderboard.config.settings import Settings, load_settings
-from leaderboard.publishing.space import plan_deployment
+from leaderboard.config.settings import load_settings
+from leaderboard.publishing import space as spaces
 from tests.hub_stand_in import TOKEN, Repo
 from tests.leaderboard.boards import ROOT, environment, run
 from tests.leaderboard.copies import use_settings
+
+pytestmark = pytest.mark.slow
 
 SPACE = "Owls/gec_board"
 
@@ -59,12 +60,34 @@ def test_the_space_gets_the_same_settings_and_shows_no_secret(hub, monkeypatch):
     assert load_settings() == here.model_copy(update={"public_url": load_settings().public_url})
 
 
-def test_a_new_setting_is_a_secret_if_its_type_says_so():
-    class Later(Settings):
-        mail_passwords: dict[str, SecretStr] | None = None
+def test_only_what_git_tracks_is_sent(hub, monkeypatch, tmp_path):
+    checkout, tracked = tmp_path / "checkout", [*spaces._FILES, "docs/naïve.md"]
+    for path in (*tracked, "docs/my-output.txt", "scoring/board.env"):
+        (checkout / path).parent.mkdir(parents=True, exist_ok=True)
+        (checkout / path).write_text("text")
+    monkeypatch.setattr(spaces, "_ROOT", checkout)
+    assert "git checkout" in run("deploy", SPACE).stderr
 
-    plan = plan_deployment(Later(mail_passwords={"a": "b"}), SPACE)
-    assert "GEC_MAIL_PASSWORDS" in plan.secrets.keys() - plan.variables.keys()
+    for command in (["init"], ["add", *tracked]):
+        subprocess.run(["git", *command], cwd=checkout, check=True)
+    assert run("deploy", SPACE).status == 0
+    assert hub.repos[SPACE].files.keys() == set(tracked)
+
+
+def test_commits_are_small_and_no_mix_of_two_versions_can_run(hub):
+    run("deploy", SPACE)
+    space = hub.repos[SPACE]
+    new = space.files
+    old = {path: x if path == "app.py" else b"old" for path, x in new.items()}
+    space.commit(old)
+    hub.fail("/commit/", times=3)
+    hub.fail("/commit/", 500, times=1)
+    assert run("deploy", SPACE).status == 1
+    assert run("deploy", SPACE).status == 0
+
+    assert space.files == new
+    assert all(files in (old, new) for files in space.versions.values() if "app.py" in files)
+    assert max(hub.commit_sizes) == 50
 
 
 @pytest.mark.parametrize(("port", "is_blocked"), [(":8000", True), (":8080", False)])
@@ -79,8 +102,9 @@ def test_ports_that_a_space_cannot_reach_are_named(monkeypatch, port, is_blocked
 def test_deploying_again_sends_only_what_changed(hub):
     run("deploy", SPACE)
     space = hub.repos[SPACE]
+    commits = space.commits
     assert "already" in run("deploy", SPACE).stdout
-    assert space.commits == 1
+    assert space.commits == commits
 
     space.commit(space.files | {"scoring/gone.py": b"", ".gitattributes": b""})
     run("deploy", SPACE)

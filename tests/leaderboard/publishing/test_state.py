@@ -8,11 +8,13 @@ import pytest
 from sqlalchemy import update
 
 from leaderboard.operations.backups import back_up, restore
-from leaderboard.publishing import pace, publish, state
+from leaderboard.publishing import pace, state
+from leaderboard.publishing.publisher import publish
 from leaderboard.publishing.state import StateDataset
 from leaderboard.service import (
     OPERATOR,
     Details,
+    add_maintainer,
     all_rows,
     current_standings,
     decide,
@@ -22,15 +24,20 @@ from leaderboard.service import (
     identify,
     line_scores,
     remove_text,
+    revoke_maintainer,
 )
+from leaderboard.service.keeping import is_kept
 from leaderboard.service.ranking import update_standings
 from leaderboard.store import StoreError
 from leaderboard.store.tables import SnapshotPart
 from leaderboard.worker.process import work_once
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, InputError
 from tests.hub_stand_in import Repo
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored, wait_for
 from tests.leaderboard.copies import durable_rows
+
+pytestmark = pytest.mark.slow
 
 NAME = "owls/state"
 
@@ -73,7 +80,29 @@ def test_a_commit_holds_the_change_and_not_the_board(hub, container):
 
     enter(board, honest_lines(1))
     assert repo.commits == commits + 1
-    assert len(repo.files[max(repo.files)]) < whole / 4
+    add_maintainer(board, OPERATOR, "Ada")
+    revoke_maintainer(board, OPERATOR, "Ada")
+    assert all(len(repo.files[path]) < whole / 4 for path in sorted(repo.files)[-3:])
+    assert durable_rows(container()) == durable_rows(board)
+
+
+def test_a_snapshot_is_kept_and_published_only_once_it_is_saved(hub, container, monkeypatch):
+    board = container(dataset_repo="owls/standings", publish_interval_seconds=0)
+    row = scored(board, enter(board, honest_lines(1)))
+    edit_entry(board, OPERATOR, row.id, Details(name="Renamed"))
+    update_standings(board)
+    newest, published = current_standings(board).id, hub.repos["owls/standings"].sha
+    with monkeypatch.context() as busy:
+        busy.setattr(pace.Pace, "scorer_should_wait", lambda _: True)
+        publish(board, batch=True)
+    assert hub.repos["owls/standings"].sha == published
+    assert (is_kept(board, row.snapshot), is_kept(board, newest)) == (True, False)
+    assert current_standings(container()).id == row.snapshot
+
+    publish(board, batch=True)
+    assert is_kept(board, newest)
+    assert is_kept(container(), newest)
+    assert hub.repos["owls/standings"].sha != published
 
 
 def test_a_long_journal_is_folded_into_one_file(hub, container, monkeypatch):
@@ -82,19 +111,17 @@ def test_a_long_journal_is_folded_into_one_file(hub, container, monkeypatch):
     for seed in range(2):
         enter(board, honest_lines(seed), f"Entry {seed}")
     work_once(board)
-    assert len(hub.repos[NAME].files) == 1
+    assert (len(hub.repos[NAME].files), hub.repos[NAME].commits) == (1, 1)
     enter(board, honest_lines(2))
     assert durable_rows(container()) == durable_rows(board)
 
 
-def test_damage_that_reached_the_state_dataset_is_mended_there_too(container, monkeypatch):
+def test_damage_that_reached_the_state_dataset_is_mended_there_too(container):
     board = container()
     work_once(board)
     with board.store.write() as session:
         session.execute(update(SnapshotPart).values(body=b"noise"))
-    with monkeypatch.context() as patch:
-        patch.setattr(state, "MAX_FILES", 0)
-        publish(board)
+    publish(board)
     work_once(board)
     assert durable_rows(container()) == durable_rows(board)
 
@@ -165,7 +192,9 @@ def test_a_busy_hour_stays_under_the_cap_and_loses_nothing(hub, container, monke
         monkeypatch.setattr(pace, name, value)
     board = container()
     receipt = enter(board, honest_lines(1))
-    work_once(board)
+    Worker(board).drain()
+    update_standings(board)
+    publish(board, batch=True)
     team, row, repo = member(board, receipt), receipt.row, hub.repos[NAME]
 
     def rename(board, who, name):
@@ -238,7 +267,7 @@ def test_overlapping_containers_lose_nothing_that_either_acknowledged(container)
                 acknowledged.append(receipt.row.name)
             if draw.random() < 0.7:
                 with suppress(GecError):
-                    StateDataset(boards[side]).synchronise()
+                    StateDataset(boards[side]).synchronise("maintainer")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(submit_some, (0, 1)))
@@ -248,10 +277,11 @@ def test_overlapping_containers_lose_nothing_that_either_acknowledged(container)
 
 def test_a_change_during_the_scorers_commit_is_not_refused(hub, container):
     board = container()
-    hub.fail("/commit/", times=1, before=lambda: enter(board, honest_lines(1), "Meanwhile"))
+    meanwhile = threading.Thread(target=enter, args=(board, honest_lines(1), "Meanwhile"))
+    hub.fail("/commit/", times=1, before=meanwhile.start)
     work_once(board)
-    assert names(board) == ["Meanwhile"]
-    assert durable_rows(container()) == durable_rows(board)
+    meanwhile.join()
+    assert names(board) == names(container()) == ["Meanwhile"]
 
 
 def test_a_board_of_its_own_seeds_a_new_repo_but_is_never_overwritten(hub, container, new_board):
@@ -273,17 +303,15 @@ def test_a_restored_backup_takes_the_datasets_place(container):
     backup = back_up(board).file
     enter(board, honest_lines(2), "Undone")
 
-    restore(board, backup, replace=True)
-    publish(board)
+    restore(board.home, backup, may_replace=True)
     assert names(container()) == ["Kept"]
 
 
-def test_a_restore_that_was_not_saved_erases_nothing_later(container):
+def test_a_restore_that_is_overtaken_changes_nothing(hub, container):
     enter(container(), honest_lines(1), "Before")
     laptop, space = container(), container()
-    restore(laptop, back_up(laptop).file, replace=True)
-    enter(space, honest_lines(2), "After")
-
-    with pytest.raises(GecError, match="each hold something"):
-        StateDataset(laptop).synchronise()
+    hub.fail("/commit/", times=1, before=lambda: enter(space, honest_lines(2), "After"))
+    with pytest.raises(StoreError, match="nothing was changed"):
+        restore(laptop.home, back_up(laptop).file, may_replace=True)
     assert names(container()) == ["After", "Before"]
+    wait_for(lambda: names(laptop) == ["After", "Before"])

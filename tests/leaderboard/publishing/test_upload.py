@@ -4,22 +4,35 @@ import time
 import pandas as pd
 import pytest
 
-from leaderboard.publishing import card, publish, publisher
+from leaderboard import service as api
+from leaderboard.operations.backups import back_up, restore
+from leaderboard.publishing import card, publisher
 from leaderboard.publishing.local import write_dataset
-from leaderboard.service import OPERATOR, Details, edit_entry, get_health, get_row
+from leaderboard.publishing.publisher import publish
+from leaderboard.service import (
+    OPERATOR,
+    Details,
+    edit_entry,
+    get_health,
+    get_row,
+    remove_text,
+    rename_team,
+)
 from leaderboard.service.ranking import update_standings
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError
 from tests.hub_stand_in import TOKEN, Repo
 from tests.leaderboard.boards import enter, honest_lines, scored
 
+pytestmark = pytest.mark.slow
+
 NAME = "owls/standings"
 
 
 @pytest.fixture
-def board(hub, new_board):
+def board(hub, board, new_board):
     service = new_board(dataset_repo=NAME)
-    work_once(service)
+    publish(service)
     return service
 
 
@@ -28,8 +41,18 @@ def published_names(hub):
     return set(pd.read_parquet(io.BytesIO(content))["name"])
 
 
+def is_in_history(hub, text):
+    files = {item for files in hub.repos[NAME].versions.values() for item in files.items()}
+    return any(
+        text
+        in (pd.read_parquet(io.BytesIO(x)).to_csv() if path.endswith("parquet") else x.decode())
+        for path, x in files
+    )
+
+
 def rename(board, row, name):
-    edit_entry(board, OPERATOR, row.id, Details(name=name))
+    owls = api.identify(board, key=api.reissue_team_key(board, OPERATOR, "Owls"))
+    edit_entry(board, owls, row.id, Details(name=name))
     update_standings(board)
 
 
@@ -51,9 +74,59 @@ def test_one_commit_for_a_change_and_none_for_none(board, hub):
 
     rename(board, row, "Second")
     publish(board)
-    ours = {path: file.read_bytes() for path, file in write_dataset(board).files().items()}
+    ours = {path: file.read_bytes() for path, file in write_dataset(board).files.items()}
     assert repo.files == ours | {"NOTES.md": b"A maintainer's own file."}
     assert not any(TOKEN.encode() in content for content in ours.values())
+
+
+def test_removed_text_leaves_the_history_and_other_changes_leave_that_alone(board, hub):
+    row, repo = scored(board, enter(board, honest_lines(1), "Rude", team="Vile")), hub.repos[NAME]
+    edit_entry(
+        board, OPERATOR, row.id, Details.model_construct({"used_benchmark"}, used_benchmark=True)
+    )
+    publish(board)
+    assert (repo.commits > 1, is_in_history(hub, "Rude")) == (True, True)
+
+    remove_text(board, OPERATOR, row.id, ["name"], "Abuse.")
+    publish(board)
+    assert (is_in_history(hub, "Rude"), is_in_history(hub, "Vile")) == (False, True)
+    rename_team(board, OPERATOR, "Vile", "Owls", "Abuse.")
+    publish(board)
+    assert not is_in_history(hub, "Vile")
+
+    revision = repo.sha
+    scored(board, enter(board, honest_lines(2), "Later"))
+    assert revision in repo.versions
+
+
+@pytest.mark.parametrize("step", ["/commit/", "/super-squash/"])
+@pytest.mark.parametrize("after_acting", [False, True])
+def test_an_erasure_that_was_cut_off_is_finished_from_another_disk(
+    board, hub, new_home, step, after_acting
+):
+    row = scored(board, enter(board, honest_lines(1), "Rude"))
+    remove_text(board, OPERATOR, row.id, ["name"], "Abuse.")
+    hub.fail(step, 500, times=1, after_acting=after_acting)
+    with pytest.raises(GecError, match="500"):
+        publish(board)
+    assert get_health(board).publishing
+
+    restarted = new_home(dataset_repo=NAME)
+    restore(restarted.home, back_up(board).file)
+    publish(restarted, batch=True)
+    assert not is_in_history(hub, "Rude")
+
+
+def test_text_that_a_restore_brought_back_can_be_erased_again(board, hub):
+    row = scored(board, enter(board, honest_lines(1), "Rude"))
+    backup = back_up(board).file
+    for _ in range(2):
+        assert is_in_history(hub, "Rude")
+        remove_text(board, OPERATOR, row.id, ["name"], "Abuse.")
+        publish(board)
+        assert not is_in_history(hub, "Rude")
+        restore(board.home, backup, may_replace=True)
+        publish(board)
 
 
 def test_the_scorer_batches_changes(board, hub, monkeypatch):
