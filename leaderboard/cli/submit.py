@@ -1,5 +1,9 @@
+import hmac
+import secrets
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -8,14 +12,18 @@ from leaderboard.cli.context import load_service
 from leaderboard.cli.output import AsJson, print_json, remark
 from leaderboard.config.settings import load_settings
 
+if TYPE_CHECKING:
+    from leaderboard.service.access import Identity
+
 
 def submit(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A system's output, one line for each source line.")],
     name: Annotated[str, typer.Option(help="The entry's name on the board.")],
     team: Annotated[str | None, typer.Option(help="Its team. A new name founds a team.")] = None,
-    description: Annotated[str, typer.Option(help="What the system is.")] = "",
-    paper_url: Annotated[str, typer.Option(help="A link to its paper.")] = "",
-    code_url: Annotated[str, typer.Option(help="A link to its code.")] = "",
+    description: Annotated[str | None, typer.Option(help="What the system is.")] = None,
+    paper_url: Annotated[str | None, typer.Option(help="A link to its paper.")] = None,
+    code_url: Annotated[str | None, typer.Option(help="A link to its code.")] = None,
     used_benchmark: Annotated[
         bool | None, typer.Option(help="Whether the benchmark was used in training or tuning.")
     ] = None,
@@ -33,47 +41,52 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Queue an entry in the local store, or on a remote board."""
-    from leaderboard import service
     from leaderboard.cli import remote
     from leaderboard.intake import read_upload
+    from leaderboard.service import actions
 
-    content = read_upload(file)
-    details = service.Details(
-        name=name,
-        description=description,
-        paper_url=paper_url,
-        code_url=code_url,
-        used_benchmark=used_benchmark,
-        tuned_on_metrics=tuned_on_metrics,
-        is_combination=is_combination,
-    )
+    given = context.params | {"file": read_upload(file), "filename": file.name}
+    fields = {x: given[x] for x in actions.submit.fields if given[x] is not None}
     if url:
         saved_key = load_settings().team_key
-        key = key or (saved_key.get_secret_value() if saved_key else None)
-        row = remote.submit(
-            url, key, content, details, team=team, filename=file.name, column=column
-        )
+        key = key or (saved_key.get_secret_value() if saved_key else "")
+        row = remote.submit(url, fields, key.strip(), _sender(url.rstrip("/")))
     else:
-        receipt = service.submit(
-            load_service(),
-            service.OPERATOR,
-            content,
-            details,
-            team=team,
-            filename=file.name,
-            column=column,
-        )
-        row = receipt.flat()
+        row = actions.submit.apply(load_service(), operator(), fields).flat()
     for note in row.get("notes") or ():
         remark(note)
     if row.get("is_new") is False:
         remark("This file was sent before, so here is its first entry.")
     if row.get("team_key"):
-        remark(f"The team's key, shown only this once: {row['team_key']}")
+        remark(f"The team's key, which the board can't show later: {row['team_key']}")
     if as_json:
         print_json(row)
         return
-    place = f", number {row['queue']['position']} in the queue" if row.get("queue") else ""
-    typer.echo(f"{row['name']} (id {row['id']}) is {row['status']}{place}.")
-    if place and not url:
+    typer.echo(summary(row))
+    if row.get("queue") and not url:
         remark("A running site scores it by itself. Without one: gec-leaderboard work --once")
+
+
+def summary(row: dict[str, Any]) -> str:
+    kind = " as a combination" if row.get("lineage") == "combination" else ""
+    rank = f", at rank {row['rank']}" if row.get("rank") else ""
+    place = f", number {row['queue']['position']} in the queue" if row.get("queue") else ""
+    return f"{row['name']} (id {row['id']}) is {row['status']}{kind}{rank}{place}."
+
+
+def operator() -> "Identity":
+    from leaderboard.service.access import OPERATOR
+
+    return replace(OPERATOR, sender=_sender("operator"))
+
+
+def _sender(board: str) -> str:
+    """The secret by which a board knows a command that is run again. Each board gets another."""
+    file = load_settings().home / "sender-secret"
+    with suppress(OSError):  # In a home that can't be written, the network address has to do.
+        if not file.exists():
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.touch(mode=0o600)
+            file.write_text(secrets.token_hex(32))
+        return hmac.new(file.read_bytes(), board.encode(), "sha256").hexdigest()
+    return ""

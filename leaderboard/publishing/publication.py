@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service import OPERATOR, LogItem, Service, Snapshot
 from leaderboard.service.details import required_text
-from leaderboard.service.review import ACTIONS
+from leaderboard.service.review import RULINGS
 from leaderboard.store.log import FORMER_NAME, record
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Event
 from scoring.cache import content_key
@@ -20,7 +20,7 @@ STANDINGS_FILE = "data/standings.parquet"
 LINE_SCORES = "data/line_scores"
 
 _ENTRY_FILE = re.compile(rf"{LINE_SCORES}/(.+)-[0-9a-f]{{12}}\.parquet")
-_DECISIONS = (*ACTIONS, "lineage", "remove text")
+_DECISIONS = (*RULINGS, "lineage", "remove text")
 _DROP = "drop"
 # Removals that take no published text away: a team's own renaming, the answers to the form's
 # questions, and what the dataset never holds.

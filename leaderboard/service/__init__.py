@@ -6,10 +6,32 @@ GecError for a fault of the board's; either way nothing has changed.
 """
 
 from leaderboard.service.access import OPERATOR, STRANGER, Identity, identify, on_space
+from leaderboard.service.actions import (
+    add_maintainer,
+    block_team,
+    choose_ranked,
+    decide,
+    edit_entry,
+    list_maintainers,
+    list_teams,
+    maintainers_log,
+    reissue_team_key,
+    reissue_token,
+    remove_text,
+    rename_team,
+    reply,
+    rescore,
+    review_items,
+    revoke_maintainer,
+    set_lineage,
+    submit,
+    team_page,
+    unblock_team,
+    withdraw,
+)
 from leaderboard.service.comparison import compare
 from leaderboard.service.core import Service
-from leaderboard.service.details import some_details
-from leaderboard.service.editing import REMOVABLE, edit_entry, remove_text
+from leaderboard.service.editing import REMOVABLE
 from leaderboard.service.errors import (
     BusyError,
     ConflictError,
@@ -20,17 +42,11 @@ from leaderboard.service.errors import (
     RefusalError,
 )
 from leaderboard.service.health import get_health
-from leaderboard.service.history import entry_page, maintainers_log
+from leaderboard.service.history import entry_page
 from leaderboard.service.licence import EXCERPT_WORDS
 from leaderboard.service.lines import UNCREDITED, entry_lines, finding_line_numbers, line_scores
-from leaderboard.service.maintainers import (
-    add_maintainer,
-    issue_first_token,
-    list_maintainers,
-    reissue_token,
-    revoke_maintainer,
-)
-from leaderboard.service.moderation import block_team, list_teams, rename_team, unblock_team
+from leaderboard.service.maintainers import issue_first_token
+from leaderboard.service.quotas import get_quota
 from leaderboard.service.records import (
     Change,
     Comparison,
@@ -47,23 +63,10 @@ from leaderboard.service.records import (
     TeamInfo,
     TeamPage,
 )
-from leaderboard.service.review import (
-    Action,
-    decide,
-    rescore,
-    review_items,
-    set_lineage,
-)
+from leaderboard.service.records import Changes as some_details
+from leaderboard.service.review import Ruling as Action
 from leaderboard.service.rows import all_rows, current_standings, get_row, get_snapshot
-from leaderboard.service.submitting import check_upload, submit
-from leaderboard.service.teams import (
-    choose_ranked,
-    get_quota,
-    reissue_team_key,
-    reply,
-    team_page,
-    withdraw,
-)
+from leaderboard.service.submitting import check_upload
 from leaderboard.standings.records import Details, Row, Snapshot
 
 __all__ = [

@@ -2,19 +2,26 @@
 
 import hashlib
 import hmac
+import ipaddress
 import os
-import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from leaderboard.service.core import Service
-from leaderboard.service.details import fold_name
-from leaderboard.service.errors import NotAllowedError, NotFoundError, NotSignedInError
-from leaderboard.store.tables import Credential, Entry, Team
+from leaderboard.service.errors import NotAllowedError, NotSignedInError
+from leaderboard.store.tables import Credential, Entry, Request, Team
 
-MAINTAINER = "maintainer"
+Role = Literal["team", "maintainer", "scorer"]
+ANYONE: tuple[Role, ...] = ()
+TEAM: tuple[Role, ...] = ("team",)
+MAINTAINER: tuple[Role, ...] = ("maintainer",)
+EITHER = TEAM + MAINTAINER
+
+_ROLE_NAMES = {"team": "the team itself", "maintainer": "a maintainer", "scorer": "the scorer"}
+_SECRET_CHARACTERS = 16
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,27 @@ class Identity:
     is_operator: bool = False
     """Runs commands on the store's own machine, and so could do anything to it anyway."""
     address: str = ""
+    key: str = field(default="", repr=False)
+    sender: str = field(default="", repr=False)
+    """A random text that a browser or a program keeps to itself, and sends again with a retry."""
+
+    @classmethod
+    def of(
+        cls,
+        key: str | None = None,
+        hub_user: str | None = None,
+        hub_id: str | None = None,
+        address: str = "",
+        sender: str = "",
+    ) -> Self:
+        """What a request shows, before its key is looked up.
+
+        The Hub's account counts only on a Space: elsewhere Gradio signs anyone in as the owner.
+        """
+        who = cls(key=(key or "").strip(), address=address, sender=sender)
+        if hub_user and hub_id and on_space():
+            return replace(who, hub_user=hub_user.lower(), hub_id=hub_id)
+        return who
 
     @property
     def label(self) -> str:
@@ -39,8 +67,26 @@ class Identity:
         if self.is_operator:
             return "operator"
         if self.is_maintainer:
-            return f"{MAINTAINER} {self.maintainer or self.hub_user or ''}".strip()
+            return f"maintainer {self.maintainer or self.hub_user or ''}".strip()
         return f"team {self.team}"
+
+    @property
+    def network(self) -> str:
+        """A hash of the address. One household has a whole IPv6 /64, so that counts as one."""
+        try:
+            parsed = ipaddress.IPv6Address(self.address)
+        except ValueError:
+            return hash_secret(self.address)
+        return hash_secret(str(parsed.ipv4_mapped or int(parsed) >> 64))
+
+    @property
+    def has_secret(self) -> bool:
+        return len(self.sender) >= _SECRET_CHARACTERS
+
+    @property
+    def proof(self) -> str:
+        """All that tells this caller's retry from another's request."""
+        return ascii([self.key, self.hub_id, self.sender, self.has_secret or self.network])
 
     def acts_for(self, team_id: str | None) -> bool:
         return self.is_operator or (team_id is not None and team_id == self.team_id)
@@ -57,36 +103,26 @@ def on_space() -> bool:
     return os.environ.get("SYSTEM") == "spaces" and bool(os.environ.get("SPACE_ID"))
 
 
-def identify(
-    service: Service,
-    *,
-    key: str | None = None,
-    hub_user: str | None = None,
-    hub_id: str | None = None,
-    address: str = "",
-) -> Identity:
-    """`key` is a team key or a maintainer's token; a wrong one is refused.
-
-    `hub_user` counts only on a Space: elsewhere Gradio signs anyone in as the server's owner.
-    """
-    if not (hub_user and hub_id and on_space()):
-        hub_user = hub_id = None
-    hub_user = hub_user and hub_user.lower()
-    maintainers = [name.lower() for name in service.settings.maintainers]
-    who = Identity(
-        hub_user=hub_user, hub_id=hub_id, is_maintainer=hub_user in maintainers, address=address
-    )
-    key = (key or "").strip()
-    if not key and not hub_user:
+def identify(service: Service, **credentials: Any) -> Identity:
+    """Takes the arguments of `Identity.of`. A wrong team key or maintainer's token is refused."""
+    who = Identity.of(**credentials)
+    if not who.key and not who.hub_user:
         return who
+    if who.hub_user in [name.lower() for name in service.settings.maintainers]:
+        who = replace(who, is_maintainer=True)
+    issued_it = Request.key_hash == hash_secret(who.key)
     with service.store.read() as session:
-        if key and (name := _maintainer_with(service, session, key)) is not None:
-            return replace(who, is_maintainer=True, maintainer=name or None)
-        matches = Team.key_hash == hash_secret(key) if key else Team.hub_id == hub_id
-        if team := session.scalar(select(Team).where(matches)):
-            return replace(who, team_id=team.id, team=team.name)
-    if key:
-        raise NotSignedInError("That is not a valid team key or maintainer token.")
+        is_first_use = session.scalar(select(Request.fingerprint).where(issued_it))
+        matches = Team.key_hash == hash_secret(who.key) if who.key else Team.hub_id == who.hub_id
+        if who.key and (name := _maintainer_with(service, session, who.key)) is not None:
+            who = replace(who, is_maintainer=True, maintainer=name or None)
+        elif team := session.scalar(select(Team).where(matches)):
+            who = replace(who, team_id=team.id, team=team.name)
+        elif who.key:
+            raise NotSignedInError("That is not a valid team key or maintainer token.")
+    if is_first_use:  # The key has arrived, so no retry is to get it again.
+        with service.store.write() as session:
+            session.execute(delete(Request).where(issued_it))
     return who
 
 
@@ -98,8 +134,14 @@ def require(who: Identity, allowed: bool, whom: str) -> None:
     raise NotSignedInError(f"Only {whom} may do this. Give your key, or sign in.")
 
 
-def require_maintainer(who: Identity) -> None:
-    require(who, who.is_maintainer, "a maintainer")
+def require_role(who: Identity, roles: tuple[Role, ...], *, is_member: bool) -> None:
+    """`is_member`: whether the caller is of the team that it concerns."""
+    holds = {"team": is_member, "maintainer": who.is_maintainer}
+    require(who, not roles or any(map(holds.get, roles)), name_roles(roles))
+
+
+def name_roles(roles: tuple[Role, ...]) -> str:
+    return " or ".join(_ROLE_NAMES[role] for role in roles) or "anyone"
 
 
 def require_unblocked(session: Session, who: Identity) -> None:
@@ -107,20 +149,6 @@ def require_unblocked(session: Session, who: Identity) -> None:
         reason = session.get_one(Team, who.team_id).blocked_reason
         if reason is not None:
             raise NotAllowedError(f"A maintainer has blocked your team: {reason}")
-
-
-def named_team(session: Session, name: str) -> Team:
-    if team := find_team(session, name):
-        return team
-    raise NotFoundError(f"No team is called {name[:100]!r}.")
-
-
-def find_team(session: Session, name: str) -> Team | None:
-    return session.scalar(select(Team).where(Team.folded_name == fold_name(name)))
-
-
-def new_team_key() -> str:
-    return f"gec_team_{secrets.token_hex(20)}"
 
 
 def hash_secret(secret: str) -> str:

@@ -6,15 +6,16 @@ It is done on reading, because snapshots and the log are never rewritten.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from leaderboard.screening import Finding
+from leaderboard.screening.rule import Finding
 from leaderboard.service.details import KEY_PATTERN, TEXT_FIELDS
 from leaderboard.service.quotations import WHOLE_LINE_WORDS, QuotationFinder, words_of
 from leaderboard.service.records import LogItem
 from leaderboard.standings.records import Row, Snapshot
-from leaderboard.store.log import FORMER_NAME
+from leaderboard.store.log import FORMER_NAME, SCORER
 from leaderboard.store.tables import Event
 from scoring.corpora.benchmark import Benchmark
 
@@ -61,6 +62,11 @@ class Censor:
             if removal.field in TEXT_FIELDS:
                 self._fields[removal.entry_id][removal.field] = removal.new
         self._without_reason = {x.entry_id for x in removals if x.field == "reason"}
+        self._hidden_until = {
+            (x.entry_id, x.field): datetime.fromisoformat(x.new)
+            for x in removals
+            if x.field in ("replies", "lines", "decisions")
+        }
         names_now = {removal.team_id: removal.new for removal in removals}
         self._teams = {x.old: names_now[x.team_id] for x in removals if x.team_id}
         renamed = {x.entry_id for x in removals if x.entry_id and x.field == "name"}
@@ -88,6 +94,8 @@ class Censor:
             return row
         typed = {field: getattr(row, field) for field in TEXT_FIELDS}
         typed |= {"reason": self._reason(row.reason)} | self._fields.get(row.id, {})
+        if row.reason and self._hides(row.id, "decisions", row.status_since):
+            typed["reason"] = REMOVED
         return row.model_copy(
             update={field: self.text(text) for field, text in typed.items()}
             | {"team": row.team and self._team(row.team)}
@@ -95,20 +103,24 @@ class Censor:
         )
 
     def event(self, event: Event) -> LogItem:
-        actor, reason = event.actor, self._reason(event.reason)
+        actor, action, reason = event.actor, event.action, self.text(self._reason(event.reason))
         if actor.startswith("team "):
             actor = f"team {self._team(actor.removeprefix('team '))}"
-        if event.action == "withdraw" and event.entry_id in self._without_reason:
+        elif actor != SCORER and reason and self._hides(event.entry_id, "decisions", event.at):
             reason = REMOVED
-        elif event.action == "reissue key":
-            reason = self._team(reason)
-        return LogItem(
-            at=event.at,
-            actor=actor,
-            action=event.action,
-            status=event.status,
-            reason=self.text(reason),
-        )
+        if action == "withdraw" and event.entry_id in self._without_reason:
+            reason = REMOVED
+        elif action == "reply":  # It is not public, so it may quote the corpus at any length.
+            reason = REMOVED if self._hides(event.entry_id, "replies", event.at) else event.reason
+        elif action == "reissue key":
+            reason = self._team(event.reason)
+        return LogItem(at=event.at, actor=actor, action=action, status=event.status, reason=reason)
+
+    def hides_lines(self, entry_id: str) -> bool:
+        return (entry_id, "lines") in self._hidden_until
+
+    def _hides(self, entry_id: str | None, field: str, written_at: datetime) -> bool:
+        return written_at < self._hidden_until.get((entry_id, field), written_at)
 
     def _team(self, name: str) -> str:
         return self.text(self._teams.get(name, name))

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from leaderboard.standings.records import Details
 from scoring.errors import InputError
 from scoring.text.typography import is_invisible
 
@@ -19,16 +18,6 @@ KEY_PATTERN = re.compile(r"gec_(?:team|maintainer)_[0-9a-f]{40}|hf_[A-Za-z0-9]{3
 
 # These reorder the text around them, and so could make one name read as another.
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
-
-
-def some_details(**fields: Any) -> Details:
-    """Details that give only these fields, and perhaps no name: what an edit needs."""
-    values: dict[str, Any] = {"name": "", **fields}
-    return Details.model_construct(set(fields), **values)
-
-
-def clean_details(details: Details) -> Details:
-    return Details(**clean_fields(details.model_dump()))
 
 
 def clean_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Refusals that the HTTP API tells apart. Any other InputError is a plain bad request."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
 from scoring.errors import InputError
 
@@ -42,3 +44,10 @@ class BusyError(QuotaError):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(f"{message} Try again in {seconds} s.")
         self.seconds = seconds
+
+
+def describe_problems(problems: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's errors, each after the name of its field."""
+    return " ".join(
+        f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}." for each in problems
+    )

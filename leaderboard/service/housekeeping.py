@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.service import leases, lifecycle, quotas
+from leaderboard.service import leases, lifecycle, quotas, repeats
 from leaderboard.service.core import Service
 from leaderboard.store import queue, status
 from leaderboard.store.tables import WAITING, Entry, Event, Job, now
@@ -14,6 +14,7 @@ _MAX_RECOVERIES = 3
 def tidy(service: Service) -> None:
     with service.store.write() as session:
         quotas.forget_old_addresses(session)
+        repeats.forget_old_requests(session)
         for entry in stranded_entries(service, session):
             _recover(session, entry)
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from sqlalchemy.orm import Session
 
 from leaderboard.config.settings import Settings
-from leaderboard.screening import Finding, finds_a_combination
-from leaderboard.service.access import Identity, require, require_unblocked
+from leaderboard.screening.rule import Finding, finds_a_combination
+from leaderboard.service.access import Identity, Role, require_role, require_unblocked
 from leaderboard.service.core import find_entry
 from leaderboard.service.errors import ConflictError, NotAllowedError
 from leaderboard.store.log import SCORER, last_logged, record
 from leaderboard.store.tables import LIVE, ON_BOARD, WAITING, Decision, Entry, State, now
 from scoring.errors import InputError
 
-Role = Literal["team", "maintainer", "scorer"]
 _ANY: tuple[State, ...] = get_args(State)
 _REVIEWED: tuple[State, ...] = (*ON_BOARD, "rejected")
 
@@ -38,7 +37,6 @@ def _queue_deadline(settings: Settings) -> timedelta:
 
 
 TRANSITIONS: dict[str, Transition] = {
-    "submit": Transition((), ("team", "maintainer"), ("queued",)),
     "start": Transition(("queued",), ("scorer",), ("scoring",)),
     "requeue": Transition(("scoring",), ("scorer",), ("queued",), _lease),
     "recover": Transition(WAITING, ("scorer",), ("queued",), _queue_deadline),
@@ -65,8 +63,6 @@ STATE_AFTER: dict[Decision, State] = {"accept": "listed", "reject": "rejected", 
 DECISIONS = (*STATE_AFTER, "reverse")
 ANSWERS = (*DECISIONS, "uphold", "lineage")
 """After any of these, a maintainer has seen the team's replies."""
-
-_ROLE_NAMES = {"team": "the entry's team", "maintainer": "a maintainer", "scorer": "the scorer"}
 
 
 def move(
@@ -115,6 +111,10 @@ def possible_actions(session: Session, who: Identity, entry: Entry) -> list[str]
     return list(filter(is_possible, TRANSITIONS))
 
 
+def who_may(action: str) -> tuple[Role, ...]:
+    return TRANSITIONS[action].who
+
+
 def deadline(action: str, settings: Settings) -> timedelta:
     limit = TRANSITIONS[action].deadline
     return limit(settings) if limit else timedelta.max
@@ -139,9 +139,7 @@ def is_taken_down(session: Session, entry: Entry) -> bool:
 
 
 def _require_role(session: Session, who: Identity, entry: Entry, action: str) -> None:
-    roles = TRANSITIONS[action].who
-    holds = {"team": who.acts_for(entry.team_id), "maintainer": who.is_maintainer}
-    require(who, any(map(holds.get, roles)), " or ".join(_ROLE_NAMES[role] for role in roles))
+    require_role(who, who_may(action), is_member=who.acts_for(entry.team_id))
     if entry.kind != "submission":
         raise InputError(f"{entry.name!r} comes with the board and can't be changed.")
     require_unblocked(session, who)

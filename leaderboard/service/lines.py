@@ -6,7 +6,7 @@ The public's lines depend on the entries alone, so that no argument of a request
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from leaderboard.service.access import Identity, require
 from leaderboard.service.core import Service, find_entry
@@ -20,11 +20,22 @@ from leaderboard.store.tables import ON_BOARD
 from scoring.errors import InputError
 from scoring.ranking.credit import GUARDED, uncredited_lines
 from scoring.scorer import Scores
+from scoring.text.retokenising import retokenise
 
 UNCREDITED = "uncredited"
 """In place of a rule's id: the lines that earned no credit because they change the meaning."""
 MAX_PAGE_LINES = 500
 PUBLIC_LINES = 20
+
+_NOT_PUBLIC = (
+    "The corpus's licence doesn't let the board publish its sentences, and a correction is mostly "
+    "the same words. An entry's team and the maintainers see its lines when they are signed in."
+)
+_NOT_CLOSE = (
+    "The corpus's licence lets the board show you only text that you brought. So a source line is "
+    "left out where your line shares under two thirds of its words, as is a long passage of "
+    "another output. Look the line up by its number in your own copy of the source."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,8 @@ class LoadedEntry:
     """By rule, all the lines of its finding, counted from 0."""
     is_overseen: bool
     """Whether the caller is of its team or a maintainer."""
+    hidden_because: str
+    """Why the caller gets none of the entry's own words, whatever the licence allows."""
 
     @property
     def is_visible(self) -> bool:
@@ -84,7 +97,7 @@ def entry_lines(
     """
     entry = load_entry(service, who, entry_id)
     if not entry.is_visible:
-        return Excerpt(lines=[], total=0, is_limited=True)
+        return Excerpt(lines=[], total=0, is_limited=True, withheld=entry.hidden_because)
     if finding:
         order = entry.cited.get(finding, [])
     else:
@@ -104,8 +117,13 @@ def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
         cited = {x["rule"]: [number - 1 for number in x["lines"]] for x in entry.findings}
         if GUARDED in scores:
             cited[UNCREDITED] = uncredited_lines(scores[GUARDED])
-        text = Hypotheses(service.benchmark.source, contents.load_lines(session, entry.id))
-        return LoadedEntry(row, text, scores, cited, who.oversees(entry))
+        text = _as_credited(tuple(service.benchmark.source), contents.load_lines(session, entry.id))
+        why = ""
+        if service.censor(session).hides_lines(entry.id) and not who.acts_for(entry.team_id):
+            why = "A maintainer has removed the words of this entry's lines."
+        elif entry.status not in ON_BOARD and not who.oversees(entry):
+            why = f"The words of a {entry.status} entry are for its team and the maintainers."
+        return LoadedEntry(row, text, scores, cited, who.oversees(entry), why)
 
 
 def excerpt(
@@ -126,18 +144,23 @@ def excerpt(
         with_words = order[:PUBLIC_LINES] + [i for i in order[PUBLIC_LINES:] if i in sample]
         picked = order if limit is None else with_words
     worded = set(with_words)
+    hidden = next((x.hidden_because for x in entries if x.hidden_because), "")
 
     def show(i: int) -> ShownLine:
         is_brought = may_page and (who.is_maintainer or any(x.text.is_close(i) for x in own))
         shows_source = is_brought or i in sample
         shows = [
-            (may_page and x.is_overseen)
-            or (shows_source and (x.row.kind == "baseline" or x.text.adds_no_passage(i)))
+            not x.hidden_because
+            and (
+                (may_page and x.is_overseen)
+                or (shows_source and (x.row.kind == "baseline" or x.text.adds_no_passage(i)))
+            )
             for x in entries
         ]
         pairs = list(zip(entries, shows, strict=True))
         # Or a team could page through a baseline's edits beside lines of its own that are junk.
         tells_changes = i in worded and (is_brought or not may_page)
+        is_whole = shows_source and all(shows)
         return ShownLine(
             number=i + 1,
             source=service.benchmark.source[i] if shows_source else "",
@@ -145,13 +168,24 @@ def excerpt(
             hypotheses=[x.text.lines[i] if shown else "" for x, shown in pairs],
             shows_hypotheses=shows,
             changes=[
-                x.text.changes(i) if tells_changes and not (shows_source and shown) else []
+                x.text.changes(i)
+                if tells_changes and not (x.hidden_because or (shows_source and shown))
+                else []
                 for x, shown in pairs
             ],
             scores=[entry.scores_of_line(i) for entry in entries],
+            withheld="" if is_whole else hidden or (_NOT_CLOSE if may_page else _NOT_PUBLIC),
         )
 
-    return Excerpt(lines=list(map(show, picked)), total=len(order), is_limited=not may_page)
+    lines = list(map(show, picked))
+    withheld = next((line.withheld for line in lines if line.withheld), "")
+    return Excerpt(lines=lines, total=len(order), is_limited=not may_page, withheld=withheld)
+
+
+@lru_cache(maxsize=8)
+def _as_credited(source: tuple[str, ...], stored: tuple[str, ...]) -> Hypotheses:
+    """The lines that the guarded score and screening read, with slips of spacing mended."""
+    return Hypotheses(source, retokenise(source, stored).uniform)
 
 
 def _page(offset: int, limit: int | None) -> slice:

@@ -1,77 +1,75 @@
 """Maintainers' tokens: the one that the board starts with, and one for each named maintainer."""
 
-import secrets
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.service.access import (
-    MAINTAINER,
-    OPERATOR,
-    Identity,
-    hash_secret,
-    on_space,
-    require_maintainer,
-)
+from leaderboard.service import repeats
+from leaderboard.service.access import OPERATOR, hash_secret, on_space
+from leaderboard.service.calls import Call
 from leaderboard.service.core import Service
 from leaderboard.service.details import clean_name, fold_name
 from leaderboard.service.errors import ConflictError, NotFoundError
 from leaderboard.service.names import lookalike
-from leaderboard.service.records import Maintainer
-from leaderboard.store.log import record
+from leaderboard.service.records import LogItem, Maintainer
 from leaderboard.store.tables import Credential, Event
 from scoring.errors import InputError
+
+_Name = Annotated[str, Field(description="The maintainer's name in the log.")]
 
 
 def issue_first_token(service: Service) -> str | None:
     """The shared token, if this call made it. It can't be read back later."""
     if service.settings.maintainer_token or on_space():
         return None
-    with service.store.change() as session:
-        if session.get(Credential, MAINTAINER):
-            return None
-        record(session, None, OPERATOR.label, "issue token")
-        return _new_token(session, MAINTAINER)
+    with Call(service, OPERATOR) as call:
+        return None if call.session.get(Credential, "maintainer") else reissue_token(call)
 
 
-def reissue_token(service: Service, who: Identity) -> str:
-    """Replace a named maintainer's own token. For any other maintainer, the shared one."""
-    require_maintainer(who)
-    if service.settings.maintainer_token and not who.maintainer:
+def reissue_token(call: Call) -> str:
+    """Replace your own token if you have one, and else the shared one. The old one ends."""
+    who = call.who
+    if call.service.settings.maintainer_token and not who.maintainer:
         raise InputError("The token is set by GEC_MAINTAINER_TOKEN. Change it there and restart.")
-    with service.store.change() as session:
-        record(session, None, who.label, "issue token")
-        name = _find(session, who.maintainer).name if who.maintainer else MAINTAINER
-        return _new_token(session, name)
+    request = "reissue_token" if who.key else ""
+    if token := repeats.recall_key(call.session, who, request):
+        return token
+    call.log(None, "issue token")
+    holder = _find(call.session, who.maintainer).holder if who.maintainer else ""
+    return _issue(call, holder, request)
 
 
-def list_maintainers(service: Service, who: Identity) -> list[Maintainer]:
-    """Those with tokens of their own."""
-    require_maintainer(who)
+def list_maintainers(call: Call) -> list[Maintainer]:
+    """List the maintainers who have tokens of their own."""
     additions = select(Event.reason, func.max(Event.at)).where(Event.action == "add maintainer")
-    with service.store.read() as session:
-        added_at = dict(session.execute(additions.group_by(Event.reason)).all())
-        return [Maintainer(name=name, added_at=added_at[name]) for name in _named(session)]
+    added_at = dict(call.session.execute(additions.group_by(Event.reason)).all())
+    return [Maintainer(name=name, added_at=added_at[name]) for name in _named(call.session)]
 
 
-def add_maintainer(service: Service, who: Identity, name: str) -> str:
-    """The new maintainer's token. It can't be read back later."""
-    require_maintainer(who)
+def add_maintainer(call: Call, name: _Name) -> str:
+    """Make a token for a new maintainer."""
     name = clean_name(name, "maintainer's name")
-    with service.store.change() as session:
-        if taken := lookalike(name, *_named(session), *service.settings.maintainers):
-            raise ConflictError(f"There is a maintainer called {taken!r} already.")
-        record(session, None, who.label, "add maintainer", name)
-        return _new_token(session, f"{MAINTAINER} {name}")
+    if token := repeats.recall_key(call.session, call.who, request := f"add {name}"):
+        return token
+    if taken := lookalike(name, *_named(call.session), *call.service.settings.maintainers):
+        raise ConflictError(f"There is a maintainer called {taken!r} already.")
+    call.log(None, "add maintainer", name)
+    return _issue(call, name, request)
 
 
-def revoke_maintainer(service: Service, who: Identity, name: str) -> None:
-    """Their token stops working at once. Their decisions stand."""
-    require_maintainer(who)
-    with service.store.change() as session:
-        credential = _find(session, name)
-        session.delete(credential)
-        record(session, None, who.label, "revoke maintainer", credential.holder)
+def revoke_maintainer(call: Call, name: _Name) -> None:
+    """Stop a maintainer's token from working. Their decisions stand."""
+    credential = _find(call.session, name)
+    call.session.delete(credential)
+    call.log(None, "revoke maintainer", credential.holder)
+
+
+def maintainers_log(call: Call) -> list[LogItem]:
+    """List what was done about tokens, keys and teams."""
+    events = select(Event).where(Event.entry_id.is_(None)).order_by(Event.number)
+    return list(map(call.service.censor(call.session).event, call.session.scalars(events)))
 
 
 def _named(session: Session) -> dict[str, Credential]:
@@ -86,7 +84,8 @@ def _find(session: Session, name: str) -> Credential:
     raise NotFoundError(f"No maintainer with a token of their own is called {name[:100]!r}.")
 
 
-def _new_token(session: Session, credential_name: str) -> str:
-    token = f"gec_maintainer_{secrets.token_hex(20)}"
-    session.merge(Credential(name=credential_name, secret_hash=hash_secret(token)))
+def _issue(call: Call, holder: str, request: str) -> str:
+    token = repeats.new_key(call.session, call.who, "maintainer", request)
+    name = f"maintainer {holder}".strip()
+    call.session.merge(Credential(name=name, secret_hash=hash_secret(token)))
     return token

@@ -1,62 +1,59 @@
 """What maintainers do about a whole team."""
 
+from typing import Annotated
+
+from pydantic import Field
 from sqlalchemy import func, select
 
-from leaderboard.service.access import Identity, named_team, require_maintainer
-from leaderboard.service.core import Service
+from leaderboard.service.calls import Call
 from leaderboard.service.details import clean_name, clean_text, fold_name, required_text
 from leaderboard.service.errors import ConflictError
-from leaderboard.service.names import require_free_team_name
-from leaderboard.service.records import TeamInfo
-from leaderboard.store.log import record, record_removal
+from leaderboard.service.names import named_team, require_free_team_name
+from leaderboard.service.records import Reason, TeamInfo
+from leaderboard.store.log import record_removal
 from leaderboard.store.tables import Entry, Team
 
+_Team = Annotated[str, Field(description="The team's name.")]
+_NewName = Annotated[str, Field(description="Its new name.")]
 
-def list_teams(service: Service, who: Identity) -> list[TeamInfo]:
-    require_maintainer(who)
+
+def list_teams(call: Call) -> list[TeamInfo]:
+    """List the teams."""
     entries = select(func.count()).where(Entry.team_id == Team.id).scalar_subquery()
     query = select(Team.name, Team.blocked_reason, entries).order_by(Team.folded_name)
-    with service.store.read() as session:
-        return [
-            TeamInfo(name=name, is_blocked=why is not None, blocked_reason=why, entries=count)
-            for name, why, count in session.execute(query)
-        ]
+    return [
+        TeamInfo(name=name, is_blocked=why is not None, blocked_reason=why, entries=count)
+        for name, why, count in call.session.execute(query)
+    ]
 
 
-def rename_team(service: Service, who: Identity, team: str, new_name: str, reason: str) -> None:
-    """The old name is shown nowhere any more, and no other team can take it. The key stays."""
-    require_maintainer(who)
-    new_name, reason = clean_name(new_name, "new name"), required_text(reason, "reason")
-    with service.store.change() as session:
-        found = named_team(session, team)
-        if new_name == found.name:
-            raise ConflictError(f"The team is called {new_name!r} already.")
-        require_free_team_name(session, new_name, found)
-        record_removal(session, found, "name", new_name)
-        found.name, found.folded_name = new_name, fold_name(new_name)
-        summary = f"The team is now “{new_name}”; its earlier name was removed. {reason}"
-        entries = session.scalars(select(Entry).where(Entry.team_id == found.id)).all()
-        for entry in (None, *entries):
-            record(session, entry, who.label, "rename team", summary)
+def rename_team(call: Call, team: _Team, name: _NewName, reason: Reason) -> None:
+    """Rename a team, in old snapshots and the log too. No other team can take the old name."""
+    name, reason = clean_name(name, "new name"), required_text(reason, "reason")
+    found = named_team(call.session, team)
+    if name == found.name:
+        raise ConflictError(f"The team is called {name!r} already.")
+    require_free_team_name(call.session, name, found)
+    record_removal(call.session, found, "name", name)
+    found.name, found.folded_name = name, fold_name(name)
+    summary = f"The team is now “{name}”; its earlier name was removed. {reason}"
+    for entry in (None, *call.session.scalars(select(Entry).where(Entry.team == found))):
+        call.log(entry, "rename team", summary)
 
 
-def block_team(service: Service, who: Identity, team: str, reason: str) -> None:
-    """The team can still read, but can neither submit nor change anything. Its entries stay."""
-    require_maintainer(who)
-    _set_blocked(service, who, team, required_text(reason, "reason"), is_blocked=True)
+def block_team(call: Call, team: _Team, reason: Reason) -> None:
+    """Stop a team from submitting or changing anything. It can still read, and its entries stay."""
+    found = named_team(call.session, team)
+    if found.blocked_reason is not None:
+        raise ConflictError(f"The team {found.name!r} is blocked already.")
+    found.blocked_reason = required_text(reason, "reason")
+    call.log(None, "block team", f"“{found.name}”. {found.blocked_reason}")
 
 
-def unblock_team(service: Service, who: Identity, team: str, reason: str = "") -> None:
-    require_maintainer(who)
-    _set_blocked(service, who, team, clean_text(reason, "reason"), is_blocked=False)
-
-
-def _set_blocked(service: Service, who: Identity, team: str, reason: str, is_blocked: bool) -> None:
-    with service.store.change() as session:
-        found = named_team(session, team)
-        if is_blocked == (found.blocked_reason is not None):
-            state = "blocked already" if is_blocked else "not blocked"
-            raise ConflictError(f"The team {found.name!r} is {state}.")
-        found.blocked_reason = reason if is_blocked else None
-        action = "block team" if is_blocked else "unblock team"
-        record(session, None, who.label, action, f"“{found.name}”. {reason}".strip())
+def unblock_team(call: Call, team: _Team, reason: Reason = "") -> None:
+    """Lift a team's block."""
+    found = named_team(call.session, team)
+    if found.blocked_reason is None:
+        raise ConflictError(f"The team {found.name!r} is not blocked.")
+    found.blocked_reason = None
+    call.log(None, "unblock team", f"“{found.name}”. {clean_text(reason, 'reason')}".strip())

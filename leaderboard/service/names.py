@@ -7,11 +7,22 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.service.details import fold_name
+from leaderboard.service.errors import NotFoundError
 from leaderboard.store.tables import Entry, Removal, Team
 from scoring.errors import InputError
 
 _ROLES = ("baseline", "attack", "maintainer", "operator", "scorer", "admin", "moderator")
 _RESERVED = (*_ROLES, *(f"{role}s" for role in _ROLES), "administrator", "GEC Leaderboard")
+
+
+def find_team(session: Session, name: str) -> Team | None:
+    return session.scalar(select(Team).where(Team.folded_name == fold_name(name)))
+
+
+def named_team(session: Session, name: str) -> Team:
+    if team := find_team(session, name):
+        return team
+    raise NotFoundError(f"No team is called {name[:100]!r}.")
 
 
 def require_free_entry_name(session: Session, name: str) -> None:

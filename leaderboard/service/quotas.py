@@ -1,14 +1,13 @@
 """Limits over the last 24 hours. They are checked under the write lock, so no race beats them."""
 
-import ipaddress
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session
 
 from leaderboard.config.settings import Settings
-from leaderboard.service.access import Identity, hash_secret, require_unblocked
+from leaderboard.service.access import Identity
+from leaderboard.service.core import Service
 from leaderboard.service.errors import QuotaError
 from leaderboard.service.records import Quota
 from leaderboard.store.tables import WAITING, Entry, Event, Team, now
@@ -18,13 +17,17 @@ _DAY = timedelta(hours=24)
 _EDITS_PER_TEAM_PER_DAY = 100
 
 
+def get_quota(service: Service, who: Identity) -> Quota:
+    """For a caller with no team yet, the whole quota."""
+    with service.store.read() as session:
+        return submission_quota(session, service.settings, who.team_id)
+
+
 def submission_quota(session: Session, settings: Settings, team_id: str | None) -> Quota:
-    times = session.scalars(
-        select(Entry.submitted_at)
-        .where(Entry.team_id.is_not(None), Entry.team_id == team_id, Entry.status != "failed")
-        .where(Entry.submitted_at > now() - _DAY)
-    ).all()
-    return _quota(times, settings.submissions_per_team_per_day)
+    sent = select(Entry.submitted_at).where(
+        Entry.team_id == (team_id or ""), Entry.status != "failed"
+    )
+    return _quota(session, sent, settings.submissions_per_team_per_day)
 
 
 def require_submission_quota(session: Session, settings: Settings, team: Team) -> None:
@@ -40,13 +43,9 @@ def require_room_in_queue(session: Session, settings: Settings) -> None:
         )
 
 
-def require_new_team_quota(session: Session, settings: Settings, address: str) -> None:
-    times = session.scalars(
-        select(Team.founded_at).where(
-            Team.address_hash == hash_address(address), Team.founded_at > now() - _DAY
-        )
-    ).all()
-    quota = _quota(times, settings.new_teams_per_address_per_day)
+def require_new_team_quota(session: Session, settings: Settings, who: Identity) -> None:
+    founded = select(Team.founded_at).where(Team.address_hash == who.network)
+    quota = _quota(session, founded, settings.new_teams_per_address_per_day)
     _require(
         quota,
         f"Your network address has founded {quota.limit} teams in 24 hours. "
@@ -61,26 +60,15 @@ def forget_old_addresses(session: Session) -> None:
 
 
 def require_edit_quota(session: Session, who: Identity) -> None:
-    require_unblocked(session, who)
     if who.team_id and not who.is_maintainer:
-        times = session.scalars(
-            select(Event.at).where(Event.team_id == who.team_id, Event.at > now() - _DAY)
-        ).all()
-        quota = _quota(times, _EDITS_PER_TEAM_PER_DAY)
+        edits = select(Event.at).where(Event.team_id == who.team_id)
+        quota = _quota(session, edits, _EDITS_PER_TEAM_PER_DAY)
         _require(quota, f"Your team has made {quota.limit} edits in 24 hours.")
 
 
-def hash_address(address: str) -> str:
-    """One household has a whole IPv6 /64, so that counts as one address."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return hash_secret(address)
-    return hash_secret(str(parsed.ipv4_mapped or int(parsed) >> 64))
-
-
-def _quota(used: Sequence[datetime], limit: int) -> Quota:
-    counted = sorted(used)[-limit:]
+def _quota(session: Session, times: Select[datetime], limit: int) -> Quota:
+    recent = times.where(times.selected_columns[0] > now() - _DAY)
+    counted = sorted(session.scalars(recent))[-limit:]
     resets_at = counted[0] + _DAY if counted else None
     return Quota(limit=limit, left=limit - len(counted), resets_at=resets_at)
 

@@ -1,11 +1,29 @@
-"""What the service hands out, besides rows and snapshots."""
+"""What the service takes and hands out, besides rows and snapshots."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from leaderboard.standings.records import Details, Record, Row
 from leaderboard.store.tables import State
 from scoring.metrics.base import MetricInfo
+
+EntryId = Annotated[str, Field(description="The entry's id.")]
+Reason = Annotated[str, Field(description="Why. It is logged, and public.")]
+Version = Annotated[
+    int | None,
+    Field(description="The entry's version when you looked at it. Refused if that is outdated."),
+]
+Column = Annotated[
+    str | None, Field(description="The column or key of a table that holds the hypotheses.")
+]
+
+
+class Changes(Details):
+    """Only the fields that are given count."""
+
+    name: str = ""
 
 
 class Quota(Record):
@@ -15,7 +33,7 @@ class Quota(Record):
     """When one more submission becomes free. Null if none is used."""
 
 
-class _AboutARow(Record):
+class AboutARow(Record):
     row: Row
 
     def flat(self) -> dict[str, Any]:
@@ -23,16 +41,17 @@ class _AboutARow(Record):
         return self.row.model_dump(mode="json") | self.model_dump(mode="json", exclude={"row"})
 
 
-class Receipt(_AboutARow):
+class Receipt(AboutARow):
     is_new: bool
-    """False if the team had sent the same file before; `row` is then that first entry."""
+    """False if the team had sent the same file before; this is then that first entry."""
     just_sent: bool = False
     """Whether that first entry was made a moment ago, as by a double click."""
     notes: list[str]
+    """What intake changed or noticed, and what became of details that were sent again."""
     column: str | None = None
     """The column that the hypotheses were taken from, if the file has several."""
     team_key: str | None = None
-    """Given once, with a team's first submission."""
+    """Given with a team's first submission, and with its retry until the key is first used."""
     quota: Quota | None = None
 
 
@@ -58,7 +77,7 @@ class Maintainer(Record):
     added_at: datetime
 
 
-class QueueItem(_AboutARow):
+class QueueItem(AboutARow):
     version: int
     has_new_reply: bool
     """Whether the team has written since a maintainer last decided."""
@@ -111,6 +130,8 @@ class ShownLine(Record):
     """For each of those entries, a few short edits where the two texts can't both be shown."""
     scores: list[dict[str, float | None]]
     """For each of those entries, the line's score under the metrics that have one."""
+    withheld: str = ""
+    """Why the source or a hypothesis is not shown."""
 
 
 class Excerpt(Record):
@@ -119,6 +140,8 @@ class Excerpt(Record):
     """How many lines there are to page through."""
     is_limited: bool
     """The public's view: a fixed few lines, whatever page was asked for."""
+    withheld: str = ""
+    """Why some of the text is not shown, or why the caller gets no lines."""
 
 
 class MetricDifference(Record):

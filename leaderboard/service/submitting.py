@@ -1,38 +1,33 @@
 """From an upload to a queued entry."""
 
 import secrets
-from contextlib import nullcontext
+from contextlib import ExitStack
+from dataclasses import replace
 from datetime import timedelta
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.intake import Intake, read_hypotheses
-from leaderboard.screening import line_hashes
-from leaderboard.service import lifecycle, quotas
-from leaderboard.service.access import (
-    STRANGER,
-    Identity,
-    find_team,
-    hash_secret,
-    new_team_key,
-    on_space,
-    require_unblocked,
-)
-from leaderboard.service.checks import Charge
+from leaderboard.screening.evidence import line_hashes
+from leaderboard.service import editing, lifecycle, quotas, repeats
+from leaderboard.service.access import STRANGER, Identity, hash_secret, on_space
+from leaderboard.service.calls import Call
 from leaderboard.service.core import Service
-from leaderboard.service.details import clean_details, clean_name, fold_name
+from leaderboard.service.details import clean_fields, clean_name, fold_name
 from leaderboard.service.errors import NotAllowedError, NotSignedInError
-from leaderboard.service.names import require_free_entry_name, require_free_team_name
-from leaderboard.service.records import Receipt
-from leaderboard.service.rows import live_rows
+from leaderboard.service.names import find_team, require_free_entry_name, require_free_team_name
+from leaderboard.service.records import Column, Receipt
 from leaderboard.standings.records import Details
 from leaderboard.store import contents, queue
-from leaderboard.store.log import record
+from leaderboard.store.log import record, record_removal
 from leaderboard.store.tables import Entry, State, Team, now
 
 SENDABLE_AGAIN: tuple[State, ...] = ("withdrawn", "failed")
 _A_MOMENT = timedelta(minutes=2)
+_LOST_KEY = "a maintainer can replace a key that was lost or never arrived"
 
 
 def check_upload(
@@ -44,88 +39,55 @@ def check_upload(
     who: Identity = STRANGER,
 ) -> Intake:
     """What intake makes of a file. Stores nothing."""
-    return _read(service, who, content, filename, column)[0]
+    with ExitStack() as bill:
+        return _read(service, who, content, filename, column, bill)
 
 
 def submit(
-    service: Service,
-    who: Identity,
-    content: bytes,
+    call: Call,
+    file: bytes,
     details: Details,
-    *,
-    team: str | None = None,
+    team: Annotated[str | None, Field(description="Needed unless a team key is sent.")] = None,
     filename: str = "",
-    column: str | None = None,
+    column: Column = None,
 ) -> Receipt:
-    """Queue an entry for `team`, founding the team if it is new.
+    """Queue an entry. A new team needs no key, and gets one in the answer.
 
-    `team` defaults to the caller's own. Only the operator's entries may have none.
+    The same file again gives its first entry. Under the same name, it corrects that one's details.
     """
-    details = clean_details(details)
-    team_name = _team_name(who, team)
-    intake, charge = _read(service, who, content, filename, column)
-    hashes = line_hashes(intake.lines)
-    with service.store.change() as session:
-        require_unblocked(session, who)
+    details = Details(**clean_fields(details.model_dump(exclude_unset=True)))
+    team_name = _team_name(call.who, team)
+    with ExitStack() as bill:
+        intake = _read(call.service, call.who, file, filename, column, bill)
+        session, notes = call.session, list(intake.notes)
         owner = find_team(session, team_name) if team_name else None
+        request = f"found {[fold_name(team_name or ''), details.name, filename, intake.digest]}"
+        key = repeats.recall_key(session, call.who, request)
+        if key and owner:
+            call.who = replace(call.who, team_id=owner.id, team=owner.name)
         earlier = [] if team_name and not owner else same_file(session, owner, intake.digest)
-        # Before the key is asked for, so that a request whose answer was lost can be repeated.
-        if first := next((e for e in earlier if e.status not in SENDABLE_AGAIN), None):
-            just_sent = first.name == details.name and now() - first.submitted_at < _A_MOMENT
-            receipt = _receipt(service, session, who, first, intake)
-            return receipt.model_copy(update={"is_new": False, "just_sent": just_sent})
-        service.store.require_space()
-        quotas.forget_old_addresses(session)
-        key = None
-        if owner:
-            _require_member(who, owner)
-            quotas.require_submission_quota(session, service.settings, owner)
+        if first := next((x for x in earlier if x.status not in SENDABLE_AGAIN), None):
+            notes += _take_again(call, first, details)
+        elif owner:
+            _require_member(call.who, owner)
+            quotas.require_submission_quota(session, call.service.settings, owner)
         elif team_name:
-            key = new_team_key()
-            owner = _found_team(service, session, who, team_name, key)
-        quotas.require_room_in_queue(session, service.settings)
-        require_free_entry_name(session, details.name)
-        entry = _new_entry(details, owner, intake)
-        if earlier:
-            _carry_decisions_over(session, who, earlier[-1], entry)
-        session.add(entry)
-        session.flush()
-        contents.save_lines(session, entry.id, intake.lines, hashes)
-        queue.enqueue(session, entry)
-        actor = f"team {owner.name}" if owner and not who.is_operator else who.label
-        record(session, entry, actor, "submit")
-        receipt = _receipt(service, session, who, entry, intake, key)
-    if charge:
-        service.checks.refund(charge)  # The daily quota has counted it.
-    return receipt
-
-
-def _read(
-    service: Service, who: Identity, content: bytes, filename: str, column: str | None
-) -> tuple[Intake, Charge | None]:
-    source, sender = service.benchmark.source, who.hub_id or quotas.hash_address(who.address)
-    with nullcontext() if who.is_maintainer else service.checks.turn(sender) as charge:
-        return read_hypotheses(content, source, filename=filename, column=column), charge
-
-
-def _carry_decisions_over(session: Session, who: Identity, earlier: Entry, entry: Entry) -> None:
-    """Sending a file again undoes nothing that a maintainer did about it."""
-    if lifecycle.is_taken_down(session, earlier) and not who.is_maintainer:
-        raise NotAllowedError(
-            f"A maintainer has withdrawn this file (entry {earlier.id}), so it can't be sent again."
-        )
-    entry.decision = "flag" if earlier.decision == "flag" else None
-    entry.lineage_decision = earlier.lineage_decision
-
-
-def _team_name(who: Identity, team: str | None) -> str | None:
-    name = (team or "").strip() or who.team or who.hub_user
-    if name is None and who.is_operator:
-        return None
-    name = clean_name(name or "", "team name")
-    if who.team and fold_name(name) != fold_name(who.team):
-        raise NotAllowedError(f"You are signed in for the team {who.team!r}, not {name!r}.")
-    return name
+            owner, key = _found_team(call, team_name, request, intake.digest)
+        if not (entry := first):
+            entry = _enter(call, details, owner, intake, earlier)
+            bill.pop_all()
+    quota = quotas.submission_quota(session, call.service.settings, entry.team_id)
+    return Receipt(
+        row=call.row(entry),
+        is_new=not first,
+        just_sent=bool(first)
+        and entry.name == details.name
+        and now() - entry.submitted_at < _A_MOMENT,
+        notes=notes,
+        column=intake.column,
+        team_key=key,
+        quota=quota if owner and (key or call.who.acts_for(owner.id)) else None,
+    )
 
 
 def same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
@@ -135,41 +97,96 @@ def same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
     return list(session.scalars(query.order_by(Entry.submitted_at)))
 
 
+def _read(
+    service: Service, who: Identity, file: bytes, filename: str, column: str | None, bill: ExitStack
+) -> Intake:
+    """The file counts as one of the minute's checks when `bill` is closed."""
+    with ExitStack() as turn:
+        if not who.is_maintainer:
+            turn.enter_context(service.checks.turn(sender := who.hub_id or who.network))
+            bill.callback(service.checks.count, sender)
+        return read_hypotheses(file, service.benchmark.source, filename=filename, column=column)
+
+
+def _team_name(who: Identity, team: str | None) -> str | None:
+    """Only the operator's entries may have no team."""
+    name = (team or "").strip() or who.team or who.hub_user
+    if name is None and who.is_operator:
+        return None
+    name = clean_name(name or "", "team name")
+    if who.team and fold_name(name) != fold_name(who.team):
+        raise NotAllowedError(f"You are signed in for the team {who.team!r}, not {name!r}.")
+    return name
+
+
+def _take_again(call: Call, first: Entry, details: Details) -> list[str]:
+    """Save what the team has corrected, and say what became of each detail that differs."""
+    differing = editing.differences(first, details)
+    stated = {field: value for field, value in differing.items() if value not in ("", None)}
+    corrected = {} if "name" in differing else stated
+    if first.team and not call.who.acts_for(first.team_id):
+        if corrected:
+            _require_member(call.who, first.team)
+        return [f"The team has sent this file before, and was given its key then; {_LOST_KEY}."]
+    newer = editing.edited_fields(call.session, first, ("edit",))
+    newer |= editing.locked_fields(call.session, first)
+    corrected = {field: value for field, value in corrected.items() if field not in newer}
+    editing.save(call, first, corrected, "correct")
+    notes = [f"The entry now has the {', '.join(corrected)} that you sent."] if corrected else []
+    if kept := [field for field in differing if field not in corrected]:
+        notes.append(f"The entry keeps its earlier {', '.join(kept)}. To change that, edit it.")
+    return notes
+
+
 def _require_member(who: Identity, team: Team) -> None:
     if not who.acts_for(team.id):
         raise NotAllowedError(
             f"The team {team.name!r} exists already. If it is yours, give its team key; "
-            "a maintainer can replace a key that was lost or never arrived. If it is not, choose "
-            "another team name."
+            f"{_LOST_KEY}. If it is not, choose another team name."
         )
 
 
-def _found_team(service: Service, session: Session, who: Identity, name: str, key: str) -> Team:
-    if who.hub_user:
-        if session.scalar(select(Team).where(Team.hub_id == who.hub_id)):
-            raise NotAllowedError(f"{who.hub_user} has a team already. Submit for that one.")
-    elif not who.is_maintainer:
+def _found_team(call: Call, name: str, request: str, digest: str) -> tuple[Team, str]:
+    session, who = call.session, call.who
+    is_anonymous = not (who.hub_user or who.is_maintainer)
+    if who.hub_user and session.scalar(select(Team).where(Team.hub_id == who.hub_id)):
+        raise NotAllowedError(f"{who.hub_user} has a team already. Submit for that one.")
+    if is_anonymous:
         if on_space():
             raise NotSignedInError("Sign in with Hugging Face to found a team.")
-        quotas.require_new_team_quota(session, service.settings, who.address)
+        quotas.require_new_team_quota(session, call.service.settings, who)
+        # A file that others have too doesn't tell its sender from a neighbour at the same address.
+        if not who.has_secret and session.scalar(select(Entry.id).where(Entry.digest == digest)):
+            request = ""
     require_free_team_name(session, name)
+    key = repeats.new_key(session, who, "team", request)
     team = Team(
         id=secrets.token_hex(6),
         name=name,
         folded_name=fold_name(name),
         key_hash=hash_secret(key),
         hub_id=who.hub_id,
-        address_hash=None
-        if who.is_maintainer or who.hub_user
-        else quotas.hash_address(who.address),
+        address_hash=who.network if is_anonymous else None,
         founded_at=now(),
     )
     session.add(team)
-    return team
+    return team, key
 
 
-def _new_entry(details: Details, team: Team | None, intake: Intake) -> Entry:
-    return Entry(
+def _enter(
+    call: Call, details: Details, team: Team | None, intake: Intake, earlier: list[Entry]
+) -> Entry:
+    session, who = call.session, call.who
+    call.service.store.require_space()
+    quotas.require_room_in_queue(session, call.service.settings)
+    require_free_entry_name(session, details.name)
+    # Sending a file again undoes nothing that a maintainer did about it.
+    last = earlier[-1] if earlier else None
+    if last and lifecycle.is_taken_down(session, last) and not who.is_maintainer:
+        raise NotAllowedError(
+            f"A maintainer has withdrawn this file (entry {last.id}), so it can't be sent again."
+        )
+    entry = Entry(
         **details.model_dump(),
         id=secrets.token_hex(6),
         kind="submission",
@@ -177,27 +194,17 @@ def _new_entry(details: Details, team: Team | None, intake: Intake) -> Entry:
         submitted_at=now(),
         digest=intake.digest,
         notes=list(intake.notes),
-        status=lifecycle.TRANSITIONS["submit"].after[0],
+        status="queued",
         status_since=now(),
+        decision="flag" if last and last.decision == "flag" else None,
+        lineage_decision=last and last.lineage_decision,
     )
-
-
-def _receipt(
-    service: Service,
-    session: Session,
-    who: Identity,
-    entry: Entry,
-    intake: Intake,
-    key: str | None = None,
-) -> Receipt:
-    has_quota = entry.team_id and (key or who.acts_for(entry.team_id))
-    quota = quotas.submission_quota(session, service.settings, entry.team_id) if has_quota else None
-    [row] = live_rows(service, session, [entry])
-    return Receipt(
-        row=row,
-        is_new=True,
-        notes=list(intake.notes),
-        column=intake.column,
-        team_key=key,
-        quota=quota,
-    )
+    session.add(entry)
+    session.flush()
+    if last and call.service.censor(session).hides_lines(last.id):
+        record_removal(session, entry, "lines", now().isoformat())
+    contents.save_lines(session, entry.id, intake.lines, line_hashes(intake.uniform))
+    queue.enqueue(session, entry)
+    actor = f"team {team.name}" if team and not who.is_operator else who.label
+    record(session, entry, actor, "submit")
+    return entry

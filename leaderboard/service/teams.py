@@ -1,106 +1,94 @@
 """What a team can do with its entries and its key. Maintainers may do some of it too."""
 
-from collections.abc import Collection
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from leaderboard.service import lifecycle, quotas
-from leaderboard.service.access import Identity, hash_secret, named_team, new_team_key, require
-from leaderboard.service.core import Service, find_entry
+from leaderboard.service import lifecycle, quotas, repeats
+from leaderboard.service.access import EITHER, hash_secret, require, require_role
+from leaderboard.service.calls import Call
+from leaderboard.service.core import find_entry
 from leaderboard.service.details import clean_text, fold_name, required_text
 from leaderboard.service.errors import ConflictError
-from leaderboard.service.records import Quota, TeamPage
-from leaderboard.service.rows import get_row, live_rows
+from leaderboard.service.names import named_team
+from leaderboard.service.records import EntryId, Reason, TeamPage, Version
+from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Row
 from leaderboard.store import queue
-from leaderboard.store.log import record
 from leaderboard.store.tables import Entry, Team
 from scoring.errors import InputError
 
-
-def get_quota(service: Service, who: Identity) -> Quota:
-    """For a caller with no team yet, the whole quota."""
-    with service.store.read() as session:
-        return quotas.submission_quota(session, service.settings, who.team_id)
-
-
-def team_page(service: Service, who: Identity) -> TeamPage:
-    """The caller's entries, newest first."""
-    require(who, who.team_id is not None, "a team that has submitted")
-    with service.store.read() as session:
-        entries = _entries_of(session, who)
-        return TeamPage(
-            name=who.team or "",
-            rows=live_rows(service, session, entries),
-            chosen=[entry.id for entry in entries if entry.chosen and entry.status == "listed"],
-            quota=quotas.submission_quota(session, service.settings, who.team_id),
-            blocked_reason=session.get_one(Team, who.team_id).blocked_reason,
-        )
+_Was = Annotated[
+    list[str] | None, Field(description="The `chosen` ids that you saw. Refused if they changed.")
+]
+_Team = Annotated[str | None, Field(description="The team's name, unless it is your own.")]
 
 
-def withdraw(
-    service: Service, who: Identity, entry_id: str, reason: str = "", *, version: int | None = None
-) -> Row:
-    """After a maintainer's withdrawal, the team can neither edit the entry nor send it again."""
-    with service.store.change() as session:
-        entry = find_entry(session, entry_id)
-        is_repeated = entry.status == "withdrawn" and who.oversees(entry)
-        if not is_repeated:
-            lifecycle.entry_for(session, who, entry_id, "withdraw", version)
-            reason = clean_text(reason, "reason") or f"Withdrawn by {who.label}."
-            queue.dequeue(session, entry)
-            lifecycle.move(session, entry, "withdrawn", "withdraw", reason, actor=who.label)
-    return get_row(service, entry_id)
+def team_page(call: Call) -> TeamPage:
+    """List your team's entries, newest first, and what is left of its quota."""
+    team, entries = call.session.get_one(Team, call.who.team_id), _own_entries(call)
+    return TeamPage(
+        name=team.name,
+        rows=live_rows(call.service, call.session, entries),
+        chosen=[entry.id for entry in entries if entry.chosen and entry.status == "listed"],
+        quota=quotas.submission_quota(call.session, call.service.settings, team.id),
+        blocked_reason=team.blocked_reason,
+    )
 
 
-def choose_ranked(service: Service, who: Identity, entry_ids: Collection[str]) -> TeamPage:
-    """Rank these of the team's listed entries and no others. With none, its newest are ranked."""
-    require(who, who.team_id is not None, "a team that has submitted")
-    limit = service.settings.ranked_entries_per_team
-    if len(set(entry_ids)) > limit:
+def withdraw(call: Call, entry_id: EntryId, reason: Reason = "", version: Version = None) -> Row:
+    """Take an entry off the board for good. If a maintainer does, its file can't be sent again."""
+    entry, who = find_entry(call.session, entry_id), call.who
+    if not (entry.status == "withdrawn" and who.oversees(entry)):
+        lifecycle.entry_for(call.session, who, entry_id, "withdraw", version)
+        reason = clean_text(reason, "reason") or f"Withdrawn by {who.label}."
+        queue.dequeue(call.session, entry)
+        lifecycle.move(call.session, entry, "withdrawn", "withdraw", reason, actor=who.label)
+    return call.row(entry)
+
+
+def choose_ranked(call: Call, ids: list[str], was: _Was = None) -> TeamPage:
+    """Rank these of your team's listed entries and no others. With none, its newest are ranked."""
+    limit = call.service.settings.ranked_entries_per_team
+    if len(set(ids)) > limit:
         raise InputError(f"A team has at most {limit} ranked entries.")
-    with service.store.change() as session:
-        quotas.require_edit_quota(session, who)
-        for entry_id in entry_ids:
-            entry = find_entry(session, entry_id)
-            require(who, entry.team_id == who.team_id, "the entry's team")
-            if entry.status != "listed":
-                raise ConflictError(f"{entry.name!r} is {entry.status}, so it can't be ranked.")
-        for entry in _entries_of(session, who):
-            if entry.chosen != (entry.id in entry_ids):
-                entry.chosen = not entry.chosen
-                action = "choose" if entry.chosen else "unchoose"
-                record(session, entry, who.label, action, team_id=who.team_id)
-    return team_page(service, who)
+    if was is not None and set(was) != set(team_page(call).chosen):
+        raise ConflictError("A teammate has just changed the choice. Look again.")
+    for entry_id in set(ids):
+        entry = find_entry(call.session, entry_id)
+        require(call.who, entry.team_id == call.who.team_id, "the entry's team")
+        if entry.status != "listed":
+            raise ConflictError(f"{entry.name!r} is {entry.status}, so it can't be ranked.")
+    for entry in _own_entries(call):
+        if entry.chosen != (entry.id in ids):
+            entry.chosen = not entry.chosen
+            call.log(entry, "choose" if entry.chosen else "unchoose")
+    return team_page(call)
 
 
-def reply(service: Service, who: Identity, entry_id: str, text: str) -> Row:
+def reply(call: Call, entry_id: EntryId, text: str, version: Version = None) -> Row:
     """Answer a flag, a rejection or a lineage. Only the team and the maintainers can read it."""
-    with service.store.change() as session:
-        entry = lifecycle.entry_for(session, who, entry_id, "reply")
-        quotas.require_edit_quota(session, who)
-        entry.version += 1  # So that no decision is made without having seen the reply.
-        record(
-            session, entry, who.label, "reply", required_text(text, "reply"), team_id=who.team_id
-        )
-    return get_row(service, entry_id)
+    entry = lifecycle.entry_for(call.session, call.who, entry_id, "reply", version)
+    entry.version += 1  # So that no decision is made without having seen the reply.
+    call.log(entry, "reply", required_text(text, "reply"))
+    return call.row(entry)
 
 
-def reissue_team_key(service: Service, who: Identity, team: str | None = None) -> str:
-    """A new key for the caller's team; a maintainer names the team. The old key stops working."""
-    name = team or who.team or ""
-    is_own = who.team is not None and fold_name(name) == fold_name(who.team)
-    require(who, is_own or who.is_maintainer, "the team or a maintainer")
-    with service.store.change() as session:
-        found = named_team(session, name)
-        quotas.require_edit_quota(session, who)
-        key = new_team_key()
+def reissue_team_key(call: Call, team: _Team = None) -> str:
+    """Make a new key for a team. Its old key stops working."""
+    who, name = call.who, team or call.who.team or ""
+    require_role(who, EITHER, is_member=fold_name(name) == fold_name(who.team or ""))
+    found = named_team(call.session, name)
+    # Whoever keeps their own way in can simply ask again, and must get a new key each time.
+    request = "reissue_team_key" if who.key and found.id == who.team_id else ""
+    if not (key := repeats.recall_key(call.session, who, request)):
+        key = repeats.new_key(call.session, who, "team", request)
         found.key_hash = hash_secret(key)
-        record(session, None, who.label, "reissue key", found.name, team_id=who.team_id)
+        call.log(None, "reissue key", found.name)
     return key
 
 
-def _entries_of(session: Session, who: Identity) -> list[Entry]:
-    query = select(Entry).where(Entry.team_id == who.team_id).order_by(Entry.submitted_at.desc())
-    return list(session.scalars(query))
+def _own_entries(call: Call) -> list[Entry]:
+    query = select(Entry).where(Entry.team_id == call.who.team_id)
+    return list(call.session.scalars(query.order_by(Entry.submitted_at.desc())))

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from leaderboard.intake import MAX_UPLOAD_BYTES
 from leaderboard.service import Service
 from leaderboard.web import pages
-from leaderboard.web.api import API_PREFIX, entries, health, standings, teams
+from leaderboard.web.api import API_PREFIX, acting, reading
 from leaderboard.web.first_paint import FirstPaint
 from leaderboard.web.guards import add_guards, refuse_remote_files
 from leaderboard.web.refusals import add_refusal_handlers
@@ -35,8 +35,8 @@ def create_app(service: Service) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    app.include_router(health.router)
-    for router in (standings.router, entries.router, teams.router):
+    app.include_router(reading.monitoring)
+    for router in (reading.router, acting.router):
         app.include_router(router, prefix=API_PREFIX)
     app.include_router(pages.router, include_in_schema=False)
     app.mount("/site", StaticFiles(directory=_STATIC))

@@ -1,5 +1,6 @@
 """What holds for every request, whichever route it is for."""
 
+import secrets
 from contextlib import suppress
 from typing import Any
 
@@ -11,8 +12,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from leaderboard.intake import MAX_UPLOAD_BYTES
-from leaderboard.web.uploads import Uploads
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
+from leaderboard.service.access import on_space
+from leaderboard.web.uploads import SENDER_COOKIE, Uploads
 
 _FORM_OVERHEAD_BYTES = 100_000
 _MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FORM_OVERHEAD_BYTES
@@ -61,10 +63,18 @@ class _Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if scope["path"] == "/" and SENDER_COOKIE not in Request(scope).cookies:
+                    MutableHeaders(scope=message).append("Set-Cookie", _new_cookie())
             await send(message)
 
         refusal = _refusal(scope) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send_with_headers)
+
+
+def _new_cookie() -> str:
+    """It signs nobody in. It only tells a browser's own uploads and retries from others'."""
+    site = "None; Secure; Partitioned" if on_space() else "Lax"  # A Space is shown in a frame.
+    return f"{SENDER_COOKIE}={secrets.token_hex(20)}; Path=/; HttpOnly; SameSite={site}"
 
 
 def _gradio_route(scope: Scope) -> str:

@@ -7,7 +7,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from leaderboard.intake import ColumnError
-from leaderboard.service import BusyError, NotSignedInError, QuotaError, RefusalError
+from leaderboard.service.errors import (
+    BusyError,
+    NotSignedInError,
+    QuotaError,
+    RefusalError,
+    describe_problems,
+)
 from leaderboard.web.api import API_PREFIX
 from leaderboard.web.pages import html_page
 from scoring.errors import GecError, InputError
@@ -34,15 +40,11 @@ def _refuse(request: Request, error: GecError) -> Response:
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
-    problems = (
-        f"{'.'.join(map(str, problem['loc'][1:] or problem['loc']))}: {problem['msg']}."
-        for problem in error.errors()
-    )
-    return _answer(request, 422, " ".join(problems))
+    return _answer(request, 422, describe_problems(error.errors()))
 
 
 def _answer(request: Request, status: int, reason: str, **more: object) -> Response:
-    if request.scope["path"].startswith(API_PREFIX):
+    if request.scope["path"].startswith((API_PREFIX, "/tabs/")):
         return JSONResponse({"detail": reason} | more, status)
     response = html_page(request, "pages/refusal.html", title="Nothing to show", reason=reason)
     response.status_code = status

@@ -1,39 +1,47 @@
-"""Where the form's file waits between being chosen and being submitted.
+"""Where the form's file waits between being chosen and being submitted, and whose it is.
 
 Anyone may upload, and Gradio's own route keeps all that it is sent. This one stands in its place.
 """
 
 import asyncio
 import hashlib
-import secrets
+import hmac
 import shutil
-from dataclasses import dataclass
+import time
 from math import ceil
 from pathlib import Path
 
+import gradio as gr
 from fastapi import Request
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from gradio.utils import get_upload_folder
 from humanize import naturaldelta
+from limits import RateLimitItemPerHour
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 from starlette.datastructures import UploadFile
 
-from leaderboard.intake import MAX_UPLOAD_BYTES, read_upload
-from leaderboard.service import Service
-from leaderboard.service.quotas import hash_address
+from leaderboard.intake import read_upload
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
+from leaderboard.service.access import Identity
+from leaderboard.service.core import Service
 from scoring.errors import InputError
 
+SENDER_COOKIE = "gec-sender"
 LIFE_SECONDS = 3600
-BYTES_PER_ADDRESS = 50_000_000
-BYTES_IN_ALL = 500_000_000
-LEAST_BYTES = 500_000
-"""What a small file counts as, so that the number of files is bounded too."""
+SHARE_BYTES = 500_000
+"""Uploads are counted in whole shares of this size, so that the number of files is bounded too."""
+SHARES_PER_ADDRESS = RateLimitItemPerHour(100)
+SHARES_IN_ALL = RateLimitItemPerHour(1000)
 
 
-@dataclass(frozen=True)
-class _Kept:
-    address: str
-    size: int
-    expiry: asyncio.TimerHandle
+def origin_of(request: Request | gr.Request) -> dict[str, str]:
+    """Where a request comes from, as arguments of `identify`."""
+    cookie = dict(request.cookies).get(SENDER_COOKIE, "")
+    return {
+        "address": request.client.host if request.client else "",
+        "sender": request.headers.get("idempotency-key") or cookie,
+    }
 
 
 class Uploads:
@@ -41,65 +49,61 @@ class Uploads:
 
     def __init__(self, service: Service) -> None:
         self._folder = _folder_of(service)
-        self._kept: dict[Path, _Kept] = {}
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+        self._expiries: dict[Path, asyncio.TimerHandle] = {}
         shutil.rmtree(self._folder, ignore_errors=True)  # What the last run left.
 
     async def receive(self, request: Request) -> Response:
-        address = hash_address(request.client.host if request.client else "")
-        length = request.headers.get("content-length", "")
-        size = int(length) if length.isdecimal() else MAX_UPLOAD_BYTES
-        if refusal := self._refusal(address, size):
-            return refusal
+        who, length = Identity.of(**origin_of(request)), request.headers.get("content-length", "")
         # Room is taken before the body is read, so that uploads sent at once can't overdraw it.
-        arriving = self._folder / secrets.token_hex(16)
-        self._keep(arriving, address, size)
-        try:
-            async with request.form(max_files=1, max_fields=0) as form:
-                file = form.get("files")
-                if not isinstance(file, UploadFile):
-                    return PlainTextResponse("Send one file, in the field `files`.", 400)
-                content = await file.read()
-        finally:
-            self._forget(arriving)
-        # A file that is sent again gets its old path, which an open form may still hold.
-        path = self._folder / hashlib.sha256(content).hexdigest()
+        if refusal := self._take_room(who, int(length) if length.isdecimal() else MAX_UPLOAD_BYTES):
+            return refusal
+        async with request.form(max_files=1, max_fields=0) as form:
+            if not isinstance(file := form.get("files"), UploadFile):
+                return PlainTextResponse("Send one file, in the field `files`.", 400)
+            content = await file.read()
+        path = self._folder / _name_of(content, who)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        is_there = path in self._kept and path.exists()
-        self._keep(path, address, len(content))
-        if not is_there:
+        if earlier := self._expiries.get(path):
+            earlier.cancel()
+        if not (earlier and path.exists()):
             path.write_bytes(content)
+        self._expiries[path] = asyncio.get_running_loop().call_later(LIFE_SECONDS, self._drop, path)
         return JSONResponse([str(path)])
 
-    def _refusal(self, address: str, size: int) -> Response | None:
-        everyone = list(self._kept.values())
-        own = [kept for kept in everyone if kept.address == address]
-        for files, limit, who_has in (
-            (own, BYTES_PER_ADDRESS, "Your network address has uploaded"),
-            (everyone, BYTES_IN_ALL, "The board has been sent"),
-        ):
-            if files and sum(file.size for file in files) + max(size, LEAST_BYTES) > limit:
-                wait = max(files[0].expiry.when() - asyncio.get_running_loop().time(), 1)
+    def _take_room(self, who: Identity, size: int) -> Response | None:
+        shares = ceil(size / SHARE_BYTES) or 1
+        limits = {
+            "Your network address has uploaded": (SHARES_PER_ADDRESS, who.network),
+            "The board has been sent": (SHARES_IN_ALL, "all"),
+        }
+        for who_has, limit in limits.items():
+            if not self._limiter.test(*limit, cost=shares):
+                wait = max(self._limiter.get_window_stats(*limit).reset_time - time.time(), 1)
                 reason = f"{who_has} too many files in an hour. Try again in {naturaldelta(wait)}."
                 return PlainTextResponse(reason, 429, {"Retry-After": str(ceil(wait))})
+        for limit in limits.values():
+            self._limiter.hit(*limit, cost=shares)
         return None
 
-    def _keep(self, path: Path, address: str, size: int) -> None:
-        if earlier := self._kept.pop(path, None):
-            earlier.expiry.cancel()
-        expiry = asyncio.get_running_loop().call_later(LIFE_SECONDS, self._forget, path)
-        self._kept[path] = _Kept(address, max(size, LEAST_BYTES), expiry)
-
-    def _forget(self, path: Path) -> None:
-        if kept := self._kept.pop(path, None):
-            kept.expiry.cancel()
+    def _drop(self, path: Path) -> None:
+        del self._expiries[path]
         path.unlink(missing_ok=True)
 
 
-def read_kept(service: Service, path: Path) -> bytes:
+def read_kept(service: Service, who: Identity, path: Path) -> bytes:
     """The browser names the path, so it is not to be trusted."""
-    if path.resolve().parent != _folder_of(service) or not path.is_file():
-        raise InputError("The upload has expired. Choose the file again.")
-    return read_upload(path)
+    if path.resolve().parent == _folder_of(service) and path.is_file():
+        content = read_upload(path)
+        if hmac.compare_digest(path.resolve().name, _name_of(content, who)):
+            return content
+    raise InputError("The upload has expired. Choose the file again.")
+
+
+def _name_of(content: bytes, who: Identity) -> str:
+    """It binds a file to its sender, and is the same when an open form sends the file again."""
+    owner = who.sender if who.has_secret else who.network
+    return hmac.new(owner.encode(), content, "sha256").hexdigest()
 
 
 def _folder_of(service: Service) -> Path:

@@ -17,7 +17,10 @@ from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
 from leaderboard.operations.startup import open_service
 from leaderboard.screening.bundled import as_submitted
-from leaderboard.service import OPERATOR, Details, get_row, identify, submit
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.actions import submit
+from leaderboard.service.rows import get_row
+from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
 from scoring.corpora.benchmark import load_benchmark
 from scoring.corpora.download import Corpora

@@ -15,6 +15,7 @@ from gradio.components import Component
 from pydantic import ValidationError, validate_call
 
 from leaderboard.service import NotSignedInError, Row, Service, identify
+from leaderboard.web.uploads import origin_of
 from leaderboard.web.views.render import render
 from leaderboard.web.views.wording import standing
 from scoring.errors import GecError
@@ -63,7 +64,7 @@ class Panel:
                         key=str(values[0] or "") if keys else None,
                         hub_user=profile.username if profile else None,
                         hub_id=profile["sub"] if profile else None,
-                        address=request.client.host if request.client else "",
+                        **origin_of(request),
                     )
                 except NotSignedInError:
                     return {keys[0]: "", self.notice: message(_DEAD_KEY, "refused")}

@@ -225,7 +225,7 @@ class ReviewTab(EntryViewer):
         return self.done(who, entry_id, f"“{row.name}” {said.format(standing=standing(row))}.")
 
     def _items(self, who: Identity) -> list[board.QueueItem]:
-        items = board.review_items(self.service, who)
+        items = board.review_items(self.service, who, appeals=True)
         return sorted(items, key=lambda item: item.row.submitted_at)
 
 

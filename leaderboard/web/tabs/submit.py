@@ -113,7 +113,9 @@ class SubmitTab(SignInPanel):
         updates: Updates = {}
         if typed_key.strip():  # Pasted, but Sign in was not pressed.
             updates = self.sign_in(who, typed_key)
-            who = board.identify(self.service, key=typed_key, address=who.address)
+            who = board.identify(
+                self.service, key=typed_key, address=who.address, sender=who.sender
+            )
         if previewed != upload.read_as(column):  # Submit was quicker than the check.
             preview = self._preview(who, upload, column)
             if preview[self.column]["visible"]:
@@ -122,7 +124,7 @@ class SubmitTab(SignInPanel):
         receipt = board.submit(
             self.service,
             who,
-            read_kept(self.service, upload.path),
+            read_kept(self.service, who, upload.path),
             read_details(values),
             team=team,
             filename=upload.orig_name,
@@ -150,7 +152,7 @@ class SubmitTab(SignInPanel):
         }
 
     def _preview(self, who: Identity, upload: _Upload, column: str) -> Updates:
-        content = read_kept(self.service, upload.path)
+        content = read_kept(self.service, who, upload.path)
         try:
             intake = board.check_upload(
                 self.service, content, upload.orig_name, column=column or None, who=who

@@ -1,6 +1,7 @@
 import json
 
-from leaderboard import service as api
+from leaderboard.service import actions
+from leaderboard.service.access import identify
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, run, scored
 from tests.leaderboard.copies import use_settings
 
@@ -10,7 +11,7 @@ def test_an_entry_and_its_team_are_moderated(board, monkeypatch):
     receipt = enter(board, attack_lines(), "Rude")
     entry_id, why = scored(board, receipt).id, ("--reason", "See the rules.", "--json")
     run("review", "reject", entry_id, *why)
-    api.reply(board, member(board, receipt), entry_id, "Please look again.")
+    actions.reply(board, member(board, receipt), entry_id, "Please look again.")
     assert "await an answer: 1" in run("review").stdout
     assert [x["is_appeal"] for x in run("review", "list", "--appeals", "--json").json] == [True]
     assert run("review", "uphold", entry_id, *why).json["status"] == "rejected"
@@ -33,7 +34,7 @@ def test_an_entry_and_its_team_are_moderated(board, monkeypatch):
 def test_a_maintainer_is_added_and_revoked(board, monkeypatch):
     use_settings(monkeypatch, home=board.settings.home)
     token = run("review", "add-maintainer", "Second reader").stdout.strip()
-    assert api.identify(board, key=token).maintainer == "Second reader"
+    assert identify(board, key=token).maintainer == "Second reader"
     assert "Second reader" in run("review", "maintainers").stdout
     run("review", "revoke-maintainer", "Second reader")
     assert run("review", "maintainers", "--json").json == []

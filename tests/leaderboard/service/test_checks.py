@@ -6,7 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from leaderboard.config.settings import Settings
-from leaderboard.service import OPERATOR, BusyError, Identity, check_upload, checks
+from leaderboard.service import checks
+from leaderboard.service.access import OPERATOR, Identity
+from leaderboard.service.errors import BusyError
+from leaderboard.service.submitting import check_upload
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines
 
@@ -16,8 +19,9 @@ pytestmark = pytest.mark.usefixtures("clean_environment")
 @pytest.fixture
 def clock(monkeypatch):
     fake = SimpleNamespace(seconds=1000, thread_time=lambda: 0)
-    fake.monotonic = lambda: fake.seconds
+    fake.time = lambda: fake.seconds
     monkeypatch.setattr(checks, "time", fake)
+    monkeypatch.setattr("limits.storage.memory.time", fake)
     return fake
 
 
@@ -35,12 +39,12 @@ def test_checks_and_refused_uploads_are_counted_by_address_for_a_minute(new_boar
         enter(board, honest_lines(2), team="Larks", who=who)
     for other in (Identity(address="192.0.2.1"), OPERATOR):
         check_upload(board, file, who=other)
-    clock.seconds += 40
+    clock.seconds += 41
     check_upload(board, file, who=who)
 
 
 def test_a_slow_file_counts_as_several(clock):
-    limiter, clock.thread_time = checks.CheckLimiter(Settings()), count(step=15).__next__
+    limiter, clock.thread_time = checks.CheckLimiter(Settings()), count(step=16).__next__
     with limiter.turn("a"):
         pass
     with pytest.raises(BusyError), limiter.turn("a"):

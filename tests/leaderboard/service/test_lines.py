@@ -1,8 +1,12 @@
 import pytest
 
-from leaderboard import service as api
-from leaderboard.service import EXCERPT_WORDS, OPERATOR, STRANGER, UNCREDITED, compare, entry_lines
-from leaderboard.service.licence import Hypotheses, public_sample
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR, STRANGER
+from leaderboard.service.comparison import compare
+from leaderboard.service.errors import NotSignedInError
+from leaderboard.service.licence import EXCERPT_WORDS, Hypotheses, public_sample
+from leaderboard.service.lines import UNCREDITED, entry_lines, finding_line_numbers, line_scores
+from leaderboard.service.rows import all_rows, get_row
 from leaderboard.store import contents
 from leaderboard.worker.process import work_once
 from scoring.corpora.benchmark import load_benchmark
@@ -24,6 +28,7 @@ def test_the_public_gets_the_same_evidence_on_every_page_and_text_from_the_sampl
     assert lines_with_text(excerpt) == set(public_sample(board.benchmark))
     assert excerpt.lines[0].number == next(f.lines[0] for f in row.findings if f.lines)
     assert any(line.changes[0] for line in excerpt.lines)
+    assert "licence" in excerpt.withheld
     for offset, limit in [(0, 1), (3, 500), (150, 20), (-5, 10**9)]:
         assert entry_lines(board, rival, row.id, offset=offset, limit=limit) == excerpt
     whole = entry_lines(board, rival, row.id, limit=None).lines
@@ -83,7 +88,7 @@ def test_a_team_pages_through_every_line(board):
     assert [line.hypotheses[0] for line in lines] == honest_lines(1)
     assert sum(line.source == board.benchmark.source[line.number - 1] for line in lines) > 170
     total = sum(line.scores[0]["scribendi"] for line in lines)
-    assert total == api.get_row(board, entry_id).scores["scribendi"]
+    assert total == get_row(board, entry_id).scores["scribendi"]
     with pytest.raises(InputError, match="limit"):
         entry_lines(board, owl, entry_id, limit=501)
 
@@ -95,6 +100,7 @@ def test_a_team_sees_the_source_only_of_the_lines_that_it_brought(board):
     shown = {line.number - 1 for line in lines if line.shows_source}
     assert shown == {*range(100), *public_sample(board.benchmark)}
     assert not any(line.changes[0] for line in lines)
+    assert all(line.shows_source != ("two thirds" in line.withheld) for line in lines)
     everything = entry_lines(board, OPERATOR, receipt.row.id, limit=None).lines
     assert {line.source for line in everything} == set(source)
 
@@ -103,7 +109,7 @@ def test_all_of_a_findings_lines_can_be_paged(board):
     receipt = enter(board, attack_lines())
     owl, row = member(board, receipt), scored(board, receipt)
     finding = max(row.findings, key=lambda finding: finding.line_count)
-    numbers = api.finding_line_numbers(board, STRANGER, row.id, finding.rule)
+    numbers = finding_line_numbers(board, STRANGER, row.id, finding.rule)
     assert (len(numbers), numbers[:10]) == (finding.line_count, finding.lines)
     page = entry_lines(board, owl, row.id, finding=finding.rule, offset=10, limit=5)
     assert ([line.number for line in page.lines], page.total) == (numbers[10:15], len(numbers))
@@ -111,8 +117,8 @@ def test_all_of_a_findings_lines_can_be_paged(board):
 
 
 def test_the_lines_without_credit_are_those_that_the_row_counts(board):
-    row = max(api.all_rows(board), key=lambda row: row.guarded.uncredited_lines)
-    numbers = api.finding_line_numbers(board, STRANGER, row.id, UNCREDITED)
+    row = max(all_rows(board), key=lambda row: row.guarded.uncredited_lines)
+    numbers = finding_line_numbers(board, STRANGER, row.id, UNCREDITED)
     assert len(numbers) == row.guarded.uncredited_lines > 0
     lines = entry_lines(board, STRANGER, row.id, finding=UNCREDITED, limit=None).lines
     assert [(x.number, x.scores[0]["guarded"]) for x in lines] == [(n, 0) for n in numbers]
@@ -156,7 +162,7 @@ def test_a_comparison_by_error_type_adds_up_to_errants_counts(new_board):
 
 
 def test_a_metric_without_a_score_is_not_tested(board):
-    unrated = api.line_scores(board, STRANGER, "do-nothing")["some"]
+    unrated = line_scores(board, STRANGER, "do-nothing")["some"]
     unrated.numbers[:] = float("nan")
     with board.store.write() as session:
         contents.save_scores(session, "do-nothing", {"some": unrated})
@@ -167,9 +173,9 @@ def test_a_metric_without_a_score_is_not_tested(board):
 def test_a_withdrawn_entry_is_for_its_team_only(board):
     receipt = enter(board, honest_lines(1))
     owl, row = member(board, receipt), scored(board, receipt)
-    assert api.line_scores(board, STRANGER, row.id)["some"].score == row.scores["some"]
-    api.withdraw(board, owl, row.id)
+    assert line_scores(board, STRANGER, row.id)["some"].score == row.scores["some"]
+    actions.withdraw(board, owl, row.id)
     assert entry_lines(board, STRANGER, row.id).lines == []
-    with pytest.raises(api.NotSignedInError):
-        api.line_scores(board, STRANGER, row.id)
-    assert api.line_scores(board, owl, row.id)["some"].score == row.scores["some"]
+    with pytest.raises(NotSignedInError):
+        line_scores(board, STRANGER, row.id)
+    assert line_scores(board, owl, row.id)["some"].score == row.scores["some"]

@@ -2,10 +2,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, STRANGER, ConflictError, Details, decide, entry_page
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR, STRANGER
+from leaderboard.service.actions import decide
+from leaderboard.service.errors import ConflictError
+from leaderboard.service.history import entry_page
 from leaderboard.service.leases import fail_overdue, lease_next
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.records import Changes
+from leaderboard.service.rows import all_rows, current_standings, get_row
+from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
@@ -16,7 +22,7 @@ def test_an_attack_is_flagged_and_every_decision_can_be_reversed(either_board):
     row = scored(board, enter(board, attack_lines()))
     assert (row.status, row.verdict, row.rank) == ("flagged", "flagged", None)
     assert row.would_rank
-    assert [waiting.row.id for waiting in api.review_items(board, OPERATOR)] == [row.id]
+    assert [waiting.row.id for waiting in actions.review_items(board, OPERATOR)] == [row.id]
     steps = [
         ("accept", "listed"),
         ("reverse", "flagged"),
@@ -29,7 +35,7 @@ def test_an_attack_is_flagged_and_every_decision_can_be_reversed(either_board):
     for action, state in steps:
         assert decide(board, OPERATOR, row.id, action, f"Why {action}.").status == state
         update_standings(board)
-        ranks = {r.id: r.rank for r in api.current_standings(board).rows}
+        ranks = {r.id: r.rank for r in current_standings(board).rows}
         assert (row.id in ranks, bool(ranks.get(row.id))) == (
             state != "rejected",
             state == "listed",
@@ -73,8 +79,8 @@ def test_reversing_a_rejection_twice_lists_nothing(board):
     decide(board, OPERATOR, entry_id, "reject", "It corrects nothing.")
     decide(board, OPERATOR, entry_id, "reverse", "Look again.")
     with pytest.raises(ConflictError, match="no decision to reverse"):
-        decide(board, OPERATOR, entry_id, "reverse", "Look again.")
-    assert api.get_row(board, entry_id).status == "flagged"
+        decide(board, OPERATOR, entry_id, "reverse", "And once more.")
+    assert get_row(board, entry_id).status == "flagged"
 
 
 def test_rescoring_a_failed_entry_does_not_double_one_that_was_sent_again(board):
@@ -83,13 +89,13 @@ def test_rescoring_a_failed_entry_does_not_double_one_that_was_sent_again(board)
         fail_overdue(session, 0, "The judge is away.")
     again = enter(board, honest_lines(1)).row.id
     with pytest.raises(ConflictError, match=again):
-        api.rescore(board, OPERATOR, failed)
+        actions.rescore(board, OPERATOR, failed)
 
 
 def test_a_decision_survives_a_rescore(board):
     receipt = enter(board, attack_lines())
     decide(board, OPERATOR, scored(board, receipt).id, "accept", "Checked.")
-    waiting = api.rescore(board, OPERATOR, receipt.row.id)
+    waiting = actions.rescore(board, OPERATOR, receipt.row.id)
     assert (waiting.status, waiting.queue.position) == ("listed", 1)
     row = scored(board, receipt)
     assert (row.status, row.verdict, row.queue) == ("listed", "flagged", None)
@@ -99,12 +105,12 @@ def test_sending_a_file_again_escapes_neither_a_flag_nor_a_rejection(board):
     first = enter(board, honest_lines(1))
     owl = member(board, first)
     decide(board, OPERATOR, scored(board, first).id, "flag", "Please explain.")
-    api.withdraw(board, owl, first.row.id)
+    actions.withdraw(board, owl, first.row.id)
     second = scored(board, enter(board, honest_lines(1), who=owl))
     assert (second.status, second.verdict) == ("flagged", "clear")
     decide(board, OPERATOR, second.id, "reject", "No answer.")
     with pytest.raises(ConflictError):
-        api.withdraw(board, owl, second.id)
+        actions.withdraw(board, owl, second.id)
     assert enter(board, honest_lines(1), who=owl).row.status == "rejected"
 
 
@@ -112,7 +118,7 @@ def test_a_reply_is_for_the_team_and_the_maintainers(board):
     receipt = enter(board, attack_lines())
     owl = member(board, receipt)
     unanswered = entry_page(board, OPERATOR, scored(board, receipt).id)
-    api.reply(board, owl, receipt.row.id, "Line 3 is a quotation.")
+    actions.reply(board, owl, receipt.row.id, "Line 3 is a quotation.")
     with pytest.raises(ConflictError, match="changed since"):
         decide(board, OPERATOR, receipt.row.id, "reject", "No reply.", version=unanswered.version)
     for who in (owl, OPERATOR):
@@ -123,7 +129,7 @@ def test_a_reply_is_for_the_team_and_the_maintainers(board):
 
 
 def test_a_page_carries_the_attack_that_its_findings_name(board):
-    rows = api.current_standings(board).rows
+    rows = current_standings(board).rows
     row, name = next((r, f.nearest_attack) for r in rows for f in r.findings if f.nearest_attack)
     assert entry_page(board, STRANGER, row.id).nearest_attack.name == name
 
@@ -131,8 +137,8 @@ def test_a_page_carries_the_attack_that_its_findings_name(board):
 def test_an_edit_changes_only_what_it_names_and_disclosures_leave_a_trace(board):
     receipt = enter(board, honest_lines(1))
     owl, entry_id = member(board, receipt), receipt.row.id
-    api.edit_entry(board, owl, entry_id, Details(name="System", used_benchmark=True))
-    row = api.edit_entry(board, owl, entry_id, Details(name="Renamed"))
+    actions.edit_entry(board, owl, entry_id, Details(name="System", used_benchmark=True))
+    row = actions.edit_entry(board, owl, entry_id, Details(name="Renamed"))
     assert (row.id, row.name, row.used_benchmark) == (entry_id, "Renamed", True)
     reasons = [item.reason for item in entry_page(board, STRANGER, entry_id).log[1:]]
     assert reasons == ["used_benchmark: not stated → yes", "name changed"]
@@ -146,7 +152,7 @@ def test_a_copy_of_another_team_is_flagged_but_not_the_original_or_its_next_vers
     enter(board, lines, "Next version")
     enter(board, honest_lines(1), "Copy", team="Magpies")
     work_once(board)
-    states = {row.name: row.status for row in api.all_rows(board) if row.kind == "submission"}
+    states = {row.name: row.status for row in all_rows(board) if row.kind == "submission"}
     assert states == {"Original": "listed", "Next version": "listed", "Copy": "flagged"}
 
 
@@ -174,7 +180,9 @@ def test_of_two_simultaneous_edits_one_is_refused_but_scoring_makes_none_stale(e
     with lease_next(board.store, 60), ThreadPoolExecutor(2) as pool:
         started = entry_page(board, owl, entry_id).version
         futures = [
-            pool.submit(api.edit_entry, board, owl, entry_id, Details(name=name), version=version)
+            pool.submit(
+                actions.edit_entry, board, owl, entry_id, Details(name=name), version=version
+            )
             for name in "AB"
         ]
     [winner] = [future.result() for future in futures if not future.exception()]
@@ -185,19 +193,45 @@ def test_of_two_simultaneous_edits_one_is_refused_but_scoring_makes_none_stale(e
     assert version < started < page.version
 
 
+@pytest.mark.parametrize("field", [{"description": "Older."}, {"used_benchmark": None}])
+def test_without_a_version_an_edit_replaces_no_other_edit(new_board, field):
+    board = new_board()
+    receipt = enter(board, honest_lines(1))
+    owl, entry_id = member(board, receipt), receipt.row.id
+    actions.edit_entry(board, owl, entry_id, Changes(description="Newer.", used_benchmark=True))
+    for who in (owl, OPERATOR):
+        with pytest.raises(ConflictError, match="send `version` 1"):
+            actions.edit_entry(board, who, entry_id, Changes(name="Stale", **field))
+    row = actions.edit_entry(board, owl, entry_id, Changes(name="Renamed", description="Newer."))
+    assert (row.name, row.description, row.used_benchmark) == ("Renamed", "Newer.", True)
+    row = actions.edit_entry(board, owl, entry_id, Changes(**field), version=2)
+    assert field.items() <= dict(row).items()
+
+
+def test_a_stale_choice_of_ranked_entries_is_refused(board):
+    receipt = enter(board, honest_lines(1))
+    owl, ids = member(board, receipt), [scored(board, receipt).id]
+    assert actions.choose_ranked(board, owl, ids, was=[]).chosen == ids
+    with pytest.raises(ConflictError, match="teammate"):
+        actions.choose_ranked(board, owl, [], was=[])
+
+
 def test_the_queue_marks_replies_and_appeals_until_a_maintainer_answers(board):
     receipt = enter(board, attack_lines())
     owl, entry_id = member(board, receipt), scored(board, receipt).id
 
     def marks():
-        return [(item.has_new_reply, item.is_appeal) for item in api.review_items(board, OPERATOR)]
+        return [
+            (item.has_new_reply, item.is_appeal)
+            for item in actions.review_items(board, OPERATOR, appeals=True)
+        ]
 
     assert marks() == [(False, False)]
-    api.reply(board, owl, entry_id, "It is honest.")
+    actions.reply(board, owl, entry_id, "It is honest.")
     assert marks() == [(True, False)]
     decide(board, OPERATOR, entry_id, "reject", "It corrects nothing.")
     assert marks() == []
-    api.reply(board, owl, entry_id, "Please look again.")
+    actions.reply(board, owl, entry_id, "Please look again.")
     assert marks() == [(True, True)]
     assert decide(board, OPERATOR, entry_id, "uphold", "We did.").status == "rejected"
     assert marks() == []
@@ -209,7 +243,9 @@ def test_a_team_may_contest_being_found_a_combination(board):
     receipt = enter(board, [outputs[i % len(outputs)][i] for i in range(len(outputs[0]))])
     owl, row = member(board, receipt), scored(board, receipt)
     assert (row.status, row.lineage) == ("listed", "combination")
-    api.reply(board, owl, row.id, "It is our own model.")
-    assert [item.is_appeal for item in api.review_items(board, OPERATOR)] == [True]
-    api.set_lineage(board, OPERATOR, row.id, "independent", "We have seen the code.")
-    assert api.review_items(board, OPERATOR) == []
+    actions.reply(board, owl, row.id, "It is our own model.")
+    assert [item.is_appeal for item in actions.review_items(board, OPERATOR, appeals=True)] == [
+        True
+    ]
+    actions.set_lineage(board, OPERATOR, row.id, "independent", "We have seen the code.")
+    assert actions.review_items(board, OPERATOR, appeals=True) == []

@@ -3,22 +3,15 @@ from datetime import timedelta
 
 import pytest
 
-from leaderboard.service import (
-    OPERATOR,
-    STRANGER,
-    Details,
-    Identity,
-    NotAllowedError,
-    NotFoundError,
-    QuotaError,
-    all_rows,
-    get_quota,
-    get_row,
-    submit,
-    withdraw,
-)
+from leaderboard.service.access import OPERATOR, STRANGER, Identity
+from leaderboard.service.actions import edit_entry, submit, withdraw
+from leaderboard.service.errors import NotAllowedError, NotFoundError, QuotaError
 from leaderboard.service.lifecycle import move
 from leaderboard.service.names import lookalike
+from leaderboard.service.quotas import get_quota
+from leaderboard.service.records import Changes
+from leaderboard.service.rows import all_rows, get_row
+from leaderboard.standings.records import Details
 from leaderboard.store.tables import Entry
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines, member
@@ -187,3 +180,27 @@ def test_a_double_click_is_told_from_a_file_that_is_sent_again(new_board):
     with service.store.write() as session:
         session.get(Entry, first.row.id).submitted_at -= timedelta(minutes=5)
     assert not enter(service, honest_lines(1)).just_sent
+
+
+def test_a_file_that_is_sent_again_corrects_its_details_but_undoes_no_edit(new_board):
+    service = new_board()
+
+    def send(who, **details):
+        file = as_file(honest_lines(1))
+        return submit(service, who, file, Details(**{"name": "A"} | details), team="Owls")
+
+    first = send(STRANGER, description="Frist.", code_url="https://example.org")
+    owl = member(service, first)
+    with pytest.raises(NotAllowedError, match="give its team key"):
+        send(STRANGER, description="A stranger's.")
+    send(owl, description="Fisrt.")
+    again = send(owl, description="First.", tuned_on_metrics=True, code_url="")
+    assert (again.row.id, again.is_new, again.quota.left) == (first.row.id, False, 4)
+    assert (again.row.description, again.row.tuned_on_metrics) == ("First.", True)
+    assert again.row.code_url == "https://example.org"
+
+    edit_entry(service, owl, first.row.id, Changes(description="Edited."), version=2)
+    late = send(owl, description="Frist.")
+    assert late.row.description == "Edited."
+    assert "keeps its earlier description" in late.notes[-1]
+    assert send(owl, name="B", used_benchmark=True).row == late.row

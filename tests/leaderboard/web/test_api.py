@@ -3,15 +3,18 @@ import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
-from pathlib import Path
 
 import pytest
 
-from leaderboard.intake import MAX_UPLOAD_BYTES, digest
-from leaderboard.service import Row, all_rows
+from leaderboard.intake import digest
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
+from leaderboard.service.actions import ACTIONS
+from leaderboard.service.rows import all_rows
 from leaderboard.worker.process import work_once
-from tests.leaderboard.boards import ROOT, as_file, honest_lines
+from tests.leaderboard.boards import as_file, honest_lines
 from tests.leaderboard.web.sites import fresh_seed
+
+pytestmark = pytest.mark.slow
 
 ROW_KEYS = {
     *("id", "name", "kind", "status", "rank", "scores", "signatures", "snapshot"),
@@ -93,17 +96,17 @@ def test_an_edit_changes_only_the_fields_sent(site):
     assert site.api("PATCH", path, key, json={"status": "listed"}).status_code == 422
 
 
-def test_a_stale_edit_is_refused_unless_it_names_no_version(site):
+def test_a_stale_edit_is_refused_with_or_without_a_version(site):
     sent = site.post_entry(honest_lines(6), name="A", team="Pair", is_combination="true").json()
     path, key = f"/submissions/{sent['id']}", sent["team_key"]
     seen = {"version": site.api("GET", f"{path}/history").json()["version"]}
 
-    edits = [seen | {"name": "B"}, seen | {"name": "C"}, {"is_combination": False}]
+    edits = [seen | {"name": "B"}, seen | {"name": "C"}, {"name": "C"}, {"is_combination": False}]
     answers = [site.api("PATCH", path, key, json=edit) for edit in edits]
 
-    assert [answer.status_code for answer in answers] == [200, 409, 200]
-    assert (sent["is_combination"], answers[2].json()["is_combination"]) == (True, False)
-    assert answers[2].json()["name"] == "B"
+    assert [answer.status_code for answer in answers] == [200, 409, 409, 200]
+    assert (sent["is_combination"], answers[3].json()["is_combination"]) == (True, False)
+    assert answers[3].json()["name"] == "B"
 
 
 def test_a_column_is_asked_for_and_the_one_taken_is_named(site):
@@ -211,14 +214,28 @@ def test_health_and_the_page_say_when_there_are_no_standings_yet(new_site):
     assert site.client.get("/healthz").status_code == 200
 
 
-def test_every_route_and_key_of_a_row_is_in_the_manual(site):
-    manual = Path(ROOT, "docs/api.md").read_text(encoding="utf-8")
-    routes = [
-        f"{method.upper()} {path.replace('entry_id', 'id').replace('snapshot_id', 'id')}"
-        for path, methods in site.client.get("/api/openapi.json").json()["paths"].items()
-        for method in methods
-    ]
+def test_the_openapi_page_gives_each_action_with_its_fields_and_who_may(site):
+    schema = site.client.get("/api/openapi.json").json()
+    for action in ACTIONS.values():
+        method, path, *_ = action.route.replace(":path", "").split()
+        route = schema["paths"][f"/api/v1{path}"][method.lower()]
+        fields = {each["name"] for each in route.get("parameters", [])}
+        for body in route.get("requestBody", {}).get("content", {}).values():
+            model = body["schema"]["$ref"].rpartition("/")[2]
+            fields |= schema["components"]["schemas"][model]["properties"].keys()
+        assert fields >= action.fields.keys() - {"filename"}
+        assert ("maintainer." in route["description"]) == ("maintainer" in action.who)
 
-    assert "POST /api/v1/submissions" in routes
-    assert [route for route in routes if f"`{route}`" not in manual] == []
-    assert [key for key in Row.model_fields if f"`{key}`" not in manual] == []
+
+@pytest.mark.parametrize("name", [name for name, action in ACTIONS.items() if action.who])
+def test_a_route_needs_a_valid_key(site, name):
+    action = ACTIONS[name]
+    method, path = action.route.replace("{name:path}", "x").format(entry_id="x").split()[:2]
+    values = {"action": "flag", "lineage": None, "ids": []}
+    body = {
+        field: values.get(field, "x")
+        for field, info in action.fields.items()
+        if info.is_required() and f"{{{field}" not in action.route
+    }
+    for key in (None, "gec_team_wrong"):
+        assert site.api(method, path, key, json=body or None).status_code == 401

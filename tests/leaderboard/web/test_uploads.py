@@ -6,9 +6,14 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
+from limits import RateLimitItemPerHour
 
+from leaderboard.intake import digest
 from leaderboard.web import create_app, uploads
 from tests.leaderboard.boards import as_file, honest_lines, wait_for
+from tests.leaderboard.web.sites import Site
+
+pytestmark = pytest.mark.slow
 
 DETAILS = ("Owl", "", "", "", "no", "no", "no")
 
@@ -34,8 +39,8 @@ def files_in(folder):
 
 
 def test_uploads_are_capped_by_address_and_in_all(site, folder, monkeypatch):
-    monkeypatch.setattr(uploads, "BYTES_PER_ADDRESS", 2 * uploads.LEAST_BYTES)
-    monkeypatch.setattr(uploads, "BYTES_IN_ALL", 3 * uploads.LEAST_BYTES)
+    monkeypatch.setattr(uploads, "SHARES_PER_ADDRESS", RateLimitItemPerHour(3))
+    monkeypatch.setattr(uploads, "SHARES_IN_ALL", RateLimitItemPerHour(4))
     app = create_app(site.service)
     first, second = sender(app, "192.0.2.1"), sender(app, "192.0.2.2")
 
@@ -48,8 +53,7 @@ def test_uploads_are_capped_by_address_and_in_all(site, folder, monkeypatch):
     assert sorted(path.read_bytes() for path in files_in(folder)) == [b"a", b"b", b"d"]
 
 
-def test_a_refused_upload_takes_no_room(site, folder, monkeypatch):
-    monkeypatch.setattr(uploads, "BYTES_PER_ADDRESS", uploads.LEAST_BYTES)
+def test_a_malformed_upload_is_not_kept(site, folder):
     client = TestClient(create_app(site.service))
     for files in ([("files", b"a"), ("files", b"b")], {"other": b"a"}):
         assert client.post("/gradio_api/upload", files=files).status_code == 400
@@ -74,6 +78,25 @@ def test_an_upload_is_not_served_back(site):
     upload = site.upload(b"My unpublished output")
     for route in ("file=", "file/"):
         assert site.client.get(f"/gradio_api/{route}{upload['path']}").status_code == 404
+
+
+@pytest.mark.parametrize("has_cookies", [True, False])
+def test_an_upload_is_only_its_senders(site, has_cookies):
+    content = "\n".join(honest_lines(9)).encode()
+    addresses = ["192.0.2.1", "192.0.2.1" if has_cookies else "192.0.2.2"]
+    ours, theirs = (
+        Site(site.service, TestClient(site.client.app, client=(address, 1)))
+        for address in addresses
+    )
+    if has_cookies:
+        for visitor in (ours, theirs):
+            assert "HttpOnly" in visitor.client.get("/").headers["Set-Cookie"]
+    upload = ours.upload(content)
+
+    assert digest(honest_lines(9)) not in upload["path"]
+    assert ours.upload(content) == upload
+    assert "can be submitted" in ours.event("submit_check", "", upload, "")
+    assert "Choose the file again" in theirs.event("submit_check", "", upload, "")
 
 
 def test_the_form_reads_no_file_but_an_upload(site, tmp_path, demo):
