@@ -16,8 +16,7 @@ from scoring.errors import InputError
 
 if TYPE_CHECKING:
     from leaderboard.service.calls import Action
-    from leaderboard.service.core import Service
-    from leaderboard.standings.records import Record, Row
+    from leaderboard.standings.records import Record
 
 
 class WithActions(TyperGroup):
@@ -119,12 +118,16 @@ def _commands_of(group: str) -> dict[str, Any]:
 
 
 def _command(action: "Action[..., Any]", fixed: dict[str, str]) -> Any:
+    from leaderboard.service.ranking import update_standings
+    from leaderboard.service.rows import get_row
+
     def command(**given: Any) -> None:
         fields = fixed | {name: value for name, value in given.items() if value is not None}
         service = load_service()
         answer = action.apply(service, operator(), fields)
         if "entry_id" in fields:
-            answer = _with_its_place(service, fields["entry_id"])
+            update_standings(service)  # No scorer may be running to do it.
+            answer = get_row(service, fields["entry_id"])
         if given["as_json"]:
             print_json(answer)
         elif isinstance(answer, list):
@@ -149,15 +152,6 @@ def _command(action: "Action[..., Any]", fixed: dict[str, str]) -> Any:
         ]
     )
     return command
-
-
-def _with_its_place(service: "Service", entry_id: str) -> "Row":
-    """No scorer may be running to make the standings that follow a change."""
-    from leaderboard.service.ranking import update_standings
-    from leaderboard.service.rows import get_row
-
-    update_standings(service)
-    return get_row(service, entry_id)
 
 
 def _print_records(records: "Sequence[Record | dict[str, Any]]", if_none: str = "None.") -> None:

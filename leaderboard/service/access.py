@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 import os
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Literal
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -43,24 +43,6 @@ class Identity:
     sender: str = field(default="", repr=False)
     """A random text that a browser or a program keeps to itself, and sends again with a retry."""
 
-    @classmethod
-    def of(
-        cls,
-        key: str | None = None,
-        hub_user: str | None = None,
-        hub_id: str | None = None,
-        address: str = "",
-        sender: str = "",
-    ) -> Self:
-        """What a request shows, before its key is looked up.
-
-        The Hub's account counts only on a Space: elsewhere Gradio signs anyone in as the owner.
-        """
-        who = cls(key=(key or "").strip(), address=address, sender=sender)
-        if hub_user and hub_id and on_space():
-            return replace(who, hub_user=hub_user.lower(), hub_id=hub_id)
-        return who
-
     @property
     def label(self) -> str:
         """How the log names the caller. The prefix keeps a team from posing as a maintainer."""
@@ -86,7 +68,8 @@ class Identity:
     @property
     def proof(self) -> str:
         """All that tells this caller's retry from another's request."""
-        return ascii([self.key, self.hub_id, self.sender, self.has_secret or self.network])
+        holder = self.key.strip() or self.hub_id
+        return ascii([holder, self.sender, self.has_secret or self.network])
 
     def acts_for(self, team_id: str | None) -> bool:
         return self.is_operator or (team_id is not None and team_id == self.team_id)
@@ -103,22 +86,34 @@ def on_space() -> bool:
     return os.environ.get("SYSTEM") == "spaces" and bool(os.environ.get("SPACE_ID"))
 
 
-def identify(service: Service, **credentials: Any) -> Identity:
-    """Takes the arguments of `Identity.of`. A wrong team key or maintainer's token is refused."""
-    who = Identity.of(**credentials)
-    if not who.key and not who.hub_user:
+def identify(
+    service: Service,
+    *,
+    key: str | None = None,
+    hub_user: str | None = None,
+    hub_id: str | None = None,
+    address: str = "",
+    sender: str = "",
+) -> Identity:
+    """`key` is a team key or a maintainer's token; a wrong one is refused.
+
+    `hub_user` counts only on a Space: elsewhere Gradio signs anyone in as the server's owner.
+    """
+    who = Identity(key=(key := (key or "").strip()), address=address, sender=sender)
+    if hub_user and hub_id and on_space():
+        is_listed = hub_user.lower() in map(str.lower, service.settings.maintainers)
+        who = replace(who, hub_user=hub_user.lower(), hub_id=hub_id, is_maintainer=is_listed)
+    elif not key:
         return who
-    if who.hub_user in [name.lower() for name in service.settings.maintainers]:
-        who = replace(who, is_maintainer=True)
-    issued_it = Request.key_hash == hash_secret(who.key)
+    issued_it = Request.key_hash == hash_secret(key)
     with service.store.read() as session:
         is_first_use = session.scalar(select(Request.fingerprint).where(issued_it))
-        matches = Team.key_hash == hash_secret(who.key) if who.key else Team.hub_id == who.hub_id
-        if who.key and (name := _maintainer_with(service, session, who.key)) is not None:
+        matches = Team.key_hash == hash_secret(key) if key else Team.hub_id == hub_id
+        if key and (name := _maintainer_with(service, session, key)) is not None:
             who = replace(who, is_maintainer=True, maintainer=name or None)
         elif team := session.scalar(select(Team).where(matches)):
             who = replace(who, team_id=team.id, team=team.name)
-        elif who.key:
+        elif key:
             raise NotSignedInError("That is not a valid team key or maintainer token.")
     if is_first_use:  # The key has arrived, so no retry is to get it again.
         with service.store.write() as session:

@@ -21,9 +21,7 @@ withdraw = Action(
 reply = Action(teams.reply, who_may("reply"), f"POST {_ENTRY}/replies")
 team_page = Action(teams.team_page, TEAM, "GET /team")
 choose_ranked = Action(teams.choose_ranked, TEAM, "PUT /team/ranked")
-reissue_team_key = Action(
-    teams.reissue_team_key, EITHER, "POST /team/key", "review new-key TEAM", runs_again=True
-)
+reissue_team_key = Action(teams.reissue_team_key, EITHER, "POST /team/key", "review new-key TEAM")
 
 review_items = Action(review.review_items, MAINTAINER, "GET /review-queue")
 decide = Action(review.decide, MAINTAINER, f"POST {_ENTRY}/decisions", "review {action} ENTRY_ID")
@@ -64,11 +62,7 @@ list_maintainers = Action(
     maintainers.list_maintainers, MAINTAINER, "GET /maintainers", "review maintainers"
 )
 add_maintainer = Action(
-    maintainers.add_maintainer,
-    MAINTAINER,
-    "POST /maintainers 201",
-    "review add-maintainer NAME",
-    runs_again=True,
+    maintainers.add_maintainer, MAINTAINER, "POST /maintainers 201", "review add-maintainer NAME"
 )
 revoke_maintainer = Action(
     maintainers.revoke_maintainer,
@@ -78,11 +72,7 @@ revoke_maintainer = Action(
     "The token of “{name}” no longer works.",
 )
 reissue_token = Action(
-    maintainers.reissue_token,
-    MAINTAINER,
-    "POST /maintainer-token",
-    "review new-token",
-    runs_again=True,
+    maintainers.reissue_token, MAINTAINER, "POST /maintainer-token", "review new-token"
 )
 maintainers_log = Action(maintainers.maintainers_log, MAINTAINER, "GET /log", "review log")
 

@@ -25,16 +25,12 @@ Fields = ParamSpec("Fields")
 Answer = TypeVar("Answer")
 
 
-@dataclass
 class Call(ExitStack):
     """What an action's function works with. All that it does is committed together, or nothing."""
 
-    service: Service
-    who: Identity
-    only_reads: bool = False
-
-    def __post_init__(self) -> None:
+    def __init__(self, service: Service, who: Identity, *, only_reads: bool = False) -> None:
         super().__init__()
+        self.service, self.who, self.only_reads = service, who, only_reads
 
     @cached_property
     def session(self) -> Session:
@@ -67,19 +63,19 @@ class Action(Generic[Fields, Answer]):
     done: str = ""
     """What to tell the caller if the function returns nothing."""
     runs_again: bool = False
-    """A repetition gets no stored answer, because the function knows one by its key or its job."""
+    """The function knows a repetition by itself, as does any that returns a key."""
 
     def __call__(
         self, service: Service, who: Identity, *args: Fields.args, **kwargs: Fields.kwargs
     ) -> Answer:
         require_role(who, self.who, is_member=who.team_id is not None)
         with Call(service, who, only_reads=self.route.startswith("GET")) as call:
-            if call.only_reads or self.runs_again:
+            if call.only_reads or self.runs_again or self.signature.return_annotation is str:
                 return self.function(call, *args, **kwargs)
             given = self.signature.bind(who.label, *args, **kwargs).arguments
             if "details" in given:
                 given["details"] = given["details"].model_dump(exclude_unset=True)
-            request = (call.session, who, f"{self.name} {given!r}", given.get("entry_id", ""))
+            request = (call.session, f"{self.name} {given!r}", given.get("entry_id", ""))
             if (stored := repeats.recall_answer(*request)) is not None:
                 return self._answers.validate_json(stored)
             answer = self.function(call, *args, **kwargs)
@@ -93,7 +89,7 @@ class Action(Generic[Fields, Answer]):
         except NotSignedInError:
             # The caller's key may be dead because this very request has replaced it.
             with service.store.read() as session:
-                key = repeats.recall_key(session, Identity.of(**credentials), self.name)
+                key = repeats.recall_key(session, Identity(**credentials), self.name)
             if key:
                 return key
             raise

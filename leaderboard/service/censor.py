@@ -7,55 +7,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any
 
 from leaderboard.screening.rule import Finding
-from leaderboard.service.details import KEY_PATTERN, TEXT_FIELDS
-from leaderboard.service.quotations import WHOLE_LINE_WORDS, QuotationFinder, words_of
+from leaderboard.service.details import TEXT_FIELDS
 from leaderboard.service.records import LogItem
 from leaderboard.standings.records import Row, Snapshot
 from leaderboard.store.log import FORMER_NAME, SCORER
 from leaderboard.store.tables import Event
-from scoring.corpora.benchmark import Benchmark
 
 REMOVED = "[removed]"
-_LEFT_OUT = "[…]"
 _QUOTED_NAME = re.compile("(?<=“).+?(?=”)")
 _KEPT_SNAPSHOTS = 8
 
 
-class Removed(NamedTuple):
-    """A row of the table of removals."""
-
-    entry_id: str | None
-    team_id: str | None
-    field: str
-    old: str
-    new: str
-
-
-def quotation_mask(benchmark: Benchmark) -> Callable[[str], str]:
-    """A function that takes keys and the benchmark's sentences out of a text."""
-
-    @cache
-    def finder() -> QuotationFinder:
-        return QuotationFinder({*benchmark.source}.union(*benchmark.references))
-
-    @lru_cache(maxsize=1 << 14)
-    def mask(text: str) -> str:
-        text = KEY_PATTERN.sub(_LEFT_OUT, text)
-        if len(words_of(text)) >= WHOLE_LINE_WORDS:
-            for start, end in reversed(finder().spans(text)):
-                text = text[:start] + _LEFT_OUT + text[end:]
-        return text
-
-    return mask
-
-
 class Censor:
-    def __init__(self, mask: Callable[[str], str], removals: Sequence[Removed]) -> None:
-        """`removals` come oldest first."""
+    def __init__(self, mask: Callable[[str], str], removals: Sequence[Any]) -> None:
+        """`removals` are the rows of their table, oldest first."""
         self.text, self.removals = mask, removals
         self._fields: defaultdict[str | None, dict[str, str]] = defaultdict(dict)
         for removal in removals:

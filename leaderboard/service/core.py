@@ -6,9 +6,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.config.home import Home
-from leaderboard.service.censor import Censor, Removed, quotation_mask
+from leaderboard.service.censor import Censor
 from leaderboard.service.checks import CheckLimiter
 from leaderboard.service.errors import NotFoundError
+from leaderboard.service.quotations import quotation_mask
 from leaderboard.standings.snapshots import Snapshots
 from leaderboard.store import Store, status
 from leaderboard.store.tables import Entry, Removal, now
@@ -31,8 +32,7 @@ class Service:
 
     def censor(self, session: Session) -> Censor:
         """All that people have typed goes through this before it is shown."""
-        query = select(*(getattr(Removal, field) for field in Removed._fields))
-        removals = [Removed(*row) for row in session.execute(query.order_by(Removal.number))]
+        removals = session.execute(select(Removal.__table__).order_by(Removal.number)).all()
         if (censor := self._censor).removals != removals:
             censor = self._censor = Censor(censor.text, removals)
         return censor

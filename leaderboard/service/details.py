@@ -3,14 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from scoring.errors import InputError
 from scoring.text.typography import is_invisible
 
-TEXT_FIELDS = ("name", "description", "paper_url", "code_url")
+TEXT_FIELDS = {
+    "name": "name",
+    "description": "description",
+    "paper_url": "paper link",
+    "code_url": "code link",
+}
 MAX_NAME_CHARACTERS = 80
 MAX_TEXT_CHARACTERS = 2000
 MAX_URL_CHARACTERS = 500
@@ -22,13 +26,12 @@ _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u20
 
 def clean_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Any of the fields of `Details`."""
-    cleaners: dict[str, Callable[[str], str]] = {
-        "name": partial(clean_name, what="name"),
-        "description": partial(clean_text, what="description"),
-        "paper_url": partial(_clean_url, what="paper link"),
-        "code_url": partial(_clean_url, what="code link"),
+    cleaners: dict[str, Callable[[str, str], str]] = {"name": clean_name, "description": clean_text}
+    return fields | {
+        field: cleaners.get(field, _clean_url)(fields[field], what)
+        for field, what in TEXT_FIELDS.items()
+        if field in fields
     }
-    return fields | {key: clean(fields[key]) for key, clean in cleaners.items() if key in fields}
 
 
 def clean_name(text: str, what: str) -> str:

@@ -19,11 +19,7 @@ from leaderboard.store.log import FORMER_NAME, record_removal
 from leaderboard.store.tables import Entry, Event, Removal, now
 from scoring.errors import InputError
 
-REMOVABLE = {
-    "name": "name",
-    "description": "description",
-    "paper_url": "paper link",
-    "code_url": "code link",
+REMOVABLE = TEXT_FIELDS | {
     "reason": "reason for withdrawing",
     "replies": "the team's replies so far",
     "lines": "the words of its lines",

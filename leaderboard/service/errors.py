@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from email.utils import format_datetime
+from types import MappingProxyType
 from typing import Any
 
 from scoring.errors import InputError
@@ -9,10 +11,12 @@ from scoring.errors import InputError
 
 class RefusalError(InputError):
     http_status: int
+    http_headers: Mapping[str, str] = {}
 
 
 class NotSignedInError(RefusalError):
     http_status = 401
+    http_headers = MappingProxyType({"WWW-Authenticate": "Bearer"})
 
 
 class NotAllowedError(RefusalError):
@@ -36,6 +40,8 @@ class QuotaError(RefusalError):
         when = f" Try again after {retry_at:%Y-%m-%d %H:%M} UTC." if retry_at else ""
         super().__init__(message + when)
         self.retry_at = retry_at
+        if retry_at:
+            self.http_headers = {"Retry-After": format_datetime(retry_at, usegmt=True)}
 
 
 class BusyError(QuotaError):
@@ -43,7 +49,7 @@ class BusyError(QuotaError):
 
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(f"{message} Try again in {seconds} s.")
-        self.seconds = seconds
+        self.http_headers = {"Retry-After": str(seconds)}
 
 
 def describe_problems(problems: Iterable[Mapping[str, Any]]) -> str:

@@ -1,8 +1,7 @@
 """Whether the board is doing its work."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from leaderboard.service import lifecycle
 from leaderboard.service.core import Service
 from leaderboard.service.housekeeping import stranded_entries
 from leaderboard.service.records import Health
@@ -48,15 +47,14 @@ def _trouble(service: Service, health: Health, delayed_rescore: Job | None) -> s
     # A site that has just started gives its scorer time to do so too.
     ages = (health.scorer_age_seconds, _age(service.opened_at))
     silence = min(age for age in ages if age is not None)
-    lease_seconds = lifecycle.deadline("requeue", settings).total_seconds()
-    if silence > _MISSED_RUNS * max(settings.scorer_interval_seconds, lease_seconds):
+    if silence > _MISSED_RUNS * max(settings.scorer_interval_seconds, settings.lease_seconds):
         return f"No scorer has run for {silence:.0f} seconds. Start one: gec-leaderboard work"
     if health.stranded:
         return (
             f"Entry {health.stranded[0]} is waiting, but has dropped out of the queue. "
             "A scorer puts it back on its next run."
         )
-    hours = lifecycle.deadline("fail", settings) / timedelta(hours=1)
+    hours = settings.queue_deadline_hours
     if (health.oldest_queued_age_seconds or 0) > hours * 3600:
         return f"An entry has been queued for over {hours:g} hours."
     # Its entry keeps its place, but new standings wait for it.

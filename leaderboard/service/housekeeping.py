@@ -1,20 +1,24 @@
 """What the scorer sees to on its timetable, whether or not anything was submitted."""
 
-from sqlalchemy import func, select
+from datetime import timedelta
+
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from leaderboard.service import leases, lifecycle, quotas, repeats
+from leaderboard.service import leases, lifecycle
 from leaderboard.service.core import Service
 from leaderboard.store import queue, status
-from leaderboard.store.tables import WAITING, Entry, Event, Job, now
+from leaderboard.store.tables import WAITING, Entry, Event, Job, Request, Team, now
 
 _MAX_RECOVERIES = 3
 
 
 def tidy(service: Service) -> None:
     with service.store.write() as session:
-        quotas.forget_old_addresses(session)
-        repeats.forget_old_requests(session)
+        # There are few enough IPv4 addresses to undo a hash, so none is kept past its use.
+        is_old = Team.founded_at <= now() - timedelta(days=1), Team.address_hash.is_not(None)
+        session.execute(update(Team).where(*is_old).values(address_hash=None))
+        session.execute(delete(Request).where(Request.expires_at <= now()))
         for entry in stranded_entries(service, session):
             _recover(session, entry)
 
@@ -24,7 +28,7 @@ def stranded_entries(service: Service, session: Session) -> list[Entry]:
     jobless = select(Entry).where(Entry.status.in_(WAITING), Entry.id.not_in(select(Job.entry_id)))
     is_rescoring = session.scalar(select(Job.entry_id).where(Job.is_rescore).limit(1))
     standings_are_due = is_rescoring or status.ranked_revision(session) < status.revision(session)
-    overdue = now() - lifecycle.deadline("recover", service.settings)
+    overdue = now() - timedelta(hours=service.settings.queue_deadline_hours)
     return [
         entry
         for entry in session.scalars(jobless.order_by(Entry.status_since))

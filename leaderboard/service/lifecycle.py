@@ -1,12 +1,10 @@
 """All that can happen to an entry, in one table. An entry's state changes here and nowhere else."""
 
-from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple, get_args
 
 from sqlalchemy.orm import Session
 
-from leaderboard.config.settings import Settings
 from leaderboard.screening.rule import Finding, finds_a_combination
 from leaderboard.service.access import Identity, Role, require_role, require_unblocked
 from leaderboard.service.core import find_entry
@@ -24,23 +22,13 @@ class Transition(NamedTuple):
     who: tuple[Role, ...]
     after: tuple[State, ...] = ()
     """Empty where the state stays as it is."""
-    deadline: Callable[[Settings], timedelta] | None = None
-    """When the scorer does this to an entry that is not getting on."""
-
-
-def _lease(settings: Settings) -> timedelta:
-    return timedelta(seconds=settings.lease_seconds)
-
-
-def _queue_deadline(settings: Settings) -> timedelta:
-    return timedelta(hours=settings.queue_deadline_hours)
 
 
 TRANSITIONS: dict[str, Transition] = {
     "start": Transition(("queued",), ("scorer",), ("scoring",)),
-    "requeue": Transition(("scoring",), ("scorer",), ("queued",), _lease),
-    "recover": Transition(WAITING, ("scorer",), ("queued",), _queue_deadline),
-    "fail": Transition(LIVE, ("scorer",), ("failed",), _queue_deadline),
+    "requeue": Transition(("scoring",), ("scorer",), ("queued",)),
+    "recover": Transition(WAITING, ("scorer",), ("queued",)),
+    "fail": Transition(LIVE, ("scorer",), ("failed",)),
     "screen": Transition(LIVE, ("scorer",), ON_BOARD),
     "accept": Transition(("flagged",), ("maintainer",), ("listed",)),
     "reject": Transition(("flagged",), ("maintainer",), ("rejected",)),
@@ -76,7 +64,7 @@ def move(
     at: datetime | None = None,
 ) -> None:
     """Change the state and log it. A person's right to do so was checked by `entry_for`."""
-    before, who, after, _ = TRANSITIONS[action]
+    before, who, after = TRANSITIONS[action]
     if entry.status not in before or state not in after or (actor == SCORER) != ("scorer" in who):
         raise ValueError(f"{actor} can't {action} an entry from {entry.status} to {state}.")
     entry.status, entry.status_since, entry.reason = state, at or now(), reason
@@ -113,11 +101,6 @@ def possible_actions(session: Session, who: Identity, entry: Entry) -> list[str]
 
 def who_may(action: str) -> tuple[Role, ...]:
     return TRANSITIONS[action].who
-
-
-def deadline(action: str, settings: Settings) -> timedelta:
-    limit = TRANSITIONS[action].deadline
-    return limit(settings) if limit else timedelta.max
 
 
 def due_state(entry: Entry) -> State:

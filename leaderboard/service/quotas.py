@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from leaderboard.config.settings import Settings
@@ -51,12 +51,6 @@ def require_new_team_quota(session: Session, settings: Settings, who: Identity) 
         f"Your network address has founded {quota.limit} teams in 24 hours. "
         "If one of them is yours, submit with its key.",
     )
-
-
-def forget_old_addresses(session: Session) -> None:
-    """There are few enough IPv4 addresses to undo a hash, so none is kept past its use."""
-    old = update(Team).where(Team.founded_at <= now() - _DAY, Team.address_hash.is_not(None))
-    session.execute(old.values(address_hash=None))
 
 
 def require_edit_quota(session: Session, who: Identity) -> None:

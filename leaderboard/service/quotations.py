@@ -1,36 +1,47 @@
-"""Finding the corpus's sentences in what people have typed."""
+"""Taking keys and the corpus's sentences out of what people have typed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import cache, lru_cache
 
+from leaderboard.service.details import KEY_PATTERN
+from scoring.corpora.benchmark import Benchmark
+
+_LEFT_OUT = "[…]"
 # Clitics stand apart, so that a quotation matches whether it is tokenised or not.
 _WORD = re.compile(r"[^\W_]+?(?=n['’]t\b)|[^\W_]+")
 # Shorter runs turn up in anyone's prose.
 _RUN_WORDS = 8
-WHOLE_LINE_WORDS = 5
+_WHOLE_LINE_WORDS = 5
 
 
 def words_of(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-class QuotationFinder:
-    def __init__(self, corpus: Iterable[str]) -> None:
-        self._runs: set[str] = set()
-        for words in map(words_of, corpus):
-            if len(words) >= WHOLE_LINE_WORDS:
-                starts = range(max(len(words) - _RUN_WORDS, 0) + 1)
-                self._runs.update(" ".join(words[i : i + _RUN_WORDS]) for i in starts)
+def quotation_mask(benchmark: Benchmark) -> Callable[[str], str]:
+    """A function that hides eight words of a line in a row, or the whole of a shorter line."""
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """Where the text has eight words of a line in a row, or the whole of a shorter line."""
-        matches, words = list(_WORD.finditer(text)), words_of(text)
-        spans: list[tuple[int, int]] = []
+    @cache
+    def runs() -> set[str]:
+        return {
+            " ".join(words[start : start + _RUN_WORDS])
+            for words in map(words_of, {*benchmark.source}.union(*benchmark.references))
+            for start in range(max(len(words) - _RUN_WORDS, 0) + 1)
+        }
+
+    @lru_cache(maxsize=1 << 14)
+    def mask(text: str) -> str:
+        text = KEY_PATTERN.sub(_LEFT_OUT, text)
+        words, quoted = words_of(text), set[int]()
         for first in range(len(words)):
-            for stop in range(first + WHOLE_LINE_WORDS, min(first + _RUN_WORDS, len(words)) + 1):
-                if " ".join(words[first:stop]) in self._runs:
-                    start, end = matches[first].start(), matches[stop - 1].end()
-                    if spans and start < spans[-1][1]:
-                        start, end = spans[-1][0], max(end, spans.pop()[1])
-                    spans.append((start, end))
-        return spans
+            for stop in range(first + _WHOLE_LINE_WORDS, min(first + _RUN_WORDS, len(words)) + 1):
+                if " ".join(words[first:stop]) in runs():
+                    quoted.update(range(first, stop))
+        matches = list(_WORD.finditer(text))
+        for i in sorted(quoted, reverse=True):
+            start = matches[i - 1].end() if i - 1 in quoted else matches[i].start()
+            text = text[:start] + _LEFT_OUT * (i - 1 not in quoted) + text[matches[i].end() :]
+        return text
+
+    return mask

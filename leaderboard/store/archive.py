@@ -26,7 +26,7 @@ from sqlalchemy.orm import Session
 from leaderboard.config.home import sqlite_url
 from leaderboard.store import status
 from leaderboard.store.database import SCHEMA, Store
-from leaderboard.store.tables import DURABLE, Base, CachedLine, Job, now
+from leaderboard.store.tables import DURABLE, Base, CachedLine, Job, Request, now
 from scoring.errors import GecError, InputError
 from scoring.models.judges.admission import ADMISSION_KEY
 
@@ -80,6 +80,7 @@ def write_archive(
     else:
         for model in DURABLE:
             selection[model] = _key(model).in_(k for t, k in changed if t == model.__tablename__)
+    selection[Request] &= ~Request.by_address
     manifest = Manifest(
         store_schema=SCHEMA,
         benchmark=status.get(session, "benchmark"),

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.store import queue, status
 from leaderboard.store.archive import copy_rows
-from leaderboard.store.tables import DURABLE, WAITING, Base, CachedLine, Entry, Job, Request, Team
+from leaderboard.store.tables import DURABLE, WAITING, Base, CachedLine, Entry, Job, Team
 from scoring.errors import InputError
 
 
@@ -24,7 +24,7 @@ def replace_board(session: Session, source: Session) -> None:
     require_benchmark(status.get(session, "benchmark"), status.get(source, "benchmark"))
     if status.get(session, "source_digest") != status.get(source, "source_digest"):
         raise InputError("The copy's entries are for another source than this benchmark's.")
-    tables: list[type[Base]] = [Job, Request, *reversed(DURABLE)]
+    tables: list[type[Base]] = [Job, *reversed(DURABLE)]
     with _lifting_append_only(session.connection()):
         for table in tables:
             session.execute(delete(table))

@@ -176,7 +176,7 @@ class Removal(Base):
 
 
 class Request(Base):
-    """A request that was carried out a short while ago. It is in no copy of the store."""
+    """A request that was carried out a short while ago, in case its answer was lost."""
 
     __tablename__ = "requests"
 
@@ -187,6 +187,8 @@ class Request(Base):
     answer: Mapped[bytes]
     """For one that issued a key: only a salt, which gives the key with its sender's secrets."""
     key_hash: Mapped[str | None]
+    by_address: Mapped[bool]
+    """Its sender had no secret but an address, which can be guessed. Such a row is never copied."""
 
 
 class SnapshotPart(Base):
@@ -259,6 +261,7 @@ DURABLE = (
     EntryScores,
     Event,
     Removal,
+    Request,
     SnapshotPart,
     StoredSnapshot,
 )

@@ -1,19 +1,11 @@
 """The service's errors as HTTP answers: JSON for programs, a page for people."""
 
-from email.utils import format_datetime
-
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from leaderboard.intake import ColumnError
-from leaderboard.service.errors import (
-    BusyError,
-    NotSignedInError,
-    QuotaError,
-    RefusalError,
-    describe_problems,
-)
+from leaderboard.service.errors import RefusalError, describe_problems
 from leaderboard.web.api import API_PREFIX
 from leaderboard.web.pages import html_page
 from scoring.errors import GecError, InputError
@@ -25,17 +17,11 @@ def add_refusal_handlers(app: FastAPI) -> None:
 
 
 def _refuse(request: Request, error: GecError) -> Response:
-    status = 400 if isinstance(error, InputError) else 503
-    if isinstance(error, RefusalError):
-        status = error.http_status
     more = {"columns": error.columns} if isinstance(error, ColumnError) else {}
-    response = _answer(request, status, str(error), **more)
-    if isinstance(error, NotSignedInError):
-        response.headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, BusyError):
-        response.headers["Retry-After"] = str(error.seconds)
-    elif isinstance(error, QuotaError) and error.retry_at:
-        response.headers["Retry-After"] = format_datetime(error.retry_at, usegmt=True)
+    response = _answer(request, 400 if isinstance(error, InputError) else 503, str(error), **more)
+    if isinstance(error, RefusalError):
+        response.status_code = error.http_status
+        response.headers.update(error.http_headers)
     return response
 
 

@@ -10,6 +10,7 @@ import shutil
 import time
 from math import ceil
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 from fastapi import Request
@@ -35,7 +36,7 @@ SHARES_PER_ADDRESS = RateLimitItemPerHour(100)
 SHARES_IN_ALL = RateLimitItemPerHour(1000)
 
 
-def origin_of(request: Request | gr.Request) -> dict[str, str]:
+def origin_of(request: Request | gr.Request) -> dict[str, Any]:
     """Where a request comes from, as arguments of `identify`."""
     cookie = dict(request.cookies).get(SENDER_COOKIE, "")
     return {
@@ -54,7 +55,7 @@ class Uploads:
         shutil.rmtree(self._folder, ignore_errors=True)  # What the last run left.
 
     async def receive(self, request: Request) -> Response:
-        who, length = Identity.of(**origin_of(request)), request.headers.get("content-length", "")
+        who, length = Identity(**origin_of(request)), request.headers.get("content-length", "")
         # Room is taken before the body is read, so that uploads sent at once can't overdraw it.
         if refusal := self._take_room(who, int(length) if length.isdecimal() else MAX_UPLOAD_BYTES):
             return refusal

@@ -1,9 +1,13 @@
 import json
 
+import pytest
+
 from leaderboard.service import actions
 from leaderboard.service.access import identify
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, run, scored
 from tests.leaderboard.copies import use_settings
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_entry_and_its_team_are_moderated(board, monkeypatch):

@@ -45,6 +45,7 @@ def space(monkeypatch, clean_environment):
     monkeypatch.setenv("SPACE_ID", "someone/board")
 
 
+@pytest.mark.slow
 def test_who_may_do_what(board):
     flagged = enter(board, attack_lines())
     callers = {

@@ -53,6 +53,7 @@ def test_a_page_offers_each_caller_what_the_table_allows(board):
 
 
 @pytest.mark.parametrize("has_result", [False, True])
+@pytest.mark.slow
 def test_an_entry_whose_job_is_gone_shows_in_the_health_and_is_scored(board, has_result):
     receipt = enter(board, honest_lines(1))
     if has_result:

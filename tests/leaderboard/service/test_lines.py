@@ -13,6 +13,8 @@ from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
 
+pytestmark = pytest.mark.slow
+
 SOURCE = "My brother have two cat and he feed them every mornings before he go to school ."
 CORRECTED = "My brother has two cats and he feeds them every morning before he go to school ."
 

@@ -16,6 +16,8 @@ from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, member, scored
 
+pytestmark = pytest.mark.slow
+
 RUDE = Details(name="Rude name", description="Rude words.", code_url="https://rude.example.org")
 
 

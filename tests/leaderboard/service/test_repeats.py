@@ -12,6 +12,8 @@ from leaderboard.service.errors import NotSignedInError
 from leaderboard.service.history import entry_page
 from leaderboard.service.maintainers import issue_first_token
 from leaderboard.store import status
+from leaderboard.store.archive import open_archives, write_archive
+from leaderboard.store.replacement import replace_board
 from leaderboard.store.tables import Request
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, scored
@@ -121,6 +123,7 @@ def test_a_request_is_forgotten_in_time(board):
         assert session.scalar(select(Request)) is None
 
 
+@pytest.mark.slow
 def test_every_change_is_made_once_and_answered_alike(board):
     receipt = enter(board, attack_lines())
     key, token = receipt.team_key, issue_first_token(board)
@@ -153,6 +156,7 @@ def test_every_change_is_made_once_and_answered_alike(board):
         assert before < after == log_length(board), name
 
 
+@pytest.mark.slow
 def test_the_same_request_is_a_new_one_once_somebody_has_undone_it(board):
     entry_id = scored(board, enter(board, honest_lines(1))).id
     maintainer = {"key": issue_first_token(board), **WITH_SECRET}
@@ -167,3 +171,14 @@ def test_the_same_request_is_a_new_one_once_somebody_has_undone_it(board):
         work_once(board)
     log = [item.action for item in entry_page(board, OPERATOR, entry_id).log]
     assert [log.count(action) for action in ("flag", "accept", "rescore")] == [2, 2, 2]
+
+
+@either_sender
+def test_a_copy_of_the_store_knows_a_retry_only_by_its_secret(new_home, origin, tmp_path):
+    old, new = new_home(), new_home()
+    key, file = found(old, origin).team_key, tmp_path / "copy.zip"
+    with old.store.read() as session, file.open("wb") as archive:
+        write_archive(session, archive, tmp_path)
+    with open_archives([file], tmp_path) as copy, new.store.write() as session:
+        replace_board(session, copy)
+    assert found(new, origin).team_key == (key if origin is WITH_SECRET else None)

@@ -16,6 +16,8 @@ from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, member, scored
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_attack_is_flagged_and_every_decision_can_be_reversed(either_board):
     board = either_board

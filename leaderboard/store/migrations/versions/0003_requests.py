@@ -15,5 +15,6 @@ def upgrade() -> None:
         sa.Column("last_change", sa.Integer()),
         sa.Column("answer", sa.LargeBinary(), nullable=False),
         sa.Column("key_hash", sa.Text()),
+        sa.Column("by_address", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("fingerprint", name="pk_requests"),
     )
