@@ -37,13 +37,15 @@ from leaderboard.store.tables import (
     now,
 )
 from leaderboard.web import create_app
-from leaderboard.worker.edition import Calibrated, make_scorer, open_from_cache
+from leaderboard.worker.calibrated import Calibrated, make_scorer
+from leaderboard.worker.edition import open_from_cache
 from leaderboard.worker.results import save_result
 from leaderboard.worker.worker import Worker
 from measurements.mixtures import mixture
 from scoring.metrics.base import LineScores
 from scoring.progress import silent
 from scoring.ranking import trueskill
+from scoring.text.retokenising import retokenise
 
 _ENTRIES_PER_TEAM = 4
 _COMPARED = 200
@@ -51,7 +53,9 @@ _COMPARED = 200
 
 def _fill(service: Service, calibrated: Calibrated, numbers: range) -> None:
     outputs = service.benchmark.published
-    baselines = calibrated.score_bundled(outputs, silent)
+    baselines = calibrated.score(
+        [retokenise(service.benchmark.source, x.lines) for x in outputs], silent
+    )
     hashes = np.stack([line_hashes(system.lines) for system in outputs])
     stacks = {m: np.stack([scores[m].numbers for scores in baselines]) for m in baselines[0]}
     lines = np.arange(hashes.shape[1])

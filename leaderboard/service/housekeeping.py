@@ -25,8 +25,9 @@ def tidy(service: Service) -> None:
 
 def stranded_entries(service: Service, session: Session) -> list[Entry]:
     """Those that wait, but have no job. One that is scored may wait for the standings a while."""
-    jobless = select(Entry).where(Entry.status.in_(WAITING), Entry.id.not_in(select(Job.entry_id)))
-    is_rescoring = session.scalar(select(Job.entry_id).where(Job.is_rescore).limit(1))
+    busy = select(Job.entry_id).where(Job.metric == queue.WHOLE)
+    jobless = select(Entry).where(Entry.status.in_(WAITING), Entry.id.not_in(busy))
+    is_rescoring = session.scalar(busy.where(Job.is_rescore).limit(1))
     standings_are_due = is_rescoring or status.ranked_revision(session) < status.revision(session)
     overdue = now() - timedelta(hours=service.settings.queue_deadline_hours)
     return [

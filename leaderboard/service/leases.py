@@ -1,7 +1,7 @@
 """Taking jobs from the queue. A scorer can write about a job only while it holds the lease."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,11 +13,13 @@ from leaderboard.service.lifecycle import move
 from leaderboard.store import status
 from leaderboard.store.database import Store
 from leaderboard.store.log import SCORER, record
-from leaderboard.store.queue import jobs_in_order, send_to_back
+from leaderboard.store.queue import WHOLE, jobs_in_order, send_to_back
 from leaderboard.store.tables import ON_BOARD, Entry, Event, Job, now
 
 MAX_ATTEMPTS = 5
 _SECONDS_BETWEEN_ROUNDS = 60
+# A judge that is away would otherwise be waited for once for every entry.
+_DELAYS_THAT_HOLD_UP_A_METRIC = 3
 _OUR_FAULT = "The fault is the board's, not the file's, and it cost no quota."
 _DIED = "the scorer stopped without a word, perhaps for lack of memory"
 
@@ -26,8 +28,8 @@ class LeaseLostError(Exception):
     """The entry was withdrawn, or another scorer has taken it over."""
 
 
-def next_job(store: Store, session: Session) -> Job | None:
-    due = (job for job in jobs_in_order(session) if job.not_before <= now())
+def next_job(store: Store, session: Session, metrics: Collection[str]) -> Job | None:
+    due = (job for job in jobs_in_order(session, metrics) if job.not_before <= now())
     return next((job for job in due if not _is_held(store, job)), None)
 
 
@@ -45,14 +47,18 @@ def fail_overdue(session: Session, hours: float, problem: str = "") -> None:
 class Lease:
     store: Store
     entry_id: str
+    metric: str
     token: str
     seconds: float
+
+    def __str__(self) -> str:
+        return f"entry {self.entry_id}" + (self.metric and f" under {self.metric}")
 
     @contextmanager
     def holding(self) -> Iterator[tuple[Session, Job]]:
         """A write that renews the lease, or raises LeaseLostError."""
         with self.store.write() as session:
-            job = session.get(Job, self.entry_id)
+            job = session.get(Job, (self.entry_id, self.metric))
             if job is None or job.lease != self.token:
                 raise LeaseLostError(self.entry_id)
             job.lease_until = now() + timedelta(seconds=self.seconds)
@@ -67,7 +73,7 @@ class Lease:
         with self.holding() as (session, job):
             if has_advanced or (job.lines_left is not None and lines_left < job.lines_left):
                 job.attempts, job.delay_reason = 0, ""
-                _mark_scoring(session, job.entry)
+                _mark_scoring(session, job)
             job.lines_total = max(job.lines_total or 0, lines_left)
             job.lines_left = min(
                 lines_left, job.lines_total if job.lines_left is None else job.lines_left
@@ -78,6 +84,11 @@ class Lease:
         with self.holding() as (session, job):
             job.attempts = max(job.attempts - 1, 0)
             job.delay_reason = delay_reason
+            alike = jobs_in_order(session, [job.metric]) if job.metric and delay_reason else []
+            if sum(bool(other.delay_reason) for other in alike) >= _DELAYS_THAT_HOLD_UP_A_METRIC:
+                for other in alike:
+                    other.not_before = now() + timedelta(seconds=seconds)
+                    other.delay_reason = delay_reason
             _release(session, job, seconds, delay_reason or "The scorer was stopped.")
 
     def record_error(self, error: str, longest_wait_seconds: float) -> None:
@@ -91,24 +102,28 @@ class Lease:
 
 
 @contextmanager
-def lease_next(store: Store, seconds: float) -> Iterator[Lease | None]:
+def lease_next(
+    store: Store, seconds: float, metrics: Collection[str] = (WHOLE,)
+) -> Iterator[Lease | None]:
     token = secrets.token_hex(8)
     # The lock dies with the process, so a crash is noticed at once. A machine that hangs or
     # vanishes may keep its lock, and then the lease runs out.
     with store.exclusive(f"lease-{token}", is_single_use=True):
         with store.write() as session:
-            job = _next_job_with_attempts_left(store, session)
+            job = _next_job_with_attempts_left(store, session, metrics)
             if job:
                 job.lease, job.lease_until = token, now() + timedelta(seconds=seconds)
                 job.attempts += 1
                 # A delayed entry stays queued until it moves, or each retry would fill the log.
                 if not job.delay_reason:
-                    _mark_scoring(session, job.entry)
-        yield Lease(store, job.entry_id, token, seconds) if job else None
+                    _mark_scoring(session, job)
+        yield Lease(store, job.entry_id, job.metric, token, seconds) if job else None
 
 
-def _next_job_with_attempts_left(store: Store, session: Session) -> Job | None:
-    while job := next_job(store, session):
+def _next_job_with_attempts_left(
+    store: Store, session: Session, metrics: Collection[str]
+) -> Job | None:
+    while job := next_job(store, session, metrics):
         if job.lease:
             job.last_error = _DIED
             _release(session, job, 0, "Its scorer stopped; it goes on from the finished lines.")
@@ -127,22 +142,22 @@ def _is_held(store: Store, job: Job) -> bool:
         return not is_free
 
 
-def _mark_scoring(session: Session, entry: Entry) -> None:
-    if entry.status == "queued":
-        move(session, entry, "scoring", "start")
+def _mark_scoring(session: Session, job: Job) -> None:
+    if job.metric == WHOLE and job.entry.status == "queued":
+        move(session, job.entry, "scoring", "start")
 
 
 def _release(session: Session, job: Job, seconds: float, reason: str) -> None:
     job.lease = job.lease_until = None
     if seconds:
         send_to_back(session, job, seconds)
-    if job.entry.status == "scoring":
+    if job.metric == WHOLE and job.entry.status == "scoring":
         move(session, job.entry, "queued", "requeue", reason)
 
 
 def _give_up(session: Session, job: Job) -> None:
     reason = f"Scoring made no progress in {MAX_ATTEMPTS} attempts: {job.last_error.rstrip('.')}."
-    if _may_fail(session, job):
+    if job.metric == WHOLE and _may_fail(session, job):
         _fail(session, job, reason)
     else:
         job.attempts, job.delay_reason = 0, reason

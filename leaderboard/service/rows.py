@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.screening import Finding
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
 from leaderboard.service.keeping import is_kept
-from leaderboard.standings.figures import Figures, lineage_of
+from leaderboard.standings.drafts import unplaced_row
+from leaderboard.standings.figures import Figures
 from leaderboard.standings.placings import PLACING_FIELDS
-from leaderboard.standings.records import Details, QueuePlace, Row, Snapshot
+from leaderboard.standings.records import QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
 from leaderboard.store.tables import Entry, Job
-from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
-from scoring.text.retokenising import marked_signature
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
 _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
@@ -72,33 +69,6 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
             unplaced_row(entry, snapshot.metrics if snapshot else []).model_copy(update=update)
         )
     return list(map(service.censor(session).row, rows))
-
-
-def unplaced_row(entry: Entry, metrics: Sequence[MetricInfo]) -> Row:
-    fields = (
-        *Details.model_fields,
-        *("id", "kind", "status", "reason", "submitted_at", "status_since", "digest"),
-        *("verdict", "decision"),
-    )
-    findings = [Finding.model_validate(finding).brief() for finding in entry.findings]
-    lineage = lineage_of(findings, entry.is_combination, entry.lineage_decision)
-    with_gold = {metric.id for metric in metrics if metric.needs_gold}
-
-    def marked(metric_id: str, signature: str) -> str:
-        return marked_signature(signature, entry.notes, needs_gold=metric_id in with_gold)
-
-    figures = dict(entry.figures or {})
-    if guarded := figures.get("guarded"):
-        figures["guarded"] = guarded | {"signature": marked(GUARDED, guarded["signature"])}
-    return Row(
-        **{field: getattr(entry, field) for field in fields},
-        **figures,
-        team=entry.team.name if entry.team else None,
-        scores=entry.scores or None,
-        signatures={m: marked(m, signature) for m, signature in entry.signatures.items()} or None,
-        findings=findings,
-        lineage=lineage if entry.figures else None,
-    )
 
 
 def _as_read(service: Service, session: Session, snapshot: Snapshot) -> Snapshot:

@@ -1,34 +1,12 @@
 """Finding the line scores and the snapshots that are gone or can't be read."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.standings.edition import Edition, comes_late
+from leaderboard.standings.edition import Edition, comes_late, missing_line_scores
 from leaderboard.standings.parts import damaged_snapshots
 from leaderboard.standings.snapshots import newest_stored
 from leaderboard.store import contents, status
-from leaderboard.store.tables import LIVE, Entry
-from scoring.metrics.base import MetricInfo
-
-
-def missing_line_scores(session: Session, edition: Edition) -> dict[str, list[MetricInfo]]:
-    """By live entry of this edition, newest first, what it lacks: lost, or still to come."""
-    stored = {
-        m.id: contents.entries_with_scores(session, m.signature) for m in edition.scored_by_line
-    }
-    entries = select(Entry.id, Entry.signatures).where(
-        Entry.status.in_(LIVE), Entry.edition == edition.id
-    )
-    missing = {
-        entry_id: [
-            metric
-            for metric in edition.scored_by_line
-            if entry_id not in stored[metric.id]
-            or (comes_late(metric) and signatures.get(metric.id) != metric.signature)
-        ]
-        for entry_id, signatures in session.execute(entries.order_by(Entry.submitted_at.desc()))
-    }
-    return {entry_id: metrics for entry_id, metrics in missing.items() if metrics}
+from leaderboard.store.tables import Entry
 
 
 def find_damage(session: Session) -> list[str]:
@@ -57,10 +35,9 @@ def find_damage(session: Session) -> list[str]:
 def _entries_with_lost_scores(session: Session) -> list[str]:
     lost = {entry_id for entry_id, _ in contents.unreadable_scores(session)}
     edition = status.get(session, status.EDITION)
-    missing = missing_line_scores(session, Edition.model_validate(edition)) if edition else {}
-    for entry_id, metrics in missing.items():
-        had = session.get_one(Entry, entry_id).signatures
-        if any(not comes_late(metric) or metric.id in had for metric in metrics):
+    missing = missing_line_scores(session, Edition.model_validate(edition)) if edition else []
+    for entry_id, metric in missing:
+        if not comes_late(metric) or metric.id in session.get_one(Entry, entry_id).signatures:
             lost.add(entry_id)
     return sorted(lost)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from leaderboard.screening import Finding, finds_a_combination
+from leaderboard.screening.rule import Finding, finds_a_combination
 from leaderboard.standings.records import Guarded, Parts, Record
 from leaderboard.store.tables import Lineage
 from scoring.metrics.base import LineScores

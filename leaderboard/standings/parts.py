@@ -65,7 +65,7 @@ def damaged_snapshots(session: Session) -> list[str]:
     def is_sound(stored: StoredSnapshot) -> bool:
         with suppress(*_DAMAGE):
             index = json.loads(zlib.decompress(stored.body))
-            return "rows" in index or sound >= {*index["shared"], *accumulate(index["row_gaps"])}
+            return sound >= {*index["shared"], *accumulate(index["row_gaps"])}
         return read(session, stored) is not None
 
     snapshots = session.scalars(select(StoredSnapshot).order_by(StoredSnapshot.number))
@@ -74,8 +74,6 @@ def damaged_snapshots(session: Session) -> list[str]:
 
 def _assemble(session: Session, stored: StoredSnapshot, body: bytes) -> Snapshot:
     index = json.loads(zlib.decompress(body))
-    if "rows" in index:  # Schema 0001 kept each snapshot whole.
-        return Snapshot.model_validate(index)
     row_numbers = list(accumulate(index["row_gaps"]))
     query = select(SnapshotPart.number, SnapshotPart.body)
     found = session.execute(query.where(SnapshotPart.number.in_(index["shared"] + row_numbers)))

@@ -41,10 +41,10 @@ def choose_pool(listed: Sequence[Entry], per_team: int) -> set[str]:
     return {entry.id for entry in pool}
 
 
-def pool_key(headline: str, edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
+def pool_key(edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
     """Standings with the same key have the same measures."""
     members = (f"{row.id} {row.digest} {row.id in pool}" for row in rows)
-    return f"{headline}|method:{_METHOD}|{content_key(edition, *members).hex()}"
+    return f"method:{_METHOD}|{content_key(edition, *members).hex()}"
 
 
 def measure(rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Scores]) -> Measures:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from leaderboard.screening import Finding
+from leaderboard.screening.rule import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import GUARDED

@@ -1,6 +1,7 @@
 """Keeping snapshots, and reading them without assembling one for each reader."""
 
 import hashlib
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -15,6 +16,12 @@ _STAND_INS = 3
 _KEPT = 8
 
 
+class Kept(NamedTuple):
+    snapshot: Snapshot
+    edition: str
+    pool_key: str
+
+
 def newest_stored(session: Session) -> StoredSnapshot | None:
     return session.scalar(_NEWEST_FIRST.limit(1))
 
@@ -24,14 +31,14 @@ class Snapshots:
         self._recent: dict[str, Snapshot] = {}
 
     def newest(self, session: Session) -> Snapshot | None:
-        found = self.newest_with_record(session)
-        return found[1] if found else None
+        kept = self.newest_kept(session)
+        return kept.snapshot if kept else None
 
-    def newest_with_record(self, session: Session) -> tuple[StoredSnapshot, Snapshot] | None:
+    def newest_kept(self, session: Session) -> Kept | None:
         """Until a damaged snapshot is mended, one from just before it stands in."""
         for stored in session.scalars(_NEWEST_FIRST.limit(1 + _STAND_INS)).all():
             if snapshot := self._read(session, stored):
-                return stored, snapshot
+                return Kept(snapshot, stored.edition, stored.pool_key)
         return None
 
     def by_id(self, session: Session, snapshot_id: str) -> Snapshot | None:

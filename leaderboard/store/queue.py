@@ -1,5 +1,6 @@
 """The jobs that await a scorer, and their order."""
 
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from sqlalchemy import delete, func, select
@@ -7,14 +8,21 @@ from sqlalchemy.orm import Session
 
 from leaderboard.store.tables import LIVE, WAITING, Entry, Job, now
 
+WHOLE = ""
+"""The metric of the job that gives an entry its rank and its verdict."""
+
 
 def enqueue(session: Session, entry: Entry) -> None:
-    if session.get(Job, entry.id) is None:
+    if session.get(Job, (entry.id, WHOLE)) is None:
         is_rescore = entry.status not in WAITING
         turn = 0 if is_rescore else _next_turn(session, entry.team_id)
-        session.add(
-            Job(entry=entry, is_rescore=is_rescore, turn=turn, queued_at=now(), not_before=now())
-        )
+        _add(session, entry.id, WHOLE, is_rescore, turn)
+
+
+def _add(session: Session, entry_id: str, metric: str, is_rescore: bool, turn: int) -> None:
+    job = Job(entry_id=entry_id, metric=metric, is_rescore=is_rescore, turn=turn)
+    job.queued_at = job.not_before = now()
+    session.add(job)
 
 
 def send_to_back(session: Session, job: Job, seconds: float = 0) -> None:
@@ -35,18 +43,27 @@ def dequeue(session: Session, entry: Entry) -> None:
     session.execute(delete(Job).where(Job.entry_id == entry.id))
 
 
-def enqueue_outdated(session: Session, edition: str) -> None:
-    """Give a job to every live submission that lacks a result in this edition."""
-    for entry in session.scalars(
-        select(Entry)
-        .where(Entry.kind == "submission", Entry.status.in_(LIVE))
-        .where(Entry.edition.is_distinct_from(edition), Entry.id.not_in(select(Job.entry_id)))
-        .order_by(Entry.submitted_at)
-    ).all():
+def fill(session: Session, edition: str, missing: Sequence[tuple[str, str]]) -> bool:
+    """Make the queue hold all that is lacking in this edition, and say whether it grew.
+
+    `missing` has the entries that are in the edition, each with a metric that it lacks.
+    """
+    jobs = {(job.entry_id, job.metric): job for job in session.scalars(select(Job))}
+    live = select(Entry).where(Entry.kind == "submission", Entry.status.in_(LIVE))
+    behind = live.where(Entry.edition.is_distinct_from(edition)).order_by(Entry.submitted_at)
+    outdated = [entry for entry in session.scalars(behind) if (entry.id, WHOLE) not in jobs]
+    for entry in outdated:
         enqueue(session, entry)
+    for entry_id, metric in (new := [key for key in missing if key not in jobs]):
+        _add(session, entry_id, metric, is_rescore=True, turn=0)
+    for key in jobs.keys() - missing:
+        if jobs[key].metric != WHOLE:
+            session.delete(jobs[key])
+    return bool(outdated or new)
 
 
-def jobs_in_order(session: Session) -> list[Job]:
-    """New entries come before re-scoring, and teams take turns."""
-    order = (Job.is_rescore, Job.turn, Job.not_before, Job.entry_id)
-    return list(session.scalars(select(Job).order_by(*order)))
+def jobs_in_order(session: Session, metrics: Collection[str] | None = (WHOLE,)) -> list[Job]:
+    """For these metrics, or with None for all. New entries come first, and teams take turns."""
+    jobs = select(Job) if metrics is None else select(Job).where(Job.metric.in_(metrics))
+    order = (Job.is_rescore, Job.metric != WHOLE, Job.turn, Job.not_before, Job.entry_id)
+    return list(session.scalars(jobs.order_by(*order)))

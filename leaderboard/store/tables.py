@@ -214,12 +214,14 @@ class StoredSnapshot(Base):
 
 
 class Job(Base):
-    """An entry that needs scoring. Jobs can be made anew from the entries."""
+    """An entry and a metric that it lacks. Jobs can be made anew from the entries."""
 
     __tablename__ = "jobs"
 
     entry_id: Mapped[str] = mapped_column(ForeignKey("entries.id"), primary_key=True)
     entry: Mapped[Entry] = relationship()
+    metric: Mapped[str] = mapped_column(primary_key=True, server_default="")
+    """Empty for all that the entry's rank needs, which are scored together and then screened."""
     is_rescore: Mapped[bool]
     queued_at: Mapped[datetime]
     not_before: Mapped[datetime]

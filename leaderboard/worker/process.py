@@ -9,20 +9,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from leaderboard.service import Service
-from leaderboard.service.housekeeping import tidy
+from leaderboard.publishing.publisher import publish
+from leaderboard.service.core import Service
 from leaderboard.service.leases import LeaseLostError
-from leaderboard.service.ranking import (
-    complete_standings,
-    notice_damaged_standings,
-    update_standings,
-)
-from leaderboard.store import StoreError, queue
-from leaderboard.store.tables import now
-from leaderboard.worker.progress import StoppedError
-from leaderboard.worker.schedule import Schedule, publish
-from leaderboard.worker.worker import Worker
-from scoring.errors import GecError, full_reason
+from leaderboard.service.ranking import complete_standings, standings_are_outdated, update_standings
+from leaderboard.store import queue
+from leaderboard.store.database import StoreError
+from leaderboard.store.tables import Job, now
+from leaderboard.worker.schedule import Schedule, keep_up, repeat
+from leaderboard.worker.worker import StoppedError, Worker
+from scoring.errors import GecError
 from scoring.progress import Progress, silent
 
 log = logging.getLogger(__name__)
@@ -43,42 +39,35 @@ def work_once(service: Service, progress: Progress = silent) -> None:
     """Empty the queue, rank and publish. Raises GecError if something had to be left."""
     worker = Worker(service, progress)
     with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping, stop_status=1):
-        tidy(service)
-        notice_damaged_standings(service)
+        keep_up(service)
         with service.store.write() as session:
-            for job in queue.jobs_in_order(session):
+            for job in queue.jobs_in_order(session, None):
                 job.not_before = min(job.not_before, now())
-        delays, gaps = _work_until_idle(worker)
+        left = _work_until_idle(worker)
         if worker.stopping.is_set():
             raise GecError("The scorer was stopped. The next run goes on from the finished lines.")
         update_standings(service)
         complete_standings(service)
         publish(service)
-    if delays:
-        raise GecError(f"Entries still queued: {len(delays)}. {delays[0]}")
-    if gaps:
-        raise GecError(f"Every entry is ranked, but some lack a judge's score. {gaps[0]}")
+    if queued := [job for job in left if job.metric == queue.WHOLE]:
+        raise GecError(f"Entries still queued: {len(queued)}. {queued[0].delay_reason}")
+    if left:
+        job = left[0]
+        raise GecError(f"Every entry is ranked, but some lack {job.metric}. {job.delay_reason}")
 
 
-def _work_until_idle(worker: Worker) -> tuple[list[str], list[str]]:
-    """Why entries are still queued, and why judges' scores are missing."""
-    while not worker.stopping.is_set():
-        with suppress(StoppedError):  # The judges gave way to an entry, unless it is time to stop.
-            delays = _drain_and_wait(worker)
-            if not worker.stopping.is_set():
-                update_standings(worker.service)
-                return delays, worker.judge()
-    return [], []
-
-
-def _drain_and_wait(worker: Worker) -> list[str]:
-    """Wait for retries and for other scorers, but not for a model that is away."""
+def _work_until_idle(worker: Worker) -> list[Job]:
+    """Wait for retries and for other scorers, but not for a model that is away. Gives the rest."""
     while True:
-        worker.drain()
+        with suppress(StoppedError):
+            worker.drain()
+        if worker.has_work(late=True) and standings_are_outdated(worker.service):
+            update_standings(worker.service)  # No rank waits for a judge.
+        worker.judge()
         with worker.service.store.read() as session:
-            delays = [job.delay_reason for job in queue.jobs_in_order(session)]
-        if all(delays) or worker.stopping.wait(_POLL_SECONDS):
-            return delays
+            jobs = queue.jobs_in_order(session, None)
+        if all(job.delay_reason for job in jobs) or worker.stopping.wait(_POLL_SECONDS):
+            return jobs
 
 
 @contextmanager
@@ -105,26 +94,16 @@ def _watched(worker: Worker | None, stopping: threading.Event, stop_status: int)
     finished = threading.Event()
     guarded = (worker, stopping, finished, stop_status)
     threads = [threading.Thread(target=_guard, args=guarded, daemon=True)]
+    threads[0].start()
     if worker:
-        threads.append(threading.Thread(target=_keep_beating, args=(worker, finished), daemon=True))
-    for thread in threads:
-        thread.start()
+        seconds = worker.service.settings.lease_seconds / 4
+        threads.append(repeat("The heartbeat", worker.beat, seconds, finished))
     try:
         yield
     finally:
         finished.set()
         for thread in threads:
             thread.join(1)
-
-
-def _keep_beating(worker: Worker, finished: threading.Event) -> None:
-    while True:
-        try:
-            worker.beat()
-        except StoreError as error:
-            log.warning("The heartbeat failed: %s", full_reason(error))
-        if finished.wait(worker.service.settings.lease_seconds / 4):
-            return
 
 
 def _guard(
@@ -143,7 +122,7 @@ def _guard(
     if finished.wait(_GRACE_SECONDS):
         return
     threading.Timer(2, os._exit, [stop_status]).start()
-    if worker and (lease := worker.lease):
+    for lease in list(worker.leases.values()) if worker else ():
         with suppress(LeaseLostError, StoreError):
             lease.put_back()
     os._exit(stop_status)

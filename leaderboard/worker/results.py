@@ -1,10 +1,11 @@
 """Writing down what scoring and screening found."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sqlalchemy.orm import Session
 
-from leaderboard.screening import Finding, verdict
+from leaderboard.screening.rule import Finding, verdict
 from leaderboard.standings.figures import figures_of
 from leaderboard.store import contents, status
 from leaderboard.store.tables import Entry
@@ -32,19 +33,15 @@ def add_scores(
 ) -> None:
     """Beside those that the entry has. Its verdict and version stay, so no decision is upset."""
     contents.save_scores(session, entry.id, scores)
-    new = figures_of(scores, subsets).model_dump(mode="json")
-    old = entry.figures or {"guarded": None, "details": {}, "subsets": {}}
-    entry.scores, entry.signatures = (
-        entry.scores | new["scores"],
-        entry.signatures | new["signatures"],
-    )
-    entry.figures = {
-        "guarded": new["guarded"] or old["guarded"],
-        "details": old["details"] | new["details"],
-        "subsets": {x: old["subsets"].get(x, {}) | values for x, values in new["subsets"].items()},
-    }
-    had = old.get("subset_details", {})
-    entry.figures["subset_details"] = {
-        x: had.get(x, {}) | values for x, values in new["subset_details"].items()
-    }
+    new = figures_of(scores, subsets).model_dump(mode="json", exclude_none=True)
+    entry.scores = entry.scores | new.pop("scores")
+    entry.signatures = entry.signatures | new.pop("signatures")
+    entry.figures = _merged(entry.figures or {}, new)
     status.outdate_standings(session)
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | {
+        key: _merged(old.get(key) or {}, value) if isinstance(value, dict) else value
+        for key, value in new.items()
+    }

@@ -2,25 +2,16 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC
 
-from apscheduler.schedulers.background import BackgroundScheduler
-
-from leaderboard.service import Service, current_standings
+from leaderboard.publishing.publisher import publish
+from leaderboard.service import ranking
+from leaderboard.service.core import Service
 from leaderboard.service.housekeeping import tidy
-from leaderboard.service.ranking import (
-    complete_standings,
-    notice_damaged_standings,
-    standings_are_outdated,
-    update_standings,
-)
-from leaderboard.store import StoreError
-from leaderboard.store.tables import now
-from leaderboard.worker.progress import StoppedError
-from leaderboard.worker.worker import Worker
+from leaderboard.store.database import StoreError
+from leaderboard.worker.worker import StoppedError, Worker
 from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
@@ -29,116 +20,104 @@ log = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.5
 
 
-def publish(service: Service, *, batch: bool = False) -> None:
-    from leaderboard import publishing
+def repeat(
+    name: str,
+    run: Callable[[], object],
+    seconds: float,
+    stopping: threading.Event,
+    is_wanted: Callable[[], bool] = lambda: False,
+) -> threading.Thread:
+    """Start to run it every so many seconds, and sooner if it is wanted and did not just fail."""
 
-    publishing.publish(service, batch=batch)
-
-
-@dataclass
-class _Task:
-    name: str
-    run: Callable[[], None]
-    is_wanted: Callable[[], bool]
-    """Whether to run now, ahead of the timetable."""
-    is_running: bool = True
-    has_failed: bool = False
-    """After a failure it waits for the timetable."""
-
-    def __call__(self) -> None:
-        self.is_running = self.has_failed = True
+    def succeeds() -> bool:
         try:
             with suppress(StoppedError):
-                self.run()
-            self.has_failed = False
+                run()
         except GecError as error:
-            log.warning("%s is held up: %s", self.name, full_reason(error))
-        finally:
-            self.is_running = False
+            log.warning("%s is held up: %s", name, full_reason(error))
+        except Exception:  # Whatever it was, there must be a next run.
+            log.exception("%s failed.", name)
+        else:
+            return True
+        return False
+
+    def loop() -> None:
+        due, may_come_sooner = 0.0, False
+        while not stopping.wait(max(min(due - time.monotonic(), _WATCH_SECONDS), 0)):
+            with suppress(Exception):  # If `is_wanted` fails, so will the run, which says why.
+                if time.monotonic() >= due or (may_come_sooner and is_wanted()):
+                    due = time.monotonic() + seconds
+                    may_come_sooner = succeeds()
+
+    thread = threading.Thread(target=loop, name=name, daemon=True)
+    thread.start()
+    return thread
 
 
 class Schedule:
     def __init__(self, service: Service, worker: Worker | None) -> None:
-        self._service = service
+        self._service, self._worker = service, worker
         self._published: str | None = None
-        self._has_ranked = self._judges_are_due = False
-        self._tasks = [
-            _Task("Ranking", self._rank, lambda: standings_are_outdated(service)),
-            _Task("TrueSkill", self._complete, self._awaits_relative),
-            _Task("Upkeep", self._keep_up, lambda: False),
-            _Task("Publishing", self._publish, lambda: self._snapshot_id() != self._published),
-        ]
-        if worker:
-            self._tasks.append(_Task("Scoring", lambda: self._score(worker), worker.has_work))
-        if worker and worker.judges_are_remote:
-            self._tasks.append(
-                _Task("Judging", lambda: self._judge(worker), lambda: self._judges_are_due)
-            )
+        self._has_ranked = False
 
     def run_until(self, stopping: threading.Event) -> None:
-        # Its one warning is of a run skipped while the last is still going, which is routine here.
-        logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
-        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        seconds = self._service.settings.scorer_interval_seconds
-        for task in self._tasks:
-            scheduler.add_job(
-                task, "interval", id=task.name, name=task.name, seconds=seconds, next_run_time=now()
-            )
-        scheduler.start()
-        log.info("The scorer has started on %s.", self._service.benchmark.title)
-        try:
-            while not stopping.wait(_WATCH_SECONDS):
-                with suppress(StoreError):  # The timetabled runs report it.
-                    for task in self._tasks:
-                        if not (task.is_running or task.has_failed) and task.is_wanted():
-                            scheduler.modify_job(task.name, next_run_time=now())
-        finally:
-            stopping.set()
-            scheduler.shutdown()
-        log.info("The scorer has stopped.")
+        service, worker = self._service, self._worker
+        tasks: dict[str, tuple[Callable[[], None], Callable[[], bool]]] = {
+            "Ranking": (self._rank, lambda: ranking.standings_are_outdated(service)),
+            "TrueSkill": (self._complete, lambda: self._newest()[1]),
+            "Upkeep": (lambda: keep_up(service), lambda: False),
+            "Publishing": (self._publish, lambda: self._newest()[0] != self._published),
+        }
+        if worker:
+            tasks["Scoring"] = (lambda: self._score(worker), worker.has_work)
+        if worker and worker.judges_are_remote:
+            tasks["Judging"] = (worker.judge, lambda: worker.has_work(late=True))
+        seconds = service.settings.scorer_interval_seconds
+        threads = [repeat(x, run, seconds, stopping, wanted) for x, (run, wanted) in tasks.items()]
+        if worker:
+            log.info("The scorer has started on %s.", service.benchmark.title)
+        else:
+            log.info("Ranking and publishing have started; this process scores nothing.")
+        for thread in threads:
+            thread.join()
+        log.info("%s stopped.", "The scorer has" if worker else "Ranking and publishing have")
 
     def _score(self, worker: Worker) -> None:
         worker.drain()
         with suppress(StoreError):  # The task for ranking reports it.
             self._rank()
-        self._judges_are_due = True
         if not worker.judges_are_remote:
-            self._judge(worker)
+            worker.judge()
         try:
             worker.warm()
         except GecError as error:
             log.warning("The models are not ready for the next entry: %s", full_reason(error))
 
-    def _judge(self, worker: Worker) -> None:
-        self._judges_are_due = False
-        worker.judge()
-
     def _rank(self) -> None:
         # Once at the start in any case, because the settings may have changed.
-        if not self._has_ranked or standings_are_outdated(self._service):
+        if not self._has_ranked or ranking.standings_are_outdated(self._service):
             with self._service.store.exclusive("ranking") as held:
                 if held:
-                    update_standings(self._service)
+                    ranking.update_standings(self._service)
                     self._has_ranked = True
-
-    def _keep_up(self) -> None:
-        tidy(self._service)
-        notice_damaged_standings(self._service)
 
     def _complete(self) -> None:
         with self._service.store.exclusive("trueskill") as held:
             if held:
-                complete_standings(self._service)
+                ranking.complete_standings(self._service)
 
     def _publish(self) -> None:
-        self._published = self._snapshot_id()
+        self._published, _ = self._newest()
         if self._published:
             publish(self._service, batch=True)
 
-    def _awaits_relative(self) -> bool:
-        snapshot = current_standings(self._service)
-        return snapshot is not None and snapshot.awaits_relative
+    def _newest(self) -> tuple[str | None, bool]:
+        """The id of the newest snapshot, and whether it awaits TrueSkill."""
+        with self._service.store.read() as session:
+            snapshot = self._service.snapshots.newest(session)
+        return (snapshot.id, snapshot.awaits_relative) if snapshot else (None, False)
 
-    def _snapshot_id(self) -> str | None:
-        snapshot = current_standings(self._service)
-        return snapshot.id if snapshot else None
+
+def keep_up(service: Service) -> None:
+    tidy(service)
+    ranking.notice_damaged_standings(service)

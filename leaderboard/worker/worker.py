@@ -1,33 +1,33 @@
-"""Taking entries from the queue until it is empty. Any number of workers can share a store."""
+"""Taking jobs from the queue until it is empty. Any number of workers can share a store.
+
+A job is an entry and a metric that it lacks, whether the entry is new, the edition is, the metric
+is a judge that comes late, or its scores were lost.
+"""
 
 import logging
 import math
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from leaderboard.screening import EarlierEntry, Output, screen
-from leaderboard.service import Service, leases
+from leaderboard.screening.evidence import EarlierEntry, Output
+from leaderboard.screening.findings import screen
+from leaderboard.service import leases
+from leaderboard.service.core import Service
 from leaderboard.service.leases import Lease, LeaseLostError
-from leaderboard.store import StoreError, contents, queue, status
+from leaderboard.standings.edition import comes_late, missing_line_scores
+from leaderboard.store import contents, queue, status
+from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, now
-from leaderboard.worker.edition import (
-    Calibrated,
-    calibrate,
-    has_gained_a_vote,
-    install,
-    lost_voter,
-    make_scorer,
-    open_from_cache,
-)
-from leaderboard.worker.gaps import Gaps
-from leaderboard.worker.progress import MODEL_STAGES, Countdown, StoppedError
-from leaderboard.worker.results import save_result
+from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate, make_scorer
+from leaderboard.worker.edition import install, open_from_cache
+from leaderboard.worker.results import add_scores, save_result
 from scoring.errors import (
     DataUnavailableError,
     GecError,
@@ -37,6 +37,8 @@ from scoring.errors import (
 )
 from scoring.known_answers import check_known_answers
 from scoring.progress import Progress, silent
+from scoring.ranking.credit import GUARDED
+from scoring.text.retokenising import retokenise
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +47,16 @@ _SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_BETWEEN_INSPECTIONS = 3600
 
 
+class StoppedError(Exception):
+    """Raised through a progress callback to leave long work."""
+
+
 class Worker:
     def __init__(self, service: Service, progress: Progress = silent) -> None:
         self.service = service
         self.stopping = threading.Event()
-        self.lease: Lease | None = None
+        self.leases: dict[bool, Lease] = {}
+        """Those that it holds, by whether the job is a late judge's."""
         self.busy_since: float | None = None
         """When the work on the scoring thread last showed a sign of life."""
         # A judge at a URL may hang for minutes, so it gets a thread. A local one shares the
@@ -59,136 +66,102 @@ class Worker:
         self._show = progress
         self._scorer = make_scorer(service)
         self._calibrated: Calibrated | None = None
-        self._gaps: Gaps | None = None
-        self._inspected_at = -math.inf
         self._activity: str | None = None
-        self._reported_at = 0.0
-        self._models_are_checked = False
-        self._is_warm = False
+        self._inspected_at = self._reported_at = -math.inf
+        self._models_are_checked = self._is_warm = False
 
     def drain(self) -> None:
-        """Score every job that is due. Raises GecError if no entry at all can be scored now."""
+        """Do every job that a rank needs. Raises GecError if no entry at all can be scored now."""
         calibrated = self._prepare()
-        self._restore_lost_scores()
-        while not self.stopping.is_set():
-            with self._store.write() as session:
-                if status.get(session, status.EDITION)["id"] != calibrated.edition.id:
-                    return
-                queue.enqueue_outdated(session, calibrated.edition.id)
-            with leases.lease_next(self._store, self._settings.lease_seconds) as lease:
-                if lease is None:
-                    return
-                self._attempt(lease, calibrated)
+        self._fill_queue(calibrated)
+        while self._take_job(calibrated, late=False) or self._fill_queue(calibrated):
+            pass
 
-    def has_work(self) -> bool:
+    def judge(self) -> None:
+        """Spend idle time on the judges that don't vote, and give way to any entry that comes."""
+        while (ready := self._calibrated) and self._is_idle() and self._take_job(ready, late=True):
+            pass
+
+    def has_work(self, *, late: bool = False) -> bool:
         with self._store.read() as session:
-            return leases.next_job(self._store, session) is not None
-
-    def judge(self) -> list[str]:
-        """Spend idle time on the judges that don't vote. Returns why any score had to be left.
-
-        Raises StoppedError to give way to a new entry.
-        """
-
-        def report(stage: str, done: int, total: int) -> None:
-            self._give_way(is_watched=not self.judges_are_remote)
-            self._show("Judging", done, total)
-
-        try:
-            return self._gaps.fill(report, late=True) if self._gaps else []
-        finally:
-            if not self.judges_are_remote:
-                self.busy_since = None
+            return leases.next_job(self._store, session, self._metrics(late)) is not None
 
     def warm(self) -> None:
         """Spend idle time on making the next entry quicker, and give way to any that comes."""
-        if self._is_warm or not self._settings.warm_when_idle:
-            return
-        try:
-            with suppress(StoppedError):
-                self._give_way()
+
+        def give_way(*_: object) -> None:
+            self.busy_since = time.monotonic()
+            if not self._is_idle():
+                raise StoppedError
+
+        if self._settings.warm_when_idle and not self._is_warm:
+            with self._watched(), suppress(StoppedError):
+                give_way()
                 self._check_models()
-                self._scorer.warm(self.service.benchmark.source, self._give_way)
+                self._scorer.warm(self.service.benchmark.source, give_way)
                 self._is_warm = True
-        finally:
-            self.busy_since = None
 
     def beat(self) -> None:
         """Tell the others that this scorer is alive."""
         with self._store.write() as session:
             status.put(session, status.SCORER, {"seen_at": now(), "activity": self._activity})
-            target = status.get(session, status.EDITION)
-            if self._calibrated and target and target["id"] == self._calibrated.edition.id:
+            if self._calibrated and _is_current(session, self._calibrated):
                 status.put(session, status.EDITION_SEEN_AT, now())
-        if lease := self.lease:
+        for lease in list(self.leases.values()):
             with suppress(LeaseLostError):
                 lease.renew()
 
-    def _give_way(self, *_: object, is_watched: bool = True) -> None:
-        if self.stopping.is_set() or self.lease or self.has_work():
-            raise StoppedError
-        if is_watched:
-            self.busy_since = time.monotonic()
+    def _metrics(self, late: bool) -> list[str]:
+        """Those of the late judges' jobs, or of all the others."""
+        ids = [x.info.id for x in self._scorer.metrics if comes_late(x.info) == late]
+        return ids if late else [queue.WHOLE, GUARDED, *ids]
 
-    def _restore_lost_scores(self) -> None:
-        """Before any entry, because no new standings can be made without them."""
+    def _is_idle(self) -> bool:
+        return not (self.stopping.is_set() or False in self.leases or self.has_work())
 
-        def report(stage: str, done: int, total: int) -> None:
-            self._note_progress(stage, done, total)
-
-        if self._gaps is None:
-            return
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        self.busy_since = time.monotonic()
         try:
-            if time.monotonic() - self._inspected_at > _SECONDS_BETWEEN_INSPECTIONS:
-                self._gaps.discard_damaged()
-                self._inspected_at = time.monotonic()
-            self._gaps.fill(report, late=False)
+            yield
         finally:
             self.busy_since = None
 
     def _prepare(self) -> Calibrated:
-        try:
-            if has_gained_a_vote(self.service, self._scorer):
-                self._scorer, self._calibrated = make_scorer(self.service), None
-            if self._calibrated is None:
-                self._calibrated = self._calibrate()
-                self._gaps = Gaps(self.service, self._calibrated)
-            if self._activity:
-                self._set_activity(None)
-        except StoppedError:
-            raise
-        except Exception as error:  # Whatever it is, the waiting entries need a reason and an end.
-            self._set_activity(f"The scorer is held up: {public_reason(error)}")
-            with self._store.write() as session:
-                leases.fail_overdue(
-                    session, self._settings.queue_deadline_hours, public_reason(error)
-                )
-            raise
-        finally:
-            self.busy_since = None
-        self._reclaim_edition(self._calibrated)
-        return self._calibrated
-
-    def _calibrate(self) -> Calibrated:
         def report(stage: str, done: int, total: int) -> None:
             if self._note_progress(stage, done, total) and done < total:
                 self._set_activity(f"The baselines come first. {stage}: {done:,} of {total:,}.")
 
-        if lost_voter(self.service, self._scorer):
-            self._scorer = make_scorer(self.service)  # It may be back by now.
-        if reason := lost_voter(self.service, self._scorer):
-            raise ModelUnavailableError(reason)
-        if opened := open_from_cache(self.service, self._scorer):
-            return opened
-        calibrated = calibrate(self.service, self._scorer, report)
-        install(self.service, calibrated, report)
+        if self._metrics(late=True):  # A judge may have been admitted since, and so have a vote.
+            with suppress(ModelUnavailableError):
+                fresh = make_scorer(self.service)
+                if [x.info for x in fresh.metrics] != [x.info for x in self._scorer.metrics]:
+                    self._scorer, self._calibrated = fresh, None
+        try:
+            calibrated = self._calibrated or open_from_cache(self.service, self._scorer)
+            if calibrated is None:
+                calibrated = calibrate(self.service, self._scorer, report)
+                install(self.service, calibrated, report)
+        except StoppedError:
+            raise
+        except Exception as error:  # Whatever it is, the waiting entries need a reason and an end.
+            self._set_activity(f"The scorer is held up: {public_reason(error)}")
+            self._fail_overdue(public_reason(error))
+            raise
+        finally:
+            self.busy_since = None
+        self._calibrated = calibrated
+        if self._activity:
+            self._set_activity(None)
+        self._reclaim_edition(calibrated)
         return calibrated
 
     def _reclaim_edition(self, calibrated: Calibrated) -> None:
         """The scorer that started last sets the edition. Others wait until it is gone."""
-        if self._store.get_status(status.EDITION)["id"] == calibrated.edition.id:
-            return
-        seen_at = datetime.fromisoformat(self._store.get_status(status.EDITION_SEEN_AT))
+        with self._store.read() as session:
+            if _is_current(session, calibrated):
+                return
+            seen_at = datetime.fromisoformat(status.get(session, status.EDITION_SEEN_AT))
         if now() - seen_at < timedelta(seconds=self._settings.lease_seconds):
             raise GecError(
                 "A scorer with other metrics or another version has taken over this store. "
@@ -196,48 +169,96 @@ class Worker:
             )
         install(self.service, calibrated)
 
-    def _attempt(self, lease: Lease, calibrated: Calibrated) -> None:
-        self.lease, self.busy_since = lease, time.monotonic()
+    def _fill_queue(self, calibrated: Calibrated) -> bool:
+        """Give a job to whatever is lacking, and say whether there was anything."""
+        damaged = []
+        if time.monotonic() - self._inspected_at > _SECONDS_BETWEEN_INSPECTIONS:
+            with self._store.read() as session:  # It reads every line score.
+                damaged, self._inspected_at = contents.unreadable_scores(session), time.monotonic()
+        with self._store.write() as session:
+            contents.discard_scores(session, damaged)
+            if not _is_current(session, calibrated):
+                return False
+            missing = missing_line_scores(session, calibrated.edition)
+            return queue.fill(session, calibrated.edition.id, [(x, m.id) for x, m in missing])
+
+    def _take_job(self, calibrated: Calibrated, *, late: bool) -> bool:
+        """False if there was none for this scorer."""
+        with self._store.read() as session:
+            if self.stopping.is_set() or not _is_current(session, calibrated):
+                return False
+        seconds, is_watched = self._settings.lease_seconds, not (late and self.judges_are_remote)
+        with leases.lease_next(self._store, seconds, self._metrics(late)) as lease:
+            if lease is None:
+                return False
+            self.leases[late] = lease
+            try:
+                with self._watched() if is_watched else nullcontext(), suppress(LeaseLostError):
+                    self._attempt(lease, calibrated, late)
+            finally:
+                del self.leases[late]
+        return True
+
+    def _attempt(self, lease: Lease, calibrated: Calibrated, late: bool) -> None:
         wait = self._settings.scorer_interval_seconds
         try:
-            with suppress(LeaseLostError):
-                try:
-                    self._score(lease, calibrated)
-                except LeaseLostError:
-                    log.info("Entry %s was withdrawn or taken over meanwhile.", lease.entry_id)
-                except StoppedError:
-                    lease.put_back()
-                except _NOT_THE_ENTRYS_FAULT as error:
-                    log.warning("Entry %s is delayed: %s", lease.entry_id, full_reason(error))
-                    lease.put_back(wait, f"Delayed: {public_reason(error)}")
-                    with self._store.write() as session:
-                        leases.fail_overdue(session, self._settings.queue_deadline_hours)
-                except Exception as error:  # Whatever one entry does, the rest must go on.
-                    log.exception("Entry %s could not be scored.", lease.entry_id)
-                    lease.record_error(public_reason(error), wait)
-        finally:
-            self.lease = self.busy_since = None
+            self._score(lease, calibrated, self._job_progress(lease, late))
+        except LeaseLostError:
+            log.info("The job on %s was withdrawn or taken over meanwhile.", lease)
+        except StoppedError:
+            lease.put_back()
+        except _NOT_THE_ENTRYS_FAULT as error:
+            log.warning("Scoring %s is delayed: %s", lease, full_reason(error))
+            lease.put_back(wait, f"Delayed: {public_reason(error)}")
+            self._fail_overdue()
+        except Exception as error:  # Whatever one entry does, the rest must go on.
+            log.exception("Could not score %s.", lease)
+            lease.record_error(public_reason(error), wait)
 
-    def _score(self, lease: Lease, calibrated: Calibrated) -> None:
-        def report(stage: str, done: int, total: int) -> None:
-            left = countdown.left_after(done, total)
-            if self._note_progress(stage, done, total) and left:
-                lease.report(left, has_advanced=done > 0)
-
-        started, countdown = time.monotonic(), Countdown()
-        log.info("Scoring entry %s.", lease.entry_id)
+    def _score(self, lease: Lease, calibrated: Calibrated, progress: Progress) -> None:
+        started, benchmark = time.monotonic(), self.service.benchmark
+        log.info("Scoring %s.", lease)
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
-            earlier = _earlier_entries(session, entry)
-        scores = calibrated.score(lines, report)
-        findings = screen(Output(name, lines, scores), calibrated.screener, earlier)
+            earlier = [] if lease.metric else _earlier_entries(session, entry)
+        output = retokenise(benchmark.source, lines)
+        [scores] = calibrated.score([output], progress, lease.metric)
+        if lease.metric == queue.WHOLE:
+            findings = screen(Output(name, output.uniform, scores), calibrated.screener, earlier)
         with lease.holding() as (session, job):
-            subsets = self.service.benchmark.subsets
-            save_result(session, job.entry, calibrated.edition.id, scores, findings, subsets)
-            record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")
+            if lease.metric == queue.WHOLE:
+                results = scores, findings, benchmark.subsets
+                save_result(session, job.entry, calibrated.edition.id, *results)
+                record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")
+            elif job.entry.edition == calibrated.edition.id:
+                add_scores(session, job.entry, scores, benchmark.subsets)
             session.delete(job)
-        log.info("Scored entry %s in %.1f s.", lease.entry_id, time.monotonic() - started)
+        log.info("Scored %s in %.1f s.", lease, time.monotonic() - started)
+
+    def _job_progress(self, lease: Lease, late: bool) -> Progress:
+        """One count of lines for all of a job's passes.
+
+        How long a pass is shows only when it starts, so each takes two thirds of what is left.
+        """
+        at_start = 0.0
+
+        def count_down(stage: str, done: int, total: int) -> None:
+            nonlocal at_start
+            at_start = at_start or total
+            left = at_start * (1 - 2 / 3 * done / total) if total else at_start
+            if self._note_progress(stage, done, total) and left:
+                lease.report(math.ceil(left), has_advanced=done > 0)
+            at_start = left if done == total else at_start
+
+        def give_way(stage: str, done: int, total: int) -> None:
+            if done < total and not self._is_idle():
+                raise StoppedError
+            if not self.judges_are_remote:
+                self.busy_since = time.monotonic()
+            self._show("Judging", done, total)
+
+        return give_way if late else count_down
 
     def _note_progress(self, stage: str, done: int, total: int) -> bool:
         """Whether it is time to write the progress down."""
@@ -247,8 +268,7 @@ class Worker:
         if stage in MODEL_STAGES and done < total:
             self._check_models()
         self.busy_since = time.monotonic()
-        is_due = self.busy_since - self._reported_at >= _SECONDS_BETWEEN_REPORTS
-        if is_due or done in (0, total):
+        if self.busy_since - self._reported_at >= _SECONDS_BETWEEN_REPORTS or done in (0, total):
             self._reported_at = self.busy_since
             return True
         return False
@@ -261,6 +281,14 @@ class Worker:
     def _set_activity(self, activity: str | None) -> None:
         self._activity = activity
         self.beat()
+
+    def _fail_overdue(self, problem: str = "") -> None:
+        with self._store.write() as session:
+            leases.fail_overdue(session, self._settings.queue_deadline_hours, problem)
+
+
+def _is_current(session: Session, calibrated: Calibrated) -> bool:
+    return (status.get(session, status.EDITION) or {}).get("id") == calibrated.edition.id
 
 
 def _earlier_entries(session: Session, entry: Entry) -> list[EarlierEntry]:

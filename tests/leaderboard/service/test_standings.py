@@ -2,10 +2,11 @@ import pytest
 
 from leaderboard import service as api
 from leaderboard.screening.bundled import load_guard
-from leaderboard.service import OPERATOR, Details, current_standings, ranking
+from leaderboard.service import OPERATOR, Details, current_standings
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.service.review import set_lineage
-from leaderboard.worker.edition import make_scorer
+from leaderboard.standings import drafts
+from leaderboard.worker.calibrated import make_scorer
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer
@@ -188,7 +189,7 @@ def test_a_setting_makes_trueskill_the_headline(board, new_board):
 
 
 def test_on_a_large_board_trueskill_follows(board, monkeypatch):
-    monkeypatch.setattr(ranking, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
+    monkeypatch.setattr(drafts, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
     enter(board, honest_lines(1))
     Worker(board).drain()
     update_standings(board)
@@ -203,13 +204,13 @@ def test_on_a_large_board_trueskill_follows(board, monkeypatch):
 def test_an_entry_withdrawn_during_ranking_stays_withdrawn(board, monkeypatch):
     entry_id = enter(board, honest_lines(1)).row.id
     Worker(board).drain()
-    place = ranking.place
+    place = drafts.place
 
     def withdraw_meanwhile(*arguments, **options):
         api.withdraw(board, OPERATOR, entry_id)
         return place(*arguments, **options)
 
-    monkeypatch.setattr(ranking, "place", withdraw_meanwhile)
+    monkeypatch.setattr(drafts, "place", withdraw_meanwhile)
     update_standings(board)
     assert api.get_row(board, entry_id).status == "withdrawn"
     assert "System" not in pool_of(board)

@@ -11,6 +11,8 @@ from leaderboard.store.tables import SnapshotPart, StoredSnapshot
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored
 
+pytestmark = pytest.mark.slow
+
 
 def ask(service, query):
     with service.store.read() as session:
@@ -36,16 +38,6 @@ def test_a_new_entry_stores_no_other_row_again_and_snapshots_read_as_they_were_m
         read = api.get_snapshot(new_board(), snapshot_id)
         assert read.metrics == draft.metrics
         assert read.rows == [r.model_copy(update={"snapshot": snapshot_id}) for r in draft.rows]
-
-
-def test_the_key_of_the_pool_names_the_ranking_method(board, new_board):
-    keys = [ask(board, newest_stored).pool_key]
-    update_standings(new_board(headline="absolute"))
-    keys.append(ask(board, newest_stored).pool_key)
-    assert [key.split("|")[:2] for key in keys] == [
-        ["guarded", "method:2"],
-        ["absolute", "method:2"],
-    ]
 
 
 def test_a_damaged_index_has_a_spare(board, new_board):

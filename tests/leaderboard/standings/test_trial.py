@@ -1,10 +1,14 @@
 import pytest
 
-from leaderboard.screening import Output, screen
+from leaderboard.screening.evidence import Output
+from leaderboard.screening.findings import screen
 from leaderboard.standings.trial import among_baselines, as_json, trial_row
-from leaderboard.worker.edition import calibrate, make_scorer
+from leaderboard.worker.calibrated import calibrate, make_scorer
 from scoring.progress import silent
+from scoring.text.retokenising import retokenise
 from tests.leaderboard.boards import enter, honest_lines, scored
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("headline", ["guarded", "relative"])
@@ -12,7 +16,8 @@ def test_a_trial_gives_the_row_that_a_new_board_would(board, new_board, headline
     board, lines = new_board(headline=headline), honest_lines(1)
     entered = scored(board, enter(board, lines))
     calibrated = calibrate(board, make_scorer(board), silent)
-    output = Output("System", lines, calibrated.score(lines, silent))
+    [scores] = calibrated.score([retokenise(board.benchmark.source, lines)], silent)
+    output = Output("System", lines, scores)
     row = trial_row(output, board.benchmark.subsets, screen(output, calibrated.screener))
     row = among_baselines(row, output, calibrated.screener.known, headline)
 

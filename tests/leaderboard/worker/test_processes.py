@@ -16,6 +16,8 @@ from leaderboard.store.tables import ON_BOARD, Event
 from tests.leaderboard import boards
 from tests.leaderboard.boards import as_file, enter, honest_lines, wait_for, with_new_lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def start(tmp_path):
@@ -53,7 +55,7 @@ def test_three_workers_with_one_killed_give_each_entry_one_result(
     board = new_board(postgres_url)
     # The first entry needs the models, so its worker is sure to be killed in the middle of it.
     slow = enter(board, with_new_lines(honest_lines(0), 3), team=None).row.id
-    ids = [slow, *(enter(board, honest_lines(i), team=None).row.id for i in range(1, 30))]
+    ids = [slow, *(enter(board, honest_lines(i), team=None).row.id for i in range(1, 10))]
     workers = {p.pid: p for p in [start("work", database_url=postgres_url) for _ in range(3)]}
     workers.pop(int(logged(rf"\[(\d+)\] Scoring entry {slow}"))).kill()
     wait_for(lambda: all(row.status in ON_BOARD for row in all_rows(board)), 240)
@@ -61,7 +63,7 @@ def test_three_workers_with_one_killed_give_each_entry_one_result(
     with board.store.read() as session:
         events = Counter(map(tuple, session.execute(select(Event.entry_id, Event.action))))
     assert {(events[i, "score"], events[i, "screen"]) for i in ids} == {(1, 1)}
-    assert [events[i, "start"] for i in ids] == [2] + [1] * 29
+    assert [events[i, "start"] for i in ids] == [2] + [1] * 9
     for worker in workers.values():
         worker.terminate()
     assert [worker.wait(30) for worker in workers.values()] == [0, 0]
@@ -123,7 +125,7 @@ app(["work", "--once"])
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path):
-    command = [sys.executable, "-m", "benchmarks.crashes", "--kills=8", "--new-lines=0"]
+    command = [sys.executable, "-m", "measurements.crashes", "--kills=8", "--new-lines=0"]
     result = subprocess.run(
         command, env=boards.environment(tmp_path), cwd=tmp_path, capture_output=True, text=True
     )

@@ -5,6 +5,8 @@ import lzma
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from leaderboard import service as api
 from leaderboard.service import OPERATOR, current_standings
 from leaderboard.service.ranking import update_standings
@@ -12,6 +14,8 @@ from leaderboard.standings.damage import find_damage
 from leaderboard.worker import worker as worker_module
 from leaderboard.worker.process import work_once
 from tests.leaderboard.store.freeze import FOLDER
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_old_standings_stay_up_until_every_entry_has_its_guarded_score(

@@ -1,5 +1,5 @@
 import logging
-import socket
+import re
 import time
 from datetime import timedelta
 
@@ -11,7 +11,10 @@ from leaderboard.service.ranking import update_standings
 from leaderboard.store import status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now
-from leaderboard.worker import edition
+from leaderboard.web.views.exports import EXPORTS
+from leaderboard.web.views.render import render
+from leaderboard.web.views.table import View, build_table
+from leaderboard.worker import calibrated, edition
 from leaderboard.worker import worker as worker_module
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
@@ -19,6 +22,7 @@ from scoring.errors import GecError, ModelUnavailableError
 from scoring.metrics.scribendi import Scribendi
 from scoring.models.judges.admission import Admission, record_admission
 from scoring.ranking.credit import MEANING_STAGE
+from tests import chat_stand_in
 from tests.leaderboard.boards import (
     as_file,
     attack_lines,
@@ -27,6 +31,8 @@ from tests.leaderboard.boards import (
     scored,
     with_new_lines,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def metrics_of(service):
@@ -112,18 +118,21 @@ def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatc
 
 
 def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
-    entry_id, score, seen = enter(board, honest_lines(1)).row.id, edition.Calibrated.score, []
+    score, seen = calibrated.Calibrated.score, []
 
-    def in_three_passes(self, lines, progress):
+    def in_three_passes(self, outputs, progress, metric):
         for stage, total in [("Scoring", 900), (MEANING_STAGE, 700), (MEANING_STAGE, 600)]:
             for done in (0, total):
                 progress(stage, done, total)
             seen.append(get_row(board, entry_id).queue)
-        return score(self, lines, progress)
+        return score(self, outputs, progress, metric)
 
-    monkeypatch.setattr(edition.Calibrated, "score", in_three_passes)
+    worker = Worker(board)
+    worker.drain()
+    entry_id = enter(board, honest_lines(1)).row.id
+    monkeypatch.setattr(calibrated.Calibrated, "score", in_three_passes)
     monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
-    work_once(board)
+    worker.drain()
     assert {place.lines_total for place in seen} == {900}
     assert 0 < seen[0].lines_done < seen[1].lines_done < seen[2].lines_done < 900
 
@@ -170,7 +179,7 @@ def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_
     update_standings(old)
 
     new = new_board(database_url)
-    edition.install(new, edition.calibrate(new, edition.make_scorer(new), lambda *_: None))
+    edition.install(new, calibrated.calibrate(new, calibrated.make_scorer(new), lambda *_: None))
     api.withdraw(new, OPERATOR, gone.row.id)
     update_standings(new)
     assert metrics_of(new) == ["some", "scribendi"]
@@ -206,46 +215,52 @@ def test_scorers_with_different_metrics_do_not_fight(new_board):
 
 
 def test_a_retired_baseline_leaves_with_a_reason(board, monkeypatch):
-    systems = edition.bundled_systems(board.benchmark)
+    systems = edition.systems_as_published(board.benchmark)
     kept = [system for system in systems if system.name != "Adversarial-SOME"]
-    monkeypatch.setattr(edition, "bundled_systems", lambda _: kept)
+    monkeypatch.setattr(edition, "systems_as_published", lambda _: kept)
     work_once(board)
     assert len(current_standings(board).rows) == len(kept)
     assert "no longer comes with" in get_row(board, "adversarial-some").reason
 
 
-@pytest.fixture
-def board_with_absent_judge(new_board):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
-        judges = [{"model": "absent", "url": url, "attempts": 1}]
-        yield new_board(metrics="some,scribendi,impara,llm_s", judges=judges)
+def test_a_running_scorer_notices_that_a_judge_was_admitted(new_board):
+    with chat_stand_in.ChatStandIn(lambda request: chat_stand_in.scores(4)) as judge:
+        board = new_board(metrics="some,llm_s", judges=[judge.judge()], judged_lines=5)
+        worker = Worker(board)
+        worker.drain()
+        assert [metric.votes for metric in current_standings(board).metrics] == [True, False]
+        judged = calibrated.make_scorer(board).metrics[-1]
+        passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
+        record_admission(judged.rating_signature, passed, StoreCache(board.store))
+        worker.drain()
+    update_standings(board)
+    assert [metric.votes for metric in current_standings(board).metrics] == [True, True]
 
 
-def test_a_running_scorer_notices_that_a_judge_was_admitted(board_with_absent_judge):
-    board = board_with_absent_judge
-    scorer = edition.make_scorer(board)
-    assert not edition.has_gained_a_vote(board, scorer)
-    passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
-    record_admission(scorer.metrics[-1].rating_signature, passed, StoreCache(board.store))
-    assert edition.has_gained_a_vote(board, scorer)
-    assert not edition.has_gained_a_vote(board, edition.make_scorer(board))
-
-
-def test_a_voting_judge_that_cannot_be_found_changes_no_rank(new_board, tmp_path):
-    board = new_board(metrics="some,llm_s")
-    passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
-    judged = edition.make_scorer(board).metrics[-1]
-    record_admission(judged.rating_signature, passed, StoreCache(board.store))
-    work_once(board)
+def test_a_scorer_that_lacks_a_judge_refuses_to_start(board, new_board, tmp_path):
     before = current_standings(board)
-    with pytest.raises(ModelUnavailableError, match="LLM-S votes"):
+    with pytest.raises(ModelUnavailableError, match=r"unmounted.*GEC_METRICS"):
         work_once(new_board(metrics="", judges=[{"model": str(tmp_path / "unmounted")}]))
     assert current_standings(board) == before
-    assert "unmounted" not in get_health(board).scorer_activity
-    work_once(new_board(metrics="some"))
-    assert metrics_of(board) == ["some"]
+
+
+def test_an_entry_on_retokenised_lines_says_so_in_its_signatures(board):
+    prose = [re.sub(r" ([.,?!])", r"\1", line) for line in honest_lines(1)]
+    clean, untokenised = enter(board, honest_lines(2)), enter(board, prose, "Prose")
+    row = scored(board, untokenised)
+    signatures = {
+        x.id: f"{x.signature}|tok:retokenised" for x in current_standings(board).line_metrics
+    }
+    assert (row.all_signatures, row.is_retokenised) == (signatures, True)
+    assert not get_row(board, clean.row.id).is_retokenised
+    assert api.line_scores(board, OPERATOR, row.id).keys() == signatures.keys()
+
+    table = build_table(current_standings(board), View(search="Prose"), "errant")
+    assert "re-tokenised" in render("results.html", table=table, plot=None)
+    assert all(
+        "tok:retokenised" in x.write(table, "").replace(r"\gecbreak{}", "")
+        for x in EXPORTS.values()
+    )
 
 
 @pytest.mark.parametrize(
@@ -258,7 +273,7 @@ def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(
     def away(*_):
         raise error
 
-    monkeypatch.setattr(edition, "load_screener", away)
+    monkeypatch.setattr(calibrated, "load_screener", away)
     entry_id = enter(new_board(), honest_lines(1)).row.id
     for hours, state in [(72, "queued"), (1e-9, "failed")]:
         board = new_board(queue_deadline_hours=hours)

@@ -11,13 +11,21 @@ from leaderboard.service.ranking import update_standings
 from leaderboard.standings.damage import find_damage
 from leaderboard.store.tables import EntryScores
 from leaderboard.worker.process import work_once
-from leaderboard.worker.progress import StoppedError
 from leaderboard.worker.schedule import Schedule
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 from tests import chat_stand_in
 from tests.chat_stand_in import ChatStandIn, Reply
-from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored, wait_for
+from tests.leaderboard.boards import (
+    attack_lines,
+    enter,
+    honest_lines,
+    scored,
+    wait_for,
+    with_new_lines,
+)
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -75,8 +83,7 @@ def test_a_judge_gives_way_to_a_new_entry(judged_board, judge):
 
     judge.script, worker = answer, Worker(board)
     worker.drain()
-    with pytest.raises(StoppedError):
-        worker.judge()
+    worker.judge()
     assert 0 < len(judge.requests) <= 16
 
 
@@ -102,13 +109,28 @@ def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge):
     board, working = judged_board, judge.script
     judge.script = lambda request: Reply("overloaded", 503)
     entry_id = enter(board, honest_lines(1)).row.id
-    with pytest.raises(GecError, match=r"is ranked, but.*LLM-S.*scripted"):
+    with pytest.raises(GecError, match=r"is ranked, but.*llm_s.*scripted"):
         work_once(board)
     row = get_row(board, entry_id)
-    assert (row.in_pool, row.scores["llm_s"]) == (True, None)
+    assert (row.in_pool, row.scores["llm_s"], row.queue) == (True, None, None)
+    assert (api.get_health(board).queued, api.get_health(board).rescoring) == (0, 0)
+    assert len(judge.requests) <= 3 * 16, "it is not asked again for every entry"
     judge.script = working
     work_once(board)
     assert get_row(board, entry_id).scores["llm_s"] == 4
+
+
+def test_an_entry_that_the_judge_always_fails_on_keeps_its_rank_and_holds_up_no_other(
+    judged_board, judge
+):
+    board, working = judged_board, judge.script
+    lines = with_new_lines(honest_lines(1))
+    judge.script = lambda request: Reply("no", 503) if "Truly" in str(request) else working(request)
+    entry_id = enter(board, lines).row.id
+    with pytest.raises(GecError, match="some lack llm_s"):
+        work_once(board)
+    rows = current_standings(board).rows
+    assert [(x.id, x.in_pool) for x in rows if x.scores["llm_s"] is None] == [(entry_id, True)]
 
 
 @pytest.mark.parametrize(
