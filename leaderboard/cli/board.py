@@ -7,7 +7,7 @@ from leaderboard.cli.output import AsJson, print_json, print_table, remark
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
-    from leaderboard.service import Row
+    from leaderboard.standings.records import Row
 
 
 def board(
@@ -17,7 +17,7 @@ def board(
     as_json: AsJson = False,
 ) -> None:
     """List every entry with its state, rank and scores."""
-    from leaderboard.service import all_rows, current_standings
+    from leaderboard.service.rows import all_rows, current_standings
     from leaderboard.standings.columns import board_columns, choose
 
     service = load_service()

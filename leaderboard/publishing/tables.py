@@ -12,8 +12,8 @@ from datasets import Dataset, DatasetInfo, Features, List, Value
 from sqlalchemy.orm import Session
 
 from leaderboard.publishing.publication import EntryEvent, Publication
-from leaderboard.service import Row, Snapshot
 from leaderboard.standings.columns import board_columns, field_of
+from leaderboard.standings.records import Row, Snapshot
 from leaderboard.store.contents import load_scores
 from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo

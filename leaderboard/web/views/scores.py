@@ -1,4 +1,4 @@
-from leaderboard.service import Snapshot
+from leaderboard.standings.records import Snapshot
 from scoring.metrics.base import MetricInfo
 
 

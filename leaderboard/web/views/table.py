@@ -6,9 +6,10 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict
 
-from leaderboard.service import NotFoundError, Row, Snapshot
+from leaderboard.service.errors import NotFoundError
 from leaderboard.standings.columns import BoardColumn, Cell, board_columns, choose
 from leaderboard.standings.placings import on_subset
+from leaderboard.standings.records import Row, Snapshot
 from leaderboard.web.views.wording import disclosure, without_accents
 
 _SECTIONS = {

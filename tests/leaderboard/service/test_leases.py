@@ -2,8 +2,11 @@ import time
 
 import pytest
 
-from leaderboard.service import OPERATOR, entry_page, get_row, withdraw
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import withdraw
+from leaderboard.service.history import entry_page
 from leaderboard.service.leases import MAX_ATTEMPTS, LeaseLostError, fail_overdue, lease_next
+from leaderboard.service.rows import get_row
 from tests.leaderboard.boards import enter, honest_lines
 
 

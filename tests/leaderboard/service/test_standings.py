@@ -1,11 +1,14 @@
 import pytest
 
-from leaderboard import service as api
 from leaderboard.screening.bundled import load_guard
-from leaderboard.service import OPERATOR, Details, current_standings
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.errors import NotAllowedError, NotFoundError
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.service.review import set_lineage
+from leaderboard.service.rows import current_standings, get_row, get_snapshot
 from leaderboard.standings import drafts
+from leaderboard.standings.records import Details
 from leaderboard.worker.calibrated import make_scorer
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
@@ -83,7 +86,7 @@ def test_a_row_has_its_parts_and_its_subsets(new_board, monkeypatch):
 def test_combinations_have_ranks_of_their_own_and_a_maintainer_has_the_last_word(board, new_board):
     independents = {name: row.rank for name, row in pool_of(board).items() if row.rank}
     details = Details(name="System", is_combination=True)
-    receipt = api.submit(board, OPERATOR, as_file(honest_lines(1)), details)
+    receipt = actions.submit(board, OPERATOR, as_file(honest_lines(1)), details)
     row, vote = scored(board, receipt), pool_of(board)["Simulated-Vote"]
     assert (row.status, row.lineage, row.rank) == ("listed", "combination", None)
     assert (vote.combination_rank, row.combination_rank, bool(row.would_rank)) == (1, 2, True)
@@ -115,13 +118,13 @@ def test_an_ensemble_is_one_line_in_the_registry(board, new_board, monkeypatch):
     assert [x.id for x in new.ensembles] == ["solo", "guarded", "absolute", "relative"]
     assert all(x.rank == x.places.metrics["impara"] for x in pool_of(board).values())
     assert new.rows[0].model_dump()["ensemble"]["solo"] == new.rows[0].scores["impara"]
-    assert api.get_snapshot(new_board(), old.id) == old
+    assert get_snapshot(new_board(), old.id) == old
 
 
 def test_an_entry_is_not_listed_before_it_has_its_rank(board):
     entry_id = enter(board, honest_lines(1)).row.id
     Worker(board).drain()
-    row = api.get_row(board, entry_id)
+    row = get_row(board, entry_id)
     assert (row.status, row.rank, row.verdict) == ("scoring", None, "clear")
     assert "next standings" in row.reason
 
@@ -153,15 +156,15 @@ def test_a_teams_three_newest_are_ranked_unless_it_chooses(board):
         return {name for name, row in pool_of(board).items() if row.team == "Owls"}
 
     assert ranked() == {"v2", "v3", "v4"}
-    assert api.get_row(board, ids[0]).would_rank
-    assert api.choose_ranked(board, owl, ids[:2]).chosen == [ids[1], ids[0]]
+    assert get_row(board, ids[0]).would_rank
+    assert actions.choose_ranked(board, owl, ids[:2]).chosen == [ids[1], ids[0]]
     assert ranked() == {"v0", "v1"}
     with pytest.raises(InputError, match="at most 3"):
-        api.choose_ranked(board, owl, ids[:4])
-    with pytest.raises(api.NotAllowedError):
-        api.choose_ranked(board, rival, ids[:1])
-    api.choose_ranked(board, owl, [])
-    api.withdraw(board, owl, ids[4])
+        actions.choose_ranked(board, owl, ids[:4])
+    with pytest.raises(NotAllowedError):
+        actions.choose_ranked(board, rival, ids[:1])
+    actions.choose_ranked(board, owl, [])
+    actions.withdraw(board, owl, ids[4])
     assert ranked() == {"v1", "v2", "v3"}
 
 
@@ -171,13 +174,13 @@ def test_a_snapshot_lasts_and_only_a_change_makes_another(either_board):
     cited = current_standings(either_board)
     work_once(either_board)
     assert current_standings(either_board).id == cited.id
-    api.edit_entry(either_board, member(either_board, receipt), row.id, Details(name="Renamed"))
+    actions.edit_entry(either_board, member(either_board, receipt), row.id, Details(name="Renamed"))
     assert current_standings(either_board).id == cited.id, "readers compute nothing"
     update_standings(either_board)
     assert pool_of(either_board)["Renamed"].places == row.places
-    assert api.get_snapshot(either_board, cited.id) == cited
-    with pytest.raises(api.NotFoundError):
-        api.get_snapshot(either_board, "20000101-unknown")
+    assert get_snapshot(either_board, cited.id) == cited
+    with pytest.raises(NotFoundError):
+        get_snapshot(either_board, "20000101-unknown")
 
 
 def test_a_setting_makes_trueskill_the_headline(board, new_board):
@@ -207,10 +210,10 @@ def test_an_entry_withdrawn_during_ranking_stays_withdrawn(board, monkeypatch):
     place = drafts.place
 
     def withdraw_meanwhile(*arguments, **options):
-        api.withdraw(board, OPERATOR, entry_id)
+        actions.withdraw(board, OPERATOR, entry_id)
         return place(*arguments, **options)
 
     monkeypatch.setattr(drafts, "place", withdraw_meanwhile)
     update_standings(board)
-    assert api.get_row(board, entry_id).status == "withdrawn"
+    assert get_row(board, entry_id).status == "withdrawn"
     assert "System" not in pool_of(board)

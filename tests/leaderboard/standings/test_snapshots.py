@@ -1,9 +1,10 @@
 import pytest
 from sqlalchemy import func, select, text, update
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, current_standings
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import current_standings, get_snapshot
 from leaderboard.standings.damage import find_damage
 from leaderboard.standings.snapshots import Snapshots, newest_stored
 from leaderboard.store import StoreError
@@ -35,7 +36,7 @@ def test_a_new_entry_stores_no_other_row_again_and_snapshots_read_as_they_were_m
     # Its own row, the intervals, the ratings and the spare index.
     assert (counts[1] - counts[0], counts[2] - counts[1]) == (4, 4)
     for snapshot_id, draft in drafts:
-        read = api.get_snapshot(new_board(), snapshot_id)
+        read = get_snapshot(new_board(), snapshot_id)
         assert read.metrics == draft.metrics
         assert read.rows == [r.model_copy(update={"snapshot": snapshot_id}) for r in draft.rows]
 
@@ -45,14 +46,14 @@ def test_a_damaged_index_has_a_spare(board, new_board):
     with board.store.write() as session:
         session.execute(text("DROP TRIGGER snapshots_no_update"))
         session.execute(update(StoredSnapshot).values(body=b"noise"))
-    assert api.get_snapshot(new_board(), cited.id) == cited
+    assert get_snapshot(new_board(), cited.id) == cited
     assert ask(board, find_damage) == []
 
 
 def test_damaged_standings_are_noticed_and_mended_under_the_same_link(board, new_board):
     entry_id = scored(board, enter(board, honest_lines(1))).id
     earlier = current_standings(board)
-    api.decide(board, OPERATOR, entry_id, "flag", "So that the two snapshots differ.")
+    actions.decide(board, OPERATOR, entry_id, "flag", "So that the two snapshots differ.")
     update_standings(board)
     cited = current_standings(board)
     with board.store.write() as session:
@@ -64,7 +65,7 @@ def test_damaged_standings_are_noticed_and_mended_under_the_same_link(board, new
     assert current_standings(new_board()) == cited
     [older] = ask(board, find_damage)
     with pytest.raises(StoreError, match="from a backup"):
-        api.get_snapshot(board, earlier.id)
+        get_snapshot(board, earlier.id)
 
 
 def test_the_standings_before_stand_in_for_damaged_ones(board, new_board):

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from leaderboard.service import OPERATOR, NotFoundError, current_standings, line_scores
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.errors import NotFoundError
+from leaderboard.service.lines import line_scores
+from leaderboard.service.rows import current_standings
 from leaderboard.standings.placings import on_subset
 from leaderboard.web.views.exports import as_csv, as_json, line_scores_csv
 from leaderboard.web.views.plots import rank_plot

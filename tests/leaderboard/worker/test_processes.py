@@ -11,7 +11,7 @@ import httpx
 import pytest
 from sqlalchemy import select
 
-from leaderboard.service import all_rows, get_row
+from leaderboard.service.rows import all_rows, get_row
 from leaderboard.store.tables import ON_BOARD, Event
 from tests.leaderboard import boards
 from tests.leaderboard.boards import as_file, enter, honest_lines, wait_for, with_new_lines

@@ -5,9 +5,13 @@ import threading
 import pytest
 from sqlalchemy import delete, update
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, current_standings, get_row
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.health import get_health
+from leaderboard.service.history import entry_page
+from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import current_standings, get_row
 from leaderboard.standings.damage import find_damage
 from leaderboard.store.tables import EntryScores
 from leaderboard.worker.process import work_once
@@ -50,15 +54,15 @@ def test_a_judge_without_a_vote_comes_after_the_rank_and_changes_nothing_else(ju
     entry_id = enter(board, attack_lines()).row.id
     Worker(board).drain()
     update_standings(board)
-    api.decide(board, OPERATOR, entry_id, "accept", "Looked at.")
+    actions.decide(board, OPERATOR, entry_id, "accept", "Looked at.")
     update_standings(board)
-    before = api.entry_page(board, OPERATOR, entry_id)
+    before = entry_page(board, OPERATOR, entry_id)
     assert (before.row.in_pool, before.row.scores["llm_s"], judge.requests) == (True, None, [])
     assert "llm_s" not in before.row.places.metrics
     assert damage_in(board) == []
 
     work_once(board)
-    after = api.entry_page(board, OPERATOR, entry_id)
+    after = entry_page(board, OPERATOR, entry_id)
     assert {row.scores["llm_s"] for row in current_standings(board).rows} == {4}
     assert (after.version, after.log) == (before.version, before.log)
     late = {"scores", "signatures", "places", "snapshot"}
@@ -113,7 +117,7 @@ def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge):
         work_once(board)
     row = get_row(board, entry_id)
     assert (row.in_pool, row.scores["llm_s"], row.queue) == (True, None, None)
-    assert (api.get_health(board).queued, api.get_health(board).rescoring) == (0, 0)
+    assert (get_health(board).queued, get_health(board).rescoring) == (0, 0)
     assert len(judge.requests) <= 3 * 16, "it is not asked again for every entry"
     judge.script = working
     work_once(board)
@@ -140,20 +144,20 @@ def test_an_entry_that_the_judge_always_fails_on_keeps_its_rank_and_holds_up_no_
 )
 def test_lost_line_scores_are_noticed_and_computed_again(board, harm):
     before = scored(board, enter(board, honest_lines(1)))
-    numbers = api.line_scores(board, OPERATOR, before.id)
+    numbers = line_scores(board, OPERATOR, before.id)
     with board.store.write() as session:
         session.execute(harm.where(EntryScores.entry_id.in_([before.id, "do-nothing"])))
     [problem] = damage_in(board)
     assert (before.id in problem, "do-nothing" in problem) == (True, True)
 
-    api.decide(board, OPERATOR, before.id, "flag", "A new pool needs the line scores.")
+    actions.decide(board, OPERATOR, before.id, "flag", "A new pool needs the line scores.")
     update_standings(board)
     assert before.id in {row.id for row in current_standings(board).rows}, "nobody drops out"
 
     assert scored(board, enter(board, honest_lines(2))).in_pool
     assert damage_in(board) == []
     assert get_row(board, before.id).guarded == before.guarded
-    restored = api.line_scores(board, OPERATOR, before.id)
+    restored = line_scores(board, OPERATOR, before.id)
     assert {m: x.numbers.tobytes() for m, x in restored.items()} == {
         m: x.numbers.tobytes() for m, x in numbers.items()
     }

@@ -7,9 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, current_standings
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import all_rows, current_standings, get_row, get_snapshot
 from leaderboard.standings.damage import find_damage
 from leaderboard.worker import worker as worker_module
 from leaderboard.worker.process import work_once
@@ -25,15 +26,15 @@ def test_the_old_standings_stay_up_until_every_entry_has_its_guarded_score(
     with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection:
         connection.executescript(frozen["sql"])
     board = new_board(f"sqlite:///{tmp_path}/old.sqlite")
-    cited = [api.get_snapshot(board, snapshot) for snapshot in frozen["contents"]["snapshots"]]
-    before = {row.name: row for row in api.all_rows(board) if row.kind == "submission"}
+    cited = [get_snapshot(board, snapshot) for snapshot in frozen["contents"]["snapshots"]]
+    before = {row.name: row for row in all_rows(board) if row.kind == "submission"}
     screen, meanwhile = worker_module.screen, []
 
     def rank_and_screen(*arguments):
         update_standings(board)
         meanwhile.append(current_standings(board))
         if len(meanwhile) == 4:  # Before the last of the three that are scored again.
-            api.decide(board, OPERATOR, before["Flagged"].id, "accept", "During the change.")
+            actions.decide(board, OPERATOR, before["Flagged"].id, "accept", "During the change.")
             update_standings(board)
             meanwhile.append(current_standings(board))
         return screen(*arguments)
@@ -53,8 +54,8 @@ def test_the_old_standings_stay_up_until_every_entry_has_its_guarded_score(
     assert (new.headline, "Queued" in {row.name for row in new.rows}) == ("guarded", True)
     assert all(row.guarded.signature == new.guarded.signature and row.lineage for row in new.rows)
     for name in ("Listed", "Accepted", "Rejected"):
-        row, old = api.get_row(board, before[name].id), before[name]
+        row, old = get_row(board, before[name].id), before[name]
         assert (row.status, row.decision) == (old.status, old.decision)
-    assert [api.get_snapshot(board, snapshot.id) for snapshot in cited] == cited
+    assert [get_snapshot(board, snapshot.id) for snapshot in cited] == cited
     with board.store.read() as session:
         assert find_damage(session) == []

@@ -5,9 +5,14 @@ from datetime import timedelta
 
 import pytest
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, current_standings, get_health, get_row, leases
+from leaderboard.service import actions, leases
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.health import get_health
+from leaderboard.service.history import entry_page
+from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import current_standings, get_row
+from leaderboard.standings.records import Details
 from leaderboard.store import status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import now
@@ -59,8 +64,8 @@ def test_an_entry_that_always_breaks_fails_alone_and_can_be_rescored(new_board, 
     assert (row.status, get_row(board, sound.row.id).status) == ("failed", "listed")
     assert "RuntimeError" in row.reason
     assert honest_lines(0)[0] not in row.reason
-    assert sum(item.action == "start" for item in api.entry_page(board, OPERATOR, row.id).log) == 5
-    api.rescore(board, OPERATOR, row.id)
+    assert sum(item.action == "start" for item in entry_page(board, OPERATOR, row.id).log) == 5
+    actions.rescore(board, OPERATOR, row.id)
     assert scored(board, broken).status == "listed"
 
 
@@ -69,7 +74,7 @@ def test_a_failed_rescore_leaves_the_result_standing(new_board, monkeypatch):
     receipt = enter(board, honest_lines(1))
     before = scored(board, receipt)
     break_screening_of(monkeypatch, "System")
-    api.rescore(board, OPERATOR, before.id)
+    actions.rescore(board, OPERATOR, before.id)
     assert scored(board, receipt) == before
 
 
@@ -110,7 +115,7 @@ def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
 def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatch, caplog):
     entry_id = enter(board, honest_lines(1)).row.id
     monkeypatch.setattr(
-        worker_module, "screen", lambda *_: api.withdraw(board, OPERATOR, entry_id) and []
+        worker_module, "screen", lambda *_: actions.withdraw(board, OPERATOR, entry_id) and []
     )
     work_once(board)
     assert get_row(board, entry_id).status == "withdrawn"
@@ -139,10 +144,10 @@ def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
 
 def test_screening_is_shown_the_earlier_entries(board, monkeypatch):
     rejected = scored(board, enter(board, attack_lines(), "Twin", team="Larks"))
-    api.decide(board, OPERATOR, rejected.id, "reject", "It corrects nothing.")
-    api.withdraw(board, OPERATOR, enter(board, honest_lines(1), "Gone").row.id)
-    details = api.Details(name="Twin", code_url="https://example.org/code")
-    own = api.submit(board, OPERATOR, as_file(honest_lines(2)), details, team="Owls").row
+    actions.decide(board, OPERATOR, rejected.id, "reject", "It corrects nothing.")
+    actions.withdraw(board, OPERATOR, enter(board, honest_lines(1), "Gone").row.id)
+    details = Details(name="Twin", code_url="https://example.org/code")
+    own = actions.submit(board, OPERATOR, as_file(honest_lines(2)), details, team="Owls").row
     enter(board, honest_lines(3), "Last")
     shown = {}
     monkeypatch.setattr(worker_module, "screen", lambda x, _, e: shown.update({x.name: e}) or [])
@@ -175,12 +180,12 @@ def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_
     old = new_board(database_url, metrics="some,scribendi")
     kept, gone = (enter(old, honest_lines(i), f"v{i}") for i in (1, 2))
     accepted = enter(old, attack_lines(), "Accepted")
-    api.decide(old, OPERATOR, scored(old, accepted).id, "accept", "Checked.")
+    actions.decide(old, OPERATOR, scored(old, accepted).id, "accept", "Checked.")
     update_standings(old)
 
     new = new_board(database_url)
     edition.install(new, calibrated.calibrate(new, calibrated.make_scorer(new), lambda *_: None))
-    api.withdraw(new, OPERATOR, gone.row.id)
+    actions.withdraw(new, OPERATOR, gone.row.id)
     update_standings(new)
     assert metrics_of(new) == ["some", "scribendi"]
     assert get_row(new, kept.row.id).in_pool
@@ -253,7 +258,7 @@ def test_an_entry_on_retokenised_lines_says_so_in_its_signatures(board):
     }
     assert (row.all_signatures, row.is_retokenised) == (signatures, True)
     assert not get_row(board, clean.row.id).is_retokenised
-    assert api.line_scores(board, OPERATOR, row.id).keys() == signatures.keys()
+    assert line_scores(board, OPERATOR, row.id).keys() == signatures.keys()
 
     table = build_table(current_standings(board), View(search="Prose"), "errant")
     assert "re-tokenised" in render("results.html", table=table, plot=None)
@@ -297,7 +302,7 @@ def test_health(new_board):
 
 
 def test_a_rescore_that_stays_held_up_shows_in_the_health(board, new_board):
-    api.rescore(board, OPERATOR, scored(board, enter(board, honest_lines(1))).id)
+    actions.rescore(board, OPERATOR, scored(board, enter(board, honest_lines(1))).id)
     with leases.lease_next(board.store, 60) as lease:
         lease.put_back(60, "The judge is away.")
     assert get_health(board).ok
