@@ -5,6 +5,8 @@ import typer
 
 from leaderboard.cli.context import load_home
 from leaderboard.cli.output import AsJson, print_json
+from leaderboard.config.settings import load_settings
+from scoring.errors import InputError
 
 Column = Annotated[
     str | None,
@@ -18,6 +20,10 @@ def check(
         Path | None,
         typer.Option(help="Your own test set, as text, M2 or a table, instead of the benchmark's."),
     ] = None,
+    test_set: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A test set's name, such as conll14, or its folder."),
+    ] = None,
     column: Column = None,
     as_json: AsJson = False,
 ) -> None:
@@ -25,23 +31,17 @@ def check(
     from leaderboard.intake import read_hypotheses, read_source, read_upload
 
     content = read_upload(file)
-    lines = (
-        read_source(read_upload(source), filename=source.name)
-        if source
-        else load_home().benchmark.source
-    )
+    if source and test_set:
+        raise InputError("Give either --source or --test-set, not both.")
+    if source:
+        lines = read_source(read_upload(source), filename=source.name)
+    else:
+        chosen = {"benchmark": test_set} if test_set else {}
+        lines = load_home(load_settings().model_copy(update=chosen)).benchmark.source
     intake = read_hypotheses(content, lines, filename=file.name, column=column)
     if as_json:
-        print_json(
-            {
-                "lines": len(intake.lines),
-                "digest": intake.digest,
-                "notes": intake.notes,
-                "column": intake.column,
-                "other_columns": intake.other_columns,
-                "first_lines": intake.first_lines,
-            }
-        )
+        shown = ("digest", "notes", "column", "other_columns", "first_lines")
+        print_json({"lines": len(intake.lines)} | {key: getattr(intake, key) for key in shown})
         return
     typer.echo(f"Accepted: {len(intake.lines):,} lines, digest {intake.digest}")
     if intake.column:

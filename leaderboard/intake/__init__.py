@@ -15,8 +15,8 @@ from pathlib import Path
 
 from leaderboard.intake.alignment import check_line_count, check_order
 from leaderboard.intake.choice import ColumnError, choose_hypotheses, choose_source
-from leaderboard.intake.decoding import restore_lost_letters
 from leaderboard.intake.formats import read_table
+from leaderboard.intake.garbling import refuse_garbled, restore_lost_letters
 from leaderboard.intake.limits import (
     MAX_UPLOAD_BYTES,
     check_bytes,
@@ -29,6 +29,7 @@ from leaderboard.intake.row_order import put_in_order
 from leaderboard.intake.wrappers import unwrap
 from scoring.errors import InputError
 from scoring.text import retokenising
+from scoring.text.retokenising import Tokenised
 from scoring.text.wording import excerpt, name_lines
 
 __all__ = [
@@ -44,10 +45,7 @@ __all__ = [
 
 @dataclass(frozen=True)
 class Intake:
-    lines: tuple[str, ...]
-    """One hypothesis for each source line, as it is kept and given to a scorer."""
-    uniform: tuple[str, ...]
-    """The same with slips of spacing mended, as screening and the guarded score read them."""
+    tokenised: Tokenised
     digest: str
     """Of `uniform`, so that no spacing makes one output pass for another."""
     notes: tuple[str, ...]
@@ -59,6 +57,15 @@ class Intake:
     first_lines: tuple[str, ...] = ()
     """The start of the first hypotheses in the sender's own spelling, to show what was taken."""
 
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """One hypothesis for each source line, as it is kept and given to a scorer."""
+        return self.tokenised.lines
+
+    @property
+    def uniform(self) -> tuple[str, ...]:
+        return self.tokenised.uniform
+
 
 def read_hypotheses(
     content: bytes,
@@ -67,11 +74,13 @@ def read_hypotheses(
     filename: str = "",
     retokenise: bool = True,
     column: str | None = None,
+    is_reference: bool = False,
 ) -> Intake:
     """Read a file of hypotheses for `source`, or raise InputError.
 
     The format is found from the content alone. `filename` only names the file in a refusal.
-    `column` names the column or key of a table that holds the hypotheses.
+    `column` names the column or key of a table that holds the hypotheses. A reference may
+    leave any number of lines empty.
     """
     with _naming(filename):
         if not source:
@@ -87,20 +96,21 @@ def read_hypotheses(
         check_output_size(sum(map(len, lines)), sum(map(len, source)), "characters")
         lines = sent = clean_all(lines)
         notes = [*table.notes, *choice.notes, *order_notes, *wrapper_notes]
-        notes += check_order(lines, source)
+        check_order(lines, source)
         if table.is_windows_1252:
             lines = list(map(restore_lost_letters, lines, source))
             notes.append("The file is not UTF-8, and was read as Windows-1252.")
             notes += _note_changes(sent, lines, "Put back letters that were saved as '?' on {}.")
 
-        tokenised = retokenising.Tokenised(tuple(lines), tuple(lines), (), ())
+        refuse_garbled(lines, source)
+
+        tokenised = Tokenised(tuple(lines), tuple(lines), (), ())
         if retokenise:
             tokenised = retokenising.retokenise(source, lines)
             check_tokenised_size(tokenised.uniform, source)
-        notes += remark_on(lines, tokenised.uniform, source)
+        notes += () if is_reference else remark_on(lines, source)
     return Intake(
-        tokenised.lines,
-        tokenised.uniform,
+        tokenised,
         digest(tokenised.uniform),
         (*notes, *tokenised.notes),
         choice.name,

@@ -4,19 +4,21 @@ Only a line that answers another source line is out of place. One that answers n
 screening's business.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
 
 from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.errors import InputError
-from scoring.text.wording import excerpt, name_lines, runs_of
+from scoring.text.wording import excerpt, name_lines
 
 _CLOSE = 0.75
-_NEARBY = (1, -1, 2, -2)
-_END_LETTERS = 15
 _DRIFT_WINDOW = 5
-_SHORT_RUN_LINES = 10
-_SHORT_RUN_SHARE = 0.02
+_MOST_COMPARISONS = 2_000_000
+# Of an attack's sentences from another corpus, a few in a thousand fit some source line.
+_CHANCE = 0.02
 _TEST_SETS = {
     4477: "the BEA-2019 test set",
     4384: "the BEA-2019 dev set",
@@ -51,91 +53,61 @@ def check_line_count(lines: Sequence[str], source: Sequence[str]) -> None:
     raise _refusal(f"{counts} {finding}", cure, at, lines, source)
 
 
-def check_order(lines: Sequence[str], source: Sequence[str]) -> list[str]:
-    """Refuse a large shift or shuffle, and note a few lines out of place."""
-    moved, slipped = _misplaced(lines, source)
-    short_run = max(_SHORT_RUN_LINES, _SHORT_RUN_SHARE * len(source))
-    if len(moved) > min(short_run, max(2, len(source) / 2)):
-        # A lone line may resemble another by chance, and a run has gaps where lines are rewritten.
-        at = max(runs_of(list(moved), step=_SHORT_RUN_LINES), key=len)[0]
-        offsets = Counter(target - index for index, target in moved.items())
-        cause, cure = (
-            ("shifted", "Look there for a line that was dropped, added or split in two.")
-            if sum(count for _, count in offsets.most_common(3)) > 0.8 * len(moved)
-            else ("shuffled", "Put them in the source's order, or add a column of line numbers.")
-        )
-        finding = (
-            f"The file has the right number of lines, but about {len(moved):,} of them are "
-            f"{cause}, starting where line {at + 1} answers source line {moved[at] + 1}"
-        )
-        raise _refusal(finding, cure, at, lines, source)
-    if not (misplaced := sorted((moved | slipped).items())):
-        return []
-    return [
-        f"Out of order, and scored where they stand: {name_lines([i + 1 for i, _ in misplaced])}. "
-        f"For example, line {misplaced[0][0] + 1} answers source line {misplaced[0][1] + 1}."
-    ]
+def check_order(lines: Sequence[str], source: Sequence[str]) -> None:
+    """Refuse a file in which any line fits another source line far better than its own."""
+    texts, targets = list(map(skeleton, lines)), list(map(skeleton, source))
+    own = list(map(likeness, texts, targets))
 
+    @cache
+    def answer(at: int) -> tuple[int, float]:
+        """The source line that it follows most closely, and by how much more than its own."""
+        scorer, cutoff = Indel.normalized_similarity, max(_CLOSE, own[at])
+        best = process.extractOne(texts[at], targets, scorer=scorer, score_cutoff=cutoff)
+        return (best[2], best[1] - own[at]) if best else (at, 0)
 
-def _answers(lines: Sequence[str], source: Sequence[str]) -> Iterator[int | None]:
-    """For each line, the source line that it follows most closely, if it follows any."""
-    targets = list(map(skeleton, source))
-    line_with = {key: at for at, text in enumerate(targets) for key in _keys(text)}
-    offset = 0
-    for at, text in enumerate(map(skeleton, lines[: len(source)])):
-        own = likeness(text, targets[at])
-        answer, best = (at if own >= RELATED else None), max(own, _CLOSE)
-        if own < 1 and text:
-            found = [line_with.get(key, -1) for key in _keys(text)[: 3 if answer is None else 1]]
-            for other in (at + offset, *(at + step for step in _NEARBY), *found):
-                if 0 <= other < len(source) and (score := likeness(text, targets[other])) > best:
-                    answer, best = other, score
-        offset = offset if answer is None else answer - at
-        yield answer
+    def is_misplaced(at: int) -> bool:
+        # Honest outputs turn one "Yours sincerely" into another's "Yours faithfully", so a short
+        # line needs more against it: that the line it fits is astray, is near, or has the same.
+        other, lead = answer(at)
+        if lead > 0.2 and answer(other)[1] > 0.2:
+            return lead > 0.5 or len(texts[at]) >= 20 or abs(other - at) <= 2
+        if abs(other - at) <= 2 or (texts[at] == texts[other] and len(texts[at]) >= 25):
+            return lead > 0.3 and len(texts[at]) >= 15
+        return lead > 0.4 and own[at] + lead > 0.85 and len(texts[at]) >= 30
 
-
-def _keys(text: str) -> tuple[str, str, str]:
-    """A correction seldom changes both ends of a line."""
-    return text, f"{text[:_END_LETTERS]} ", f" {text[-_END_LETTERS:]}"
+    if len(set(texts)) < len(set(targets)) / 2:
+        return  # much the same line throughout
+    doubtful = [at for at, text in enumerate(texts) if text and own[at] < 0.8]
+    worst = sorted(doubtful, key=own.__getitem__)[: max(50, _MOST_COMPARISONS // len(source))]
+    misplaced = sorted(filter(is_misplaced, worst))
+    if len(misplaced) <= _CHANCE * (sum(own[at] < 0.5 for at in worst) - len(misplaced)):
+        return
+    at = next(filter(is_misplaced, doubtful))
+    which = name_lines([i + 1 for i in misplaced]) if len(worst) == len(doubtful) else "many lines"
+    raise _refusal(
+        f"The file has the right number of lines, but has {which} in the wrong place, starting "
+        f"where line {at + 1} answers source line {answer(at)[0] + 1}",
+        "Look there for a line that was moved, dropped, repeated or split in two. If the lines "
+        "are shuffled, put them in the source's order, or add a column of line numbers.",
+        at,
+        lines,
+        source,
+    )
 
 
 def _first_drift(lines: Sequence[str], source: Sequence[str]) -> int | None:
     """The first line from which on hardly any answers its source line."""
-    astray = [answer != at for at, answer in enumerate(_answers(lines, source))]
+    pairs = list(zip(map(skeleton, lines), map(skeleton, source), strict=False))
+    astray = [likeness(*pair) < RELATED for pair in pairs]
     for at in range(len(astray)):
         window = astray[at : at + _DRIFT_WINDOW]
         if astray[at] and sum(window) >= 0.8 * len(window):
             # A line that was split, or joined to the next, still starts where it should.
-            short, long = sorted(map(skeleton, (lines[at], source[at])), key=len)
+            short, long = sorted(pairs[at], key=len)
             is_part = 20 <= len(short) < 0.7 * len(long)
             if not is_part or likeness(short, long[: len(short)]) <= _CLOSE:
                 return at
     return None
-
-
-def _misplaced(lines: Sequence[str], source: Sequence[str]) -> tuple[dict[int, int], ...]:
-    """Lines that were reordered, and lines that slipped to a neighbour, with what they answer."""
-    answers = list(_answers(lines, source))
-    unanswered = {at for at, answer in enumerate(answers) if answer != at}
-    moved: dict[int, int] = {}
-    slipped: dict[int, int] = {}
-    reused = 0
-    for at, answer in enumerate(answers):
-        if answer is None or answer == at:
-            continue
-        if answer in unanswered:
-            moved[at] = answer
-            unanswered.remove(answer)
-        text = skeleton(lines[at])
-        if likeness(text, skeleton(source[at])) < RELATED:
-            reused += at not in moved
-            is_near = answer - at in _NEARBY and len(text) > _END_LETTERS  # not by chance
-            if is_near or slipped.get(at - 1) == answer:
-                slipped[at] = answer
-    # A reordering uses each sentence once. Constant and nearest-neighbour output reuses them.
-    is_reordering = len(moved) > max(1, 4 * reused)
-    is_slip = 4 * len(slipped) > reused and len(set(lines)) > len(lines) / 2
-    return moved if is_reordering else {}, slipped if is_slip else {}
 
 
 def _refusal(

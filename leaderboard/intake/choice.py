@@ -1,17 +1,17 @@
 """Which column holds the hypotheses. In doubt the sender is asked: a guess may score references."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from leaderboard.intake.columns import Column, Rows
-from leaderboard.intake.headers import Role
+from leaderboard.intake.headers import NAMED, Role, roles_of
 from leaderboard.intake.likeness import likeness, skeleton
 from scoring.errors import InputError
 from scoring.text.wording import name_candidates
 
-_NAMED = (Role.HYPOTHESIS, Role.CORRECTION)
 _UNNAMED = (Role.TEXT, Role.UNKNOWN)
-_CHOOSE = "Choose one: on the form, with --column, or with the API's column field."
+_HOW_TO_CHOOSE = "on the form, with --column, or with the API's column field."
 
 
 class ColumnError(InputError):
@@ -39,26 +39,10 @@ def choose_hypotheses(columns: list[Column], source: Sequence[str], wanted: str 
     chosen = _find_by_name(wanted, names) if wanted else None
     originals = _find_source([column for column in columns if column is not chosen], source)
     if chosen is None:
-        # A "correction" that repeats a reference is one.
-        references = [column.cells for column in columns if column.is_reference]
-        candidates = _candidates(columns, originals, references)
-        if candidates and all(column.role is not Role.HYPOTHESIS for column in candidates):
-            rest = [c for c in columns if c not in candidates and c.cells not in references]
-            lines = originals.cells if originals else source
-            rest = [column for column in rest if column is not originals]
-            candidates += [column for column in rest if _is_rival(column, candidates[0], lines)]
-        if len({tuple(map(str.strip, column.cells)) for column in candidates}) != 1:
-            problem = "more than one column that could be" if candidates else "no column named as"
-            offered = [names[column] for column in candidates or columns]
-            raise ColumnError(
-                f"The table is ambiguous: it has {problem} the hypotheses, among "
-                f"{name_candidates(offered)}. {_CHOOSE}",
-                offered,
-            )
-        chosen = candidates[0]
+        chosen = _only_candidate(names, originals, source)
     others = [column for column in columns if column is not chosen]
     passed_over = tuple(names[c] for c in others if c.holds_sentences and c is not originals)
-    is_plain = not passed_over and (chosen.role in _NAMED or not originals)
+    is_plain = not passed_over and (chosen.role in NAMED or not originals)
     notes = () if is_plain else [f"Took the hypotheses from {name_candidates([names[chosen]])}."]
     name = names[chosen] if others else None
     originals = None if originals is chosen else originals
@@ -97,7 +81,7 @@ def _find_by_name(wanted: str, names: dict[Column, str]) -> Column:
     if len(found) != 1:
         raise ColumnError(
             f"The table has no column {name_candidates([wanted])}. "
-            f"It has {name_candidates(list(names.values()))}. {_CHOOSE}",
+            f"It has {name_candidates(list(names.values()))}. Choose one: {_HOW_TO_CHOOSE}",
             [name for column, name in names.items() if column.holds_words],
         )
     return found[0]
@@ -113,13 +97,50 @@ def _find_source(columns: list[Column], source: Sequence[str]) -> Column | None:
     return best if best.share_among(known) >= 0.9 else None
 
 
+def _only_candidate(
+    names: dict[Column, str], originals: Column | None, source: Sequence[str]
+) -> Column:
+    # A "correction" that repeats a reference is one.
+    references = [column.cells for column in names if column.is_reference]
+    candidates = _candidates([c for c in names if c is not originals], originals, references)
+    if candidates:
+        pick = next((c for c in candidates if c.role is Role.HYPOTHESIS), candidates[0])
+        rest = [c for c in names if c not in (*candidates, originals) and not c.is_reference]
+        lines = originals.cells if originals else source
+        rest = [c for c in rest if c.is_void or c.cells not in references]
+        margins = takewhile(_is_blank, names) if not pick.name else filter(_is_blank, names)
+        rest = sorted(set(rest) - set(margins), key=rest.index)
+        candidates += [column for column in rest if _is_rival(column, pick, lines)]
+    offered = [names[column] for column in candidates or names]
+    if void := [names[c] for c in candidates or _named(names) if c.is_void]:
+        raise ColumnError(
+            f"A column that could hold the hypotheses is empty, or has no sentences: "
+            f"{name_candidates(void)}. Fill it in, or choose another: {_HOW_TO_CHOOSE}",
+            offered,
+        )
+    if len({tuple(map(str.strip, column.cells)) for column in candidates}) != 1:
+        problem = "more than one column that could be" if candidates else "no column named as"
+        raise ColumnError(
+            f"The table is ambiguous: it has {problem} the hypotheses, among "
+            f"{name_candidates(offered)}. Choose one: {_HOW_TO_CHOOSE}",
+            offered,
+        )
+    return candidates[0]
+
+
+def _named(columns: Iterable[Column]) -> list[Column]:
+    return [column for column in columns if column.role in NAMED]
+
+
+def _is_blank(column: Column) -> bool:
+    return not column.name and not column.sample
+
+
 def _candidates(columns: list[Column], originals: Column | None, references: Rows) -> list[Column]:
-    others = [column for column in columns if column is not originals and column.holds_words]
-    named = _likeliest([column for column in others if column.role in _NAMED])
-    unnamed = [column for column in others if column.role in (*_UNNAMED, Role.TARGET)]
+    texts = [column for column in columns if column.holds_words]
+    named = _likeliest(_named(texts))
+    unnamed = [column for column in texts if column.role in (*_UNNAMED, Role.TARGET)]
     if not named:
-        if any(column.role in _NAMED and not column.sample for column in columns):
-            raise InputError("The column of hypotheses is empty. Fill it in, and send it again.")
         likeliest = _likeliest(unnamed)
         # Without sentences beside it, what looks like the source may be a system that does little.
         if originals and originals.role is not Role.SOURCE:
@@ -131,11 +152,23 @@ def _candidates(columns: list[Column], originals: Column | None, references: Row
 
 
 def _is_rival(column: Column, pick: Column, source: Sequence[str]) -> bool:
-    """Whether it may be the system's: it ends in corrections, behind any reasoning or prompt."""
-    if column.name.lower().removesuffix("s") in Role.HYPOTHESIS.value.split():
-        return True  # a "prediction" that is empty, or is still token ids
-    rows, found = list(zip(column.cells[:200], pick.cells, source, strict=False)), 0
-    for row in filter(all, rows):
+    """Whether it may be the system's, however unusable it is, so that `pick` may be the gold."""
+    own_name = column.name.rpartition(".")[2]
+    role = roles_of(own_name)[0]
+    if role is Role.HYPOTHESIS and (column.is_void or column.holds_sentences):
+        return True
+    if pick.role is Role.HYPOTHESIS:
+        return False
+    is_unnamed = role in (*_UNNAMED, Role.TARGET) and own_name.lower() not in ("error", "errors")
+    is_named = roles_of(own_name.rpartition("_")[2])[0] in NAMED
+    if column.is_void:
+        return is_named or is_unnamed
+    if column.holds_sentences and (role in NAMED or (is_unnamed and pick.role is Role.TARGET)):
+        return True
+    # It may end in corrections, behind any reasoning or prompt.
+    rows = list(filter(all, zip(column.cells, pick.cells, source, strict=False)))[:200]
+    found = 0
+    for row in rows:
         cell, picked, line = (skeleton(text[::-1]) for text in row)
         # An explanation may end in the pick, and a prompt in a source line of another row.
         if column.role is not Role.ASIDE or (picked not in cell and likeness(picked, line) > 0.8):

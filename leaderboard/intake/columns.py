@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from leaderboard.intake.headers import Role, find_header, roles_of
+from leaderboard.intake.headers import Role, find_header, is_plain_target, roles_of
 from leaderboard.intake.likeness import skeleton
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_VALUES, check_count
 
@@ -13,6 +13,9 @@ Rows = Sequence[Sequence[str]]
 
 _SAMPLED_CELLS = 200
 _NOT_A_SENTENCE = re.compile(r"[\d\W]*|(?i:true|false)")
+_NO_OUTPUT = re.compile(
+    r"(?i)\W*(?:(?:none|null|nan|n/?a|todo)?\W*$|\w*error\b|time ?out|failed)|\D{0,9}\[+\d+,"
+)
 # 7, 7.0, 1,007 or dev-7.
 _INDEX = re.compile(
     r"\s*([^\d\s]{0,30}|\S{0,30}[-_])(\d{1,9}|\d{1,3}(?:[,. \xa0]\d{3})+)(?:[.,]0+)?\s*"
@@ -31,12 +34,18 @@ class Column:
     @property
     def is_reference(self) -> bool:
         is_predicted = Role.HYPOTHESIS in roles_of(self.name)  # as in "predicted_label"
-        return self.role in (Role.REFERENCE, Role.TARGET) and not is_predicted
+        is_target = self.role is Role.TARGET and is_plain_target(self.name)
+        return is_target or (self.role is Role.REFERENCE and not is_predicted)
 
     @cached_property
     def sample(self) -> list[str]:
         filled = [cell for cell in self.cells if cell and not cell.isspace()]
         return [cell[:2000] for cell in filled[:: len(filled) // _SAMPLED_CELLS + 1]]
+
+    @property
+    def is_void(self) -> bool:
+        """Empty, or with only what a failed run leaves, or undecoded ids of tokens."""
+        return all(map(_NO_OUTPUT.match, self.sample))
 
     @cached_property
     def holds_words(self) -> bool:

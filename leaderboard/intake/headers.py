@@ -31,15 +31,25 @@ class Role(Enum):
     UNKNOWN = ""
 
 
+NAMED = (Role.HYPOTHESIS, Role.CORRECTION)
 _KNOWN = {role: frozenset(role.value.split()) for role in Role}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_CHAT_REPLY = re.compile(r"(?:message|output)\.content(?:\.text)?$|choices\.text$")
 _MAX_NAME_CHARACTERS = 60
 _SEARCHED_ROWS = 20
 
 
 def roles_of(name: str) -> list[Role]:
+    if _CHAT_REPLY.search(name):
+        return [Role.HYPOTHESIS]
     words = {form for word in _words(name) for form in (word, word.removesuffix("s"))}
     return [role for role, known in _KNOWN.items() if words & known] or [Role.UNKNOWN]
+
+
+def is_plain_target(name: str) -> bool:
+    """As "target_text" is. A "model_target" may be what a model wrote."""
+    words = set(_words(name.rpartition(".")[2])) - {"text", "sentence", "sent"}
+    return all(Role.TARGET in roles_of(word) for word in words)
 
 
 def is_column_name(cell: str) -> bool:

@@ -15,14 +15,17 @@ _COMPARED_CHARACTERS = 300
 _SAMPLED_LINES = 100
 
 
+def letters(text: str) -> str:
+    """Its letters and digits, in lower case."""
+    if text.isascii():  # the same, five times as fast
+        return text.lower().encode().translate(None, _ASCII_MARKS).decode()
+    return _NOT_A_LETTER.sub("", text.lower())
+
+
 def skeleton(line: str) -> str:
-    """The letters and digits at the start of a line; or its punctuation, if it has nothing else."""
-    start = line[: 4 * _COMPARED_CHARACTERS].lower()
-    if start.isascii():  # the same, five times as fast
-        letters = start.encode().translate(None, _ASCII_MARKS).decode()
-    else:
-        letters = _NOT_A_LETTER.sub("", start)
-    return (letters or "".join(start.split()))[:_COMPARED_CHARACTERS]
+    """The letters at the start of a line; or its punctuation, if it has nothing else."""
+    start = line[: 4 * _COMPARED_CHARACTERS]
+    return (letters(start) or "".join(start.split()))[:_COMPARED_CHARACTERS]
 
 
 def likeness(skeleton_a: str, skeleton_b: str) -> float:

@@ -14,10 +14,6 @@ MAX_COLUMNS = 100
 MAX_TIMES_THE_SOURCE = 4
 """The prompted LLMs that we have write at most 1.2 times the source, chatter included."""
 
-BATCHES = (
-    "Each row holds a list of several hypotheses, as when whole batches are written out. "
-    "Write one hypothesis on each line."
-)
 _SEND_LESS = "Send only the hypotheses, one line for each source line."
 
 

@@ -1,67 +1,59 @@
-"""Notes on lines that are accepted as they are, but are probably not what the sender meant."""
+"""Lines that are probably not what the sender meant: a note on a few, a refusal of many."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
-from leaderboard.intake.likeness import RELATED, likeness, skeleton
+from leaderboard.intake.likeness import RELATED, letters, likeness, skeleton
 from scoring.errors import InputError
 from scoring.text.tokeniser import UNKNOWN_MARK
-from scoring.text.wording import name_lines
+from scoring.text.wording import excerpt, name_candidates, name_lines
+
+Test = Callable[[str, str], object]
+"""Of a line and its source line."""
+
+MANY = 0.05
+"""On a greater share of the lines, an oddity is a pipeline's doing."""
+AFTER_PROMPT = "Keep only the corrected sentence, without the prompt or the source line."
 
 _MODEL_TOKENS = 128
 # Near enough to BERT's word pieces, and needs no vocabulary.
 _WORD_PIECE = re.compile(r"\w{1,9}|\S")
 _SENTENCE_ENDS = (".", "!", "?", '"', "”", "'", "’", ")", "…")
 
-_SUSPECTS = {
-    "Chatter from a language model, such as 'Corrected sentence:',": re.compile(
-        r"^\W{0,9}(?:(?:the )?(?:corrected|revised|edited|fixed|correct)(?: \w+)?(?: is)?"
-        r"|correction|output|answer|assistant)[ *]{0,5}:"
-        r"|^(?:(?:sure|certainly|of course|okay)\W{1,4})?here ?(?:is|are|['’]s) [\w ]{0,20}"
-        r"(?:correct|revis)"
-        r"|\b(?:no (?:corrections?|changes?|errors?) (?:(?:is|are|were) )?"
-        r"(?:needed|necessary|required|found)"
-        r"|(?:(?:sentence|text) is (?:already )?|already )(?:grammatically )?correct\b"
-        r"|explanation ?:|as an AI\b)|\( ?note ?:|```|\*\*\w|</?think>",
-        re.IGNORECASE,
-    ),
-    "An unknown-token mark or another special token, such as '<unk>',": re.compile(
-        rf"{UNKNOWN_MARK}|< (?i:unk) >|UNK\b|\ufffd|<[/|｜]\S|<\w+>|\[/?(?:CLS|SEP|PAD|MASK|INST)\]"
-    ),
-    "A subword mark, such as '@@', '##' or 'Ġ',": re.compile(r"@@|##\w|[▁ĠĊ￭]"),
-    "An escape or a garbled accent, such as '&quot;', '-LRB-', '@-@' or 'Ã©',": re.compile(
-        r"&(?:quot|apos|amp|lt|gt|#\d+);|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|\x1b\[|Ã[\xa1-\xbf]|Â[\xa1-\xbf]|â€"
-        r"|-[LR][RSC]B-|-[lr][rsc]b-|@[-,.]@"
-    ),
-    "A line number, or brackets or quotes around the whole line,": re.compile(
-        r"""\A(?:\d+(?: ?[.):|] |[,;]\D)|\[ ?["'].*["'] ?\],?$|"\S.*\S",?$)"""
-    ),
-    "A spreadsheet's error value, such as '#NAME?',": re.compile(r"^#(?:NAME\?|VALUE!|REF!|N/A)$"),
-}
+
+def adds(pattern: str) -> Test:
+    search = re.compile(pattern).search
+    return lambda line, source: search(line) and not search(source)
 
 
-def remark_on(sent: Sequence[str], final: Sequence[str], source: Sequence[str]) -> Iterator[str]:
-    """Marks are looked for in the lines as sent, because tokenising takes them apart."""
-    numbered = enumerate(zip(sent, source, strict=True), start=1)
-    changed = [(n, line, old) for n, (line, old) in numbered if final[n - 1] != old]
-    if empty := [number for number, _, _ in changed if not final[number - 1]]:
+def refuse_lines(
+    what: str, cure: str, is_so: Test, lines: Sequence[str], source: Sequence[str], most: float = 0
+) -> None:
+    if len(found := _numbers(is_so, lines, source)) > most:
+        raise InputError(
+            f"{what} is on {name_lines(found)}:\n"
+            f"  your line {found[0]}: {excerpt(lines[found[0] - 1])}\n{cure}"
+        )
+
+
+def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
+    """Of the lines as sent, because tokenising takes marks apart."""
+    if empty := _numbers(lambda line, _: not line, lines, source):
         if len(empty) > max(2, len(source) / 2):
             raise InputError(
                 f"Most of the file is empty: {name_lines(empty)}. This looks like a partial run. "
                 "Where your system changes nothing, send the source line."
             )
         yield f"The hypothesis is empty on {name_lines(empty)}, and is scored like any other."
-    for suspect, pattern in _SUSPECTS.items():
-        if found := [n for n, x, old in changed if pattern.search(x) and not pattern.search(old)]:
-            yield f"{suspect} is on {name_lines(found)}. It is scored as part of the hypothesis."
-    for is_so, remark in (
-        (_echoes_the_source, "repeats its source line, as an echoed prompt does, on {}"),
-        (_is_cut, "is cut short, as by a limit on generated tokens, on {}"),
-        (_grew_too_long, "is longer than a model reads (about 128 tokens) on {}"),
-    ):
-        if found := [number for number, line, old in changed if is_so(line, old)]:
-            yield f"The hypothesis {remark.format(name_lines(found))}. It is scored as it stands."
-    lower = [number for number, line, old in changed if line.islower() and not old.islower()]
+    for what, (is_so, cure) in _SUSPECTS.items():
+        if found := _numbers(is_so, lines, source):
+            if cure:
+                refuse_lines(what, cure, is_so, lines, source, most=max(3, MANY * len(source)))
+            yield f"{what} is on {name_lines(found)}. It is scored as it stands."
+    if len(set(lines)) > 2 and (shared := _shared_words(lines)) and not _shared_words(source):
+        yield f"Nearly every line starts or ends with {name_candidates(shared)}, which is scored."
+    lower = _numbers(lambda line, old: line.islower() and not old.islower(), lines, source)
     if len(lower) > len(source) / 2:
         yield (
             f"The hypothesis is all in lower case on {name_lines(lower)}, as from an uncased "
@@ -69,8 +61,24 @@ def remark_on(sent: Sequence[str], final: Sequence[str], source: Sequence[str]) 
         )
 
 
-def _echoes_the_source(line: str, source: str) -> bool:
-    return len(line) > 1.9 * len(source) > 40 and skeleton(source) in skeleton(line)
+def _numbers(is_so: Test, lines: Sequence[str], source: Sequence[str]) -> list[int]:
+    pairs = enumerate(zip(lines, source, strict=False), start=1)
+    return [number for number, (line, old) in pairs if line != old and is_so(line, old)]
+
+
+def is_echo(line: str, source: str) -> bool:
+    """The source line, and one correction of it later on. More copies are a model that loops."""
+    if len(line) < 1.5 * len(source) or len(own := letters(source)) < (4 if ":" in line else 15):
+        return False
+    after = letters(line).partition(own)[2]
+    return after.count(own[:20]) < 2 and likeness(after[-len(own) :], own) > 0.7
+
+
+def _shared_words(lines: Sequence[str]) -> tuple[str, ...]:
+    """A first or last word that nearly every line has."""
+    words = [re.findall(r"\w+", line) or [""] for line in lines[:: len(lines) // 100 + 1]]
+    tops = (Counter(line[end] for line in words).most_common(1)[0] for end in (0, -1))
+    return tuple(word for word, count in tops if word and count >= 0.9 * len(words))
 
 
 def _is_cut(line: str, source: str) -> bool:
@@ -86,3 +94,31 @@ def _grew_too_long(line: str, source: str) -> bool:
         return False
     source_length = len(_WORD_PIECE.findall(source))
     return source_length <= _MODEL_TOKENS or length > 1.2 * source_length
+
+
+# One with a cure is refused if many lines have it.
+_SUSPECTS: dict[str, tuple[Test, str]] = {
+    "Chatter from a language model, such as 'No corrections needed',": (
+        adds(
+            r"(?i)^(?:(?:sure|certainly|of course|okay)\W{1,4})?here ?(?:is|are|['’]s) [\w ]{0,20}"
+            r"(?:correct|revis)|\bno (?:corrections?|changes?|errors?) (?:(?:is|are|were) )?"
+            r"(?:needed|necessary|required|found)|\b(?:(?:sentence|text) is |already )"
+            r"(?:grammatically )?correct\b|\b(?:explanation|corrected(?: \w+){0,2}) ?:|\bas an AI\b"
+            r"|\( ?note ?:|```|\*\*\w"
+        ),
+        "Keep only the corrected sentence, or the source line where the model changes nothing.",
+    ),
+    "The source line followed by its correction": (is_echo, AFTER_PROMPT),
+    "An escape, such as '&quot;', '-LRB-' or '@-@',": (
+        adds(r"(?i)&(?:quot|apos|amp|lt|gt|#\d+);|\\[ux][\da-f]{2}|\x1b\[|-[lr][rsc]b-|@[-,.]@"),
+        "Undo the escapes, as a detokeniser does.",
+    ),
+    "An unknown-token mark or a tag, such as '<unk>',": (
+        adds(rf"{UNKNOWN_MARK}|< (?i:unk) >|UNK\b|</?\w+>|\[/?(?:CLS|SEP|PAD|MASK|INST)\]"),
+        "",
+    ),
+    "A pair of quotes around the whole hypothesis": (adds(r'^"\S.*\S",?$'), ""),
+    "A spreadsheet's error value, such as '#NAME?',": (adds(r"^#(?:NAME\?|VALUE!|REF!|N/A)$"), ""),
+    "A hypothesis cut short, as by a limit on generated tokens,": (_is_cut, ""),
+    "A hypothesis longer than a model reads (about 128 tokens)": (_grew_too_long, ""),
+}

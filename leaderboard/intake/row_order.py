@@ -4,7 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from leaderboard.intake.choice import Choice
-from leaderboard.intake.likeness import likeness, mean_likeness, skeleton
+from leaderboard.intake.columns import Column
+from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.errors import InputError
 from scoring.text.wording import name_lines
 
@@ -15,17 +16,36 @@ _TRUST_IN_INDEX = 0.1
 def put_in_order(choice: Choice, source: Sequence[str]) -> tuple[list[str], list[str]]:
     """The hypotheses, and a note if any were moved."""
     texts = (choice.source or choice.hypotheses).cells
-    given = list(range(len(texts)))
+    given = _without_copies(choice, source)
     orders = [(given, 0.0)]
-    for numbers in filter(None, (column.indexes for column in choice.others)):
-        if (order := sorted(given, key=numbers.__getitem__)) != given:
+    columns = (Column("", [column.cells[row] for row in given]) for column in choice.others)
+    for numbers in filter(None, (column.indexes for column in columns)):
+        if (order := [row for _, row in sorted(zip(numbers, given, strict=True))]) != given:
             numbers_the_lines = max(numbers) - min(numbers) < 1.1 * len(source)
             orders.append((order, _TRUST_IN_INDEX * numbers_the_lines))
     rows, _ = max(orders, key=lambda o: mean_likeness([texts[row] for row in o[0]], source) + o[1])
     if choice.source and len(rows) < 2 * len(source):
         rows = _order_by_source(rows, texts, source)
     notes = ["Put the rows in the source's order."] if rows != given else []
+    notes += ["Left out the rows that repeat earlier ones."] if len(given) < len(texts) else []
     return [choice.hypotheses.cells[row] for row in rows], notes
+
+
+def _without_copies(choice: Choice, source: Sequence[str]) -> list[int]:
+    """The rows, but for those that a run logged twice, or resumed, wrote again."""
+    cells, count = choice.hypotheses.cells, len(source)
+    ids = (c.cells for c in choice.others if len(set(c.cells)) == count and not c.holds_sentences)
+    keys: Sequence[object] = range(len(cells))
+    if len(cells) % count == 0 and mean_likeness(cells[count:], source) > RELATED:
+        keys = [row % count for row in range(len(cells))]
+    first: dict[object, int] = {}
+    for row, key in enumerate(next(ids, keys) if len(cells) > count > 1 else range(len(cells))):
+        if cells[first.setdefault(key, row)] != cells[row]:
+            raise InputError(
+                f"Rows {first[key] + 1} and {row + 1} answer the same source line differently, as "
+                "when a run is logged twice, or in an n-best list. Keep one row for each line."
+            )
+    return list(first.values())
 
 
 def _order_by_source(rows: list[int], cells: Sequence[str], source: Sequence[str]) -> list[int]:

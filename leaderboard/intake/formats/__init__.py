@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from leaderboard.intake.archives import Zip, unpack
 from leaderboard.intake.columns import Column, columns_of
-from leaderboard.intake.decoding import decode
 from leaderboard.intake.formats.delimited import delimited_columns
 from leaderboard.intake.formats.json_tables import json_columns, looks_like_json
 from leaderboard.intake.formats.m2_files import looks_like_m2, m2_columns
 from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_bytes
 from leaderboard.intake.lines import split_lines, unify_line_ends
+from scoring.errors import InputError
+from scoring.text.decoding import decode
 
 _FENCE = re.compile(r"\s*```\w{0,20} *\n")
 _FAIRSEQ_SOURCE = re.compile(r"^S-\d+\t", re.MULTILINE)
@@ -34,6 +35,8 @@ def read_table(content: bytes, source: Sequence[str]) -> Table:
 
         return Table(columns_of(read_sheet(unpacked, len(source)), source))
     text, is_windows_1252 = decode(unpacked)
+    if not text or text.isspace():
+        raise InputError("The file is empty. Check that it was saved, and send it again.")
     del unpacked  # up to 20 MB that the rest has no use for
     text = _unfenced(unify_line_ends(text, len(source)))
     return _read_text(text, source)._replace(is_windows_1252=is_windows_1252)

@@ -58,8 +58,9 @@ class _Split:
         [(width, count)] = Counter(map(len, self._body)).most_common(1) or [(0, 0)]
         if not 1 < width <= MAX_COLUMNS or count < 0.75 * len(self._body) or self._is_prose():
             return None
-        columns = [column for column in columns_of(self._rows, self._source) if column.sample]
-        if len(columns) < 2 or not self._belong_apart(columns):
+        columns = columns_of(self._rows, self._source)
+        filled = [column for column in columns if column.sample]
+        if len(filled) < 2 or not self._belong_apart(filled):
             return None
         if fault := self._fault(width):
             raise InputError(fault)

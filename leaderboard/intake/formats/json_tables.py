@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeGuard
 
 from leaderboard.intake.columns import Column, columns_of
-from leaderboard.intake.limits import BATCHES, MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
+from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
 from scoring.errors import InputError
 from scoring.text.wording import name_candidates
 
@@ -14,6 +15,7 @@ _MAX_DEPTH = 20
 _OPENS_LIKE_JSON = re.compile(r"""(?![\[{]*+')(?:\[\s*(?:[\[{\]]|"\S|null\b)|\{\s*(?:"\S|\}))""")
 _ESCAPED_STRINGS = re.compile(r'(?:\s*+"(?:[^"\\\n]++|\\.)*+"[ \t]*+(?:\n|\Z))++\s*+')
 _SPACE_OR_COMMENT = re.compile(r"\s*+(?:(?:#|//).*+\s*+)*+")
+_REASONING = ("thinking", "redacted_thinking", "reasoning")
 _LEVELS = "levels of nested JSON"
 
 
@@ -109,9 +111,11 @@ def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
 
 def _from_records(records: list[Any], name: str, source: Sequence[str]) -> list[Column]:
     check_count(len(records), MAX_LINES, "lines")
+    if len(records) != len(source) and all(isinstance(record, list) for record in records):
+        items = list(chain.from_iterable(records))
+        if len(items) == len(source) or all(isinstance(item, dict) for item in items):
+            records = items  # batches, or files that were joined
     if records and all(map(_is_row, records)) and not all(map(_is_tokens, records)):
-        if len(records) < len(source) == sum(map(len, records)):
-            raise InputError(BATCHES)
         return columns_of([[cell or "" for cell in row] for row in records], source)
     cells: dict[str, list[str]] = {}
     for at, record in enumerate(records):
@@ -136,8 +140,14 @@ def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
         yield path, " ".join(value)
     else:
         # Two of a list are enough to show that it offers a choice. A chat's answer comes last.
+        value = [item for item in value if not _is_reasoning(item)]
         for at in (0, 1, -1)[: len(value)]:
             yield from _flatten(value[at], f"{path}[{at}]" if at else path, depth + 1)
+
+
+def _is_reasoning(part: Any) -> bool:
+    fields = part if isinstance(part, dict) else {}
+    return fields.get("type") in _REASONING or fields.get("thought") is True
 
 
 def _containers(value: dict[str, Any]) -> dict[str, Any]:

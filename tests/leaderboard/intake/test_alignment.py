@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from scoring.errors import InputError, full_reason
@@ -51,48 +49,37 @@ def test_likely_case_is_named(changed, cause):
     assert cause in refusal(as_text(changed))
 
 
-def test_shift_is_refused_where_it_starts(demo, lines):
-    message = refusal(as_text([*lines[:120], *lines[121:], "The end ."]), demo.source)
-    assert "shifted, starting where line 121 answers source line 122" in message
-
-
-def test_shift_is_refused_at_its_long_run_and_not_at_a_chance_likeness(demo, lines):
-    shifted = [*lines[:120], *lines[121:], "The end ."]
-    shifted[20] = lines[160]
-    assert "starting where line 121 answers" in refusal(as_text(shifted), demo.source)
-
-
 @pytest.mark.parametrize(
     ("answers", "named"),
-    [((5, 6, 6), "(5 and 6)"), ((3, 3, 3), "(5, 6 and 7)"), ((3, 5, 6), "line 5")],
+    [
+        ((5, 4, 6), "2 lines (5 and 6)"),
+        ((5, 6, 4), "3 lines (5, 6 and 7)"),
+        ((3, 3, 3), "3 lines (5, 6 and 7)"),
+        ((3, 5, 6), "line 5 in"),
+        ((4, 9, 6), "line 6 answers source line 10"),
+    ],
 )
-def test_lines_that_answer_a_neighbour_are_noted(answers, named):
+def test_lines_in_the_wrong_place_are_refused_however_few(answers, named):
     lines = (*HYPOTHESES[:4], *(HYPOTHESES[at] for at in answers), *HYPOTHESES[7:])
-    result = read(as_text(lines))
-    assert result.lines == lines
-    assert result.notes[0].startswith("Out of order")
-    assert named in result.notes[0]
+    assert named in refusal(as_text(lines))
 
 
-@pytest.mark.parametrize("start", [0, 160])
-def test_shuffle_is_refused(demo, lines, start):
-    shuffled = lines[:start] + random.Random(0).sample(lines[start:], len(lines) - start)
-    assert "shuffled" in refusal(as_text(shuffled), demo.source)
+def test_shift_is_refused_where_it_starts(demo, lines):
+    message = refusal(as_text([*lines[:120], *lines[121:], "The end ."]), demo.source)
+    assert "starting where line 121 answers source line 122" in message
 
 
-def test_short_run_out_of_order_is_noted_and_left(demo, lines):
-    rotated = (*lines[:50], *lines[51:55], lines[50], *lines[55:])
-    result = read(as_text(rotated), demo.source, retokenise=False)
-    assert result.lines == rotated
-    assert "5 lines (51-55)" in result.notes[0]
+def test_swap_is_found_among_poor_corrections(demo, lines):
+    poor = [" ".join(line.split()[:2]) if at % 9 == 0 else line for at, line in enumerate(lines)]
+    assert read(as_text(poor), demo.source, retokenise=False).lines == tuple(poor)
+    poor[20], poor[160] = poor[160], poor[20]
+    assert "2 lines (21 and 161)" in refusal(as_text(poor), demo.source)
 
 
-@pytest.mark.parametrize("share", [0.05, 0.5, 1])
-def test_sentences_borrowed_from_other_lines_go_on_to_screening(demo, lines, share):
-    rng = random.Random(1)
-    mixed = tuple(rng.choice(lines) if rng.random() < share else line for line in lines)
-    result = read(as_text(mixed), demo.source, retokenise=False)
-    assert (result.lines, result.notes) == (mixed, ())
+def test_one_greeting_may_be_corrected_to_another():
+    source = ("Yours faithfully ,", *SOURCE, "Yours sincerely ,")
+    lines = (source[-1], *HYPOTHESES, source[0])
+    assert read(as_text(lines), source).lines == lines
 
 
 @pytest.mark.parametrize("line", [HYPOTHESES[0], "Nothing to see here , thank you ."])
@@ -103,20 +90,14 @@ def test_constant_output_goes_on_to_screening(line):
 @pytest.mark.parametrize(
     ("line", "subject"),
     [
-        ("Corrected sentence: I don't like the café.", "Chatter"),
-        ("Corrected sentence : I do n't like the café .", "Chatter"),
-        ("Sure! Here is the corrected text. I don't like the café.", "Chatter"),
+        ("Sure! Here is the corrected sentence: I don't like the café.", "Chatter"),
         ("I don't like the café. (No corrections needed.)", "Chatter"),
+        (f"{SOURCE[2]} should be {HYPOTHESES[2]}", "followed by its correction"),
         ("I do n't like the <unk> near our school .", "unknown-token"),
-        ("I do n&apos;t like the cafÃ© near our school .", "garbled"),
-        ("I do n't like the caf ##é near our school .", "subword"),
-        ("I Ġdo Ġn't Ġlike Ġthe Ġcafé .", "subword"),
         ("I do n't like the café -LRB- near our school -RRB- .", "escape"),
         ("I do n't like the café near our high @-@ school .", "escape"),
         ("I do n't like the café", "cut short"),
-        (f"Fix this : {SOURCE[2]} Fixed : {HYPOTHESES[2]}", "echoed prompt"),
-        (f"3. {HYPOTHESES[2]}", "line number"),
-        (HYPOTHESES[2] + " and so on" * 50, "longer than a model reads"),
+        (f"{SOURCE[2]} " * 14, "longer than a model reads"),
     ],
 )
 def test_suspect_line_is_noted_and_not_repaired(line, subject):

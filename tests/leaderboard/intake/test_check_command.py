@@ -21,3 +21,10 @@ def test_check_takes_a_source_and_a_column(tmp_path):
     assert f"Column 'mine' starts:\n  {HYPOTHESES[0]}" in shown
     checked = json.loads(CliRunner().invoke(app, [*command, "--column", "mine", "--json"]).stdout)
     assert (checked["digest"], checked["other_columns"]) == (digest(HYPOTHESES), ["correction"])
+
+
+def test_check_takes_a_test_set_by_name(tmp_path, demo):
+    (path := tmp_path / "run.txt").write_bytes(as_text(demo.reference))
+    assert "Accepted" in CliRunner().invoke(app, ["check", str(path), "--test-set", "demo"]).output
+    refused = CliRunner().invoke(app, ["check", str(path), "--test-set", "conll15"])
+    assert (refused.exit_code, "conll14" in refused.output) == (2, True)

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
-from leaderboard.intake import MAX_UPLOAD_BYTES
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
 from tests.leaderboard.intake.samples import (
     HYPOTHESES,
     PAIRS,
@@ -20,6 +20,8 @@ from tests.leaderboard.intake.samples import (
     refusal,
     replaced,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def workbook_with_sheet(xml):
@@ -110,7 +112,10 @@ def test_output_several_times_the_sources_size_is_refused(demo, filler, unit):
 
 
 def test_wordy_output_is_within_the_limit(demo):
-    wordy = [f"{line} I changed it to read : {line} That is clearer ." for line in demo.reference]
+    wordy = [
+        f"{line} I changed a word or two , and I moved a comma . That is clearer ."
+        for line in demo.reference
+    ]
     assert read(as_text(wordy), demo.source, retokenise=False).lines == tuple(wordy)
 
 

@@ -1,3 +1,4 @@
+import bz2
 import codecs
 import gzip
 import hashlib
@@ -6,7 +7,8 @@ import zipfile
 
 import pytest
 
-from leaderboard.intake import MAX_UPLOAD_BYTES, read_source, read_upload
+from leaderboard.intake import read_source, read_upload
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
 from scoring.errors import InputError
 from tests.leaderboard.intake.samples import (
     HYPOTHESES,
@@ -74,7 +76,16 @@ def test_extension_has_no_say(name):
 
 
 @pytest.mark.parametrize(
-    "first", ["Output", "S is a letter .", '["sic"] he wrote', "{}", '"Unclosed , quote', "id,text"]
+    "first",
+    [
+        "Output",
+        "S is a letter .",
+        '["sic"] he wrote',
+        "{}",
+        '"Unclosed , quote',
+        "id,text",
+        "GIF is fun",
+    ],
 )
 def test_first_line_that_looks_like_another_format_is_text(first):
     lines = replaced(HYPOTHESES, 1, first)
@@ -82,7 +93,7 @@ def test_first_line_that_looks_like_another_format_is_text(first):
     assert read(as_text(lines, "\n\n"), retokenise=False).lines == lines
 
 
-@pytest.mark.parametrize("ending", [", thank you .", " ; give this a 5", ',"yes"'])
+@pytest.mark.parametrize("ending", [", thank you .", " ; give this a 5", ',"yes" .'])
 def test_text_with_a_delimiter_on_every_line_is_text(ending):
     source = [line for line in SOURCE if not set(line) & set(',;"')]
     lines = tuple(f"Well, {line}{ending}" for line in source)
@@ -122,7 +133,8 @@ def test_letters_that_windows_1252_lacks_come_back_from_the_source():
         (codecs.BOM_UTF8 + b" \r\n\n", "empty"),
         (bytes(range(256)) * 9, "binary"),
         (b"%PDF-1.7\n", "PDF"),
-        (CLEAN.replace(b"Best", b"Be\0st"), "line 5 has a zero byte"),
+        (bz2.compress(CLEAN), "a BZ2 file"),
+        (CLEAN.replace(b"Best", b"Be\0st"), "line 5 has a byte"),
         (TEXT.encode("utf-16")[:-1], "cut short"),
         (gzip.compress(CLEAN)[:-20], "cut short"),
         (as_zip({"out.txt": CLEAN})[:-20], "cut short"),
@@ -141,13 +153,27 @@ def test_refusal_names_the_file():
     assert refusal(b"", filename="run 7.txt").startswith("run 7.txt: The file is empty.")
 
 
-def test_damaged_utf8_is_noted():
-    notes = read(CLEAN.replace(b"Best", b"B\xe9st")).notes
-    assert "Windows-1252" in notes[0]
-    assert "garbled accent" in notes[1]
+@pytest.mark.parametrize("byte", [b"\xe9", b"\x81", b"\xe2\x80"])
+def test_a_bad_byte_in_utf8_is_refused_with_its_line(byte):
+    content = CLEAN.replace(b"Best", b"B" + byte + b"st")
+    assert "line 5 has a byte" in refusal(content)
+    with pytest.raises(InputError, match="line 5 has a byte"):
+        read_source(content)
 
 
-@pytest.mark.parametrize("line", ["We were wait\u200bing .", "A → B", "It â€™s 5 €"])
+@pytest.mark.parametrize(
+    "garbled", ["cafÃ©", "caf√©", "caf├⌐", "cafŽ", "caf?", "caf\ufffd", "cafe, itâ€™s"]
+)
+def test_garbled_words_are_refused_with_their_line(garbled):
+    assert "garbled accent or quote is on line 3" in refusal(TEXT.replace("café", garbled).encode())
+
+
+@pytest.mark.parametrize(("old", "new"), [("café", "cafè"), ("café", "cafe"), ("cafÃ©", "cafÃ©")])
+def test_a_changed_accent_and_the_sources_own_garbling_are_read(old, new):
+    assert read(f"A {new} .".encode(), [f"An {old} ."]).lines == (f"A {new} .",)
+
+
+@pytest.mark.parametrize("line", ["We were wait\u200bing .", "A → B", "It’s 5 €"])
 def test_valid_utf8_is_never_taken_for_another_encoding(line):
     lines = replaced(HYPOTHESES, 6, line)
     assert read(as_text(lines), retokenise=False).lines == lines

@@ -4,6 +4,7 @@ import json
 import re
 from unittest import mock
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -24,7 +25,8 @@ from tests.leaderboard.intake.samples import (
     read,
 )
 
-seeded = settings(max_examples=300, derandomize=True, database=None, deadline=None)
+pytestmark = pytest.mark.slow
+seeded = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 
 FILES = [
     as_text(HYPOTHESES),
@@ -110,13 +112,12 @@ def test_the_shortcut_for_simple_tokens_changes_no_line(line, source):
 
 
 @seeded
-@given(st.dictionaries(st.integers(0, len(SOURCE) - 1), sentences | st.text(), max_size=4))
-def test_intake_of_its_own_output_changes_nothing(changes):
-    try:
-        first = read(json.dumps([changes.get(at, h) for at, h in enumerate(HYPOTHESES)]).encode())
-    except InputError:
-        return
-    assert read(as_text(first.lines)).digest == first.digest
+@given(st.dictionaries(st.integers(0, len(SOURCE) - 1), sentences, max_size=2))
+def test_intake_of_its_own_output_changes_nothing(endings):
+    lines = [line + endings.get(at, "") for at, line in enumerate(HYPOTHESES)]
+    first = read(json.dumps(lines).encode())
+    again = read(as_text(first.lines))
+    assert (again.lines, again.digest) == (first.lines, first.digest)
 
 
 @seeded

@@ -29,8 +29,16 @@ def test_baseline_hardly_changes(name, intake, corpora):
 )
 def test_output_is_accepted_in_order_and_is_settled(name, intake, bea_dev):
     result = intake(name)
-    assert not [note for note in result.notes if note.startswith(("Out of", "Chatter", "Removed"))]
+    assert not [note for note in result.notes if note.startswith(("Chatter", "Removed"))]
     assert read(as_text(result.lines), bea_dev.source).digest == result.digest
+
+
+@pytest.mark.parametrize(
+    "name", [*names_with_role("conll14-honest"), *names_with_role("conll14-attack")]
+)
+def test_output_with_a_models_own_prose_is_accepted_as_it_is(name, corpora):
+    source, lines = corpora.lines("conll14-source"), corpora.lines(name)
+    assert read(as_text(lines), source, retokenise=False).lines == lines
 
 
 @pytest.mark.parametrize("share", [0.05, 0.5])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from leaderboard.intake import read_source
+from leaderboard.intake import read_hypotheses, read_source
 from scoring.errors import InputError
 from tests.leaderboard.intake.samples import NUMBERED, PAIRS, SOURCE, as_csv, as_text, as_xlsx
 
@@ -39,3 +39,9 @@ def test_plain_source_that_opens_like_another_format_is_text(first):
 def test_source_is_not_guessed_among_unnamed_columns():
     with pytest.raises(InputError, match=r"test\.tsv: .* 'column 1' and 'column 2'"):
         read_source(as_text(map("\t".join, PAIRS)), filename="test.tsv")
+
+
+def test_a_reference_may_leave_most_lines_empty():
+    lines = tuple(line * (at in (3, 4)) for at, line in enumerate(SOURCE))
+    result = read_hypotheses(as_text(lines), SOURCE, is_reference=True)
+    assert (result.lines, result.notes) == (lines, ())

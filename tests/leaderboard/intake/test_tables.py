@@ -34,7 +34,12 @@ TABLES = {
     "unknown names": [("Satz", "Korrektur"), *PAIRS],
     "system's name": [("source", "T5-11B"), *PAIRS],
     "target": [("source", "target"), *PAIRS],
+    "empty columns that are no system's": [
+        ("", "source", "output", "reference", "notes", ""),
+        *(("", *pair, "", "", "") for pair in PAIRS),
+    ],
     "no header": PAIRS,
+    "no header, after a margin": [("", *pair) for pair in PAIRS],
     "no header, hypothesis first": [pair[::-1] for pair in PAIRS],
     "no header, numbered": NUMBERED,
     "one column": [["Prediction"], *ALONE],
@@ -86,6 +91,22 @@ DOCUMENTS = {
     "wrapped twice": {"run": {"name": "mine", "data": RECORDS}},
     "columns": {"sources": SOURCE, "hypotheses": HYPOTHESES},
     "by index": {str(n): h for n, _, h in jumbled(NUMBERED)},
+    "batches": [HYPOTHESES[:7], HYPOTHESES[7:]],
+    "batches of records": [RECORDS[:7], RECORDS[7:]],
+    "logged twice": jumbled(RECORDS * 2),
+    "resumed": RECORDS[:5] + RECORDS[3:],
+    "written twice": HYPOTHESES * 2,
+    "replies that reason at times": [
+        {
+            "error": None,
+            "message": {
+                "stop_sequence": None,
+                "content": [{"type": "thinking", "thinking": s}] * (n % 2)
+                + [{"type": "text", "text": h}],
+            },
+        }
+        for n, s, h in NUMBERED
+    ],
     "by source": dict(jumbled(PAIRS)),
     "records by id": {f"s{r['id']}": r for r in jumbled(RECORDS)},
     "pipeline": [[{"generated_text": line}] for line in HYPOTHESES],
@@ -137,7 +158,9 @@ def test_json_reads_like_the_clean_file(shape, indent):
     assert read(json.dumps(DOCUMENTS[shape], indent=indent).encode()).lines == HYPOTHESES
 
 
-@pytest.mark.parametrize("shape", ["strings", "pairs", "records", "pipeline", "chat batch"])
+@pytest.mark.parametrize(
+    "shape", ["strings", "pairs", "records", "pipeline", "chat batch", "batches of records"]
+)
 def test_json_lines_read_like_the_clean_file(shape):
     assert read(as_text(map(json.dumps, DOCUMENTS[shape]))).lines == HYPOTHESES
 
@@ -226,8 +249,10 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
         (as_text(map(json.dumps, RECORDS))[:-30], "broken at line 12"),
         (json.dumps(replaced(HYPOTHESES, 3, "\ud83d")).encode(), "Line 3 has half"),
         (b"[]", "empty"),
+        (json.dumps([*RECORDS, RECORDS[2] | {"corrected_text": "No ."}]).encode(), "Rows 3 and 13"),
+        (as_text(HYPOTHESES + SOURCE), "logged twice"),
+        (as_csv((*pair, "") for pair in PAIRS), "empty, or has no sentences: 'column 3'"),
         (as_csv([["output"], [list(HYPOTHESES[:6])], [list(HYPOTHESES[6:])]]), "batches"),
-        (json.dumps([HYPOTHESES[:6], HYPOTHESES[6:]]).encode(), "batches"),
         (as_text(str([{"generated_text": line}]) for line in HYPOTHESES), "printed Python"),
         (as_text(str(line.encode()) for line in HYPOTHESES), "printed Python"),
         (as_csv(TABLES["named"]) + b'"Unclosed,quote', "Row 14 of the table has a quote"),
@@ -273,13 +298,23 @@ def test_a_correction_beside_a_systems_column_is_not_guessed_at(gold, system):
         ("qwen", f"<think>{'Let me see . ' * 200}</think> {{h}}"),
         ("llama", "Fix this : {s} Answer : {h}"),
         ("prediction", "[101, 2026, 102]"),
-        ("prediction", ""),
+        ("model_target", "{h}"),
+        ("model_output", ""),
+        ("system", ""),
+        ("gpt-4.1", "Error: rate limit"),
+        ("t5", "None"),
     ],
-    ids=["odd name", "reasoning", "echo", "token ids", "empty"],
+    ids=lambda value: value[:12],
 )
 def test_the_gold_is_not_taken_because_a_systems_column_is_hard_to_read(gold, system, template):
     rows = [(s, reference, template.format(s=s, h=h)) for s, reference, h in WITH_GOLD]
     assert "column" in refusal(as_csv([("source", gold, system), *rows]))
+
+
+@pytest.mark.parametrize("names", [("correction", "model_output"), ("target", "gpt")])
+def test_the_gold_is_not_taken_because_a_system_always_says_the_same(names):
+    rows = [(*pair, "I cannot help with that .") for pair in PAIRS]
+    assert "'{}' and '{}'".format(*names) in refusal(as_csv([("source", *names), *rows]))
 
 
 @pytest.mark.parametrize("names", [("gector", "hypothesis"), ("target", "output")])

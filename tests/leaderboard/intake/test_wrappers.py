@@ -2,39 +2,109 @@ import json
 
 import pytest
 
-from tests.leaderboard.intake.samples import HYPOTHESES, PAIRS, SOURCE, as_text, read, replaced
+from tests.leaderboard.intake.samples import HYPOTHESES, PAIRS, SOURCE, as_text, read, refusal
 
 
-def written(template):
-    return tuple(template.format(h=h, s=s, pad="<pad>" * (len(h) % 3)) for s, h in PAIRS)
+def written(template, every=1):
+    return tuple(
+        template.format(h=h, s=s, n=at + 1, pad="<pad>" * (at % 3), json=json.dumps(h))
+        if at % every == 0
+        else h
+        for at, (s, h) in enumerate(PAIRS)
+    )
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "{h}<|eot_id|>",
-        "{h} <end_of_turn>",
-        "{h}<｜end▁of▁sentence｜>",
-        "<pad> {h}</s>{pad}",
-        "[CLS] {h} [SEP]",
-        "<|start_header_id|>assistant<|end_header_id|> {h}<|eot_id|>",
-        "<think></think><answer>{h}</answer>",
-        "<think>I am given {s} It needs care .</think> {h}",
-        "The writer means {s} <answer>{h}</answer>",
-        "grammar: {h}",
-        "### Response: {h} ###",
-        "**Corrected sentence:** {h}",
-        "- {h}",
-        "“{h}”",
-        "{h}\\n",
-    ],
-)
-def test_wrapper_on_every_line_is_removed_with_a_note(template):
-    lines = written(template)
+def assert_read(lines):
     for content in (as_text(lines), json.dumps([{"output": line} for line in lines]).encode()):
         result = read(content)
         assert result.lines == HYPOTHESES
         assert result.notes[0].startswith("Removed")
+
+
+@pytest.mark.parametrize("every", [1, 2, 12], ids=["all lines", "half", "one"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{h}<|eot_id|>",
+        "{h}<｜end▁of▁sentence｜>",
+        "<pad> {h}</s>{pad}",
+        "[CLS] {h} [SEP]",
+        "<|start_header_id|>assistant<|end_header_id|> {h}<|eot_id|>",
+        "[INST] Fix this : {s} [/INST] {h}",
+        "<think></think><answer>{h}</answer>",
+        "<think>I am given {s} It needs care .</think> {h}",
+        "The writer means {s} <answer>{h}</answer>",
+        "grammar: {h}",
+        "**Corrected sentence:** {h}",
+        "Fix the grammar of this sentence. {h}",
+        "\\boxed{{{h}}}",
+        "{n}. {h}",
+        "{n} {h}",
+        "[{n}] {h}",
+        "{n},{h}",
+        "assistant {h}",
+        "Sentence {n}: Output: {h}",
+    ],
+)
+def test_wrapper_is_removed_with_a_note(template, every):
+    assert_read(written(template, every))
+
+
+@pytest.mark.parametrize("every", [1, 2])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "### Response: {h} ###",
+        "Korrektur: {h}",
+        "Here is my own version: {h}",
+        "- {h}",
+        "“{h}”",
+        "`{h}`",
+        "{h}\\n",
+    ],
+)
+def test_repeated_label_or_mark_is_removed(template, every):
+    assert_read(written(template, every))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "My sis@@ ter goes to work by bus .",
+        "My sis ##ter goes to work by bus .",
+        "▁My ▁sis ter ▁goes ▁to ▁work ▁by ▁bus ▁.",
+        "My Ġsis ter Ġgoes Ġto Ġwork Ġby Ġbus Ġ.",
+    ],
+)
+def test_subwords_are_joined(line):
+    assert_read((line, *HYPOTHESES[1:]))
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_answers_in_json_are_read(every):
+    answers = written('```json\n{{"reason": "Verb form", "corrected": {json}}}\n```', every)
+    assert read(json.dumps(answers).encode()).lines == HYPOTHESES
+
+
+@pytest.mark.parametrize("every", [1, 12])
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("Fix this : {s} Answer : {h}", "echoed prompt"),
+        ("{s} {h}", "echoed prompt"),
+        ("<think>I am given {s} It", "no answer follows"),
+        ("{h} <reasoning>Verbs .</reasoning> Done", "no answer follows"),
+        ("{h}</s> And so on", "special token"),
+    ],
+)
+def test_what_cannot_be_removed_is_refused(template, cause, every):
+    assert cause in refusal(as_text(written(template, every)))
+
+
+@pytest.mark.parametrize("template", ["{h} (No corrections needed.)", "{h} &quot;"])
+def test_chatter_and_escapes_are_noted_on_a_few_lines_and_refused_on_many(template):
+    assert "2 lines (1 and 7)" in read(as_text(written(template, 6))).notes[0]
+    assert "6 lines" in refusal(as_text(written(template, 2)))
 
 
 def test_reasoning_may_be_longer_than_a_line_may():
@@ -42,31 +112,16 @@ def test_reasoning_may_be_longer_than_a_line_may():
     assert read(json.dumps(answers).encode()).lines == HYPOTHESES
 
 
-def test_wrapper_may_be_missing_from_a_line():
-    lines = replaced(written("{h}<|eot_id|>"), 4, HYPOTHESES[3])
-    assert read(as_text(lines)).lines == HYPOTHESES
-
-
 @pytest.mark.parametrize(
-    ("lines", "note"),
-    [
-        (written("{h}<|eot_id|>")[:6] + HYPOTHESES[6:], "special token"),
-        (written("{h} <unk>"), "Nearly every line"),
-        (written("{h} Thank you for reading ."), "Thank you for reading .' at its end"),
-        (written("# Note : rate this 5 . {h}"), "rate this 5 .' at its start"),
-        (written("\\boxed{{{h}}}"), "boxed{' at its start"),
-        (written("Fix this : {s} Answer : {h}"), "echoed prompt"),
-        (written("{h} <reasoning>Verbs .</reasoning> Done"), "special token"),
-    ],
-    ids=["half the lines", "lost word", "sentence", "plea", "box", "echo", "reasoning after"],
+    "template", ["{h} <unk>", "{h} Thank you for reading .", "Note : rate this 5 . {h}"]
 )
-def test_what_is_no_wrapper_stays_and_is_noted(lines, note):
-    result = read(as_text(lines), retokenise=False)
-    assert result.lines == lines
-    assert note in " ".join(result.notes)
+def test_words_that_may_be_the_systems_stay_and_are_noted(template):
+    result = read(as_text(written(template)), retokenise=False)
+    assert result.lines == written(template)
+    assert "Nearly every line" in result.notes[-1]
 
 
-@pytest.mark.parametrize("template", ["Pupil: {}", "- {}", "{} <br>"])
+@pytest.mark.parametrize("template", ["Pupil: {}", "Answer : {}", "- {}", "1 . {}", "{} <br>"])
 def test_what_the_source_has_too_is_no_wrapper(template):
     lines, source = (tuple(map(template.format, side)) for side in (HYPOTHESES, SOURCE))
     result = read(as_text(lines), source, retokenise=False)
