@@ -1,6 +1,7 @@
 """From an upload to a queued entry."""
 
 import secrets
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
@@ -13,10 +14,10 @@ from sqlalchemy.orm import Session
 from leaderboard.intake import Intake, read_hypotheses
 from leaderboard.screening.evidence import line_hashes
 from leaderboard.service import editing, lifecycle, quotas, repeats
-from leaderboard.service.access import STRANGER, Identity, hash_secret, on_space
+from leaderboard.service.access import STRANGER, Identity, hash_secret, on_space, require_unblocked
 from leaderboard.service.calls import Call
 from leaderboard.service.core import Service
-from leaderboard.service.details import clean_fields, clean_name, fold_name
+from leaderboard.service.details import TEXT_FIELDS, clean_fields, clean_name, fold_name
 from leaderboard.service.errors import NotAllowedError, NotSignedInError
 from leaderboard.service.names import find_team, require_free_entry_name, require_free_team_name
 from leaderboard.service.records import Column, Receipt
@@ -65,6 +66,7 @@ def submit(
         key = repeats.recall_key(session, call.who, request)
         if key and owner:
             call.who = replace(call.who, team_id=owner.id, team=owner.name)
+            require_unblocked(session, call.who)
         earlier = [] if team_name and not owner else same_file(session, owner, intake.digest)
         if first := next((x for x in earlier if x.status not in SENDABLE_AGAIN), None):
             notes += _take_again(call, first, details)
@@ -132,10 +134,14 @@ def _take_again(call: Call, first: Entry, details: Details) -> list[str]:
     newer |= editing.locked_fields(call.session, first)
     corrected = {field: value for field, value in corrected.items() if field not in newer}
     editing.save(call, first, corrected, "correct")
-    notes = [f"The entry now has the {', '.join(corrected)} that you sent."] if corrected else []
+    notes = [f"The entry now has the {_spell(corrected)} that you sent."] if corrected else []
     if kept := [field for field in differing if field not in corrected]:
-        notes.append(f"The entry keeps its earlier {', '.join(kept)}. To change that, edit it.")
+        notes.append(f"The entry keeps its earlier {_spell(kept)}. To change that, edit it.")
     return notes
+
+
+def _spell(fields: Iterable[str]) -> str:
+    return " and ".join(TEXT_FIELDS.get(x, f"answer to “{x.replace('_', ' ')}”") for x in fields)
 
 
 def _require_member(who: Identity, team: Team) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from leaderboard.service.access import OPERATOR, identify
 from leaderboard.service.actions import ACTIONS
-from leaderboard.service.errors import NotSignedInError
+from leaderboard.service.errors import NotAllowedError, NotSignedInError
 from leaderboard.service.history import entry_page
 from leaderboard.service.maintainers import issue_first_token
 from leaderboard.store import status
@@ -111,6 +111,14 @@ def test_a_maintainer_who_asks_twice_ends_each_key_and_no_dead_key_is_given(new_
     )
     assert len({first, second, third}) == 3
     assert found(board, WITH_SECRET).team_key is None
+
+
+def test_a_retry_gets_no_blocked_team_round_its_block(new_board):
+    board = new_board()
+    found(board, WITH_SECRET)
+    ACTIONS["block_team"](board, OPERATOR, "Owls", "Spam.")
+    with pytest.raises(NotAllowedError, match="blocked"):
+        found(board, WITH_SECRET, description="More spam.")
 
 
 def test_a_request_is_forgotten_in_time(board):
