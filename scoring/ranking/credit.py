@@ -1,16 +1,19 @@
 """The guarded score, line by line: the voters' median gain, unless the meaning has changed."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from scoring.cache import content_key, through_cache
+from scoring.corpora.benchmark import Benchmark
 from scoring.edits import find_edits
 from scoring.metrics.base import Floats, LineScores, MetricInfo, signature
 from scoring.models.pinned import NLI
 from scoring.progress import Progress, silent
 from scoring.scorer import Scorer, Scores
+from scoring.text.retokenising import retokenise
 
 GUARDED = "guarded"
 MEANING_STAGE = "Checking the meaning"
@@ -19,6 +22,8 @@ MIN_ENTAILMENT = 0.5
 _CUT_TOKENS = 4
 
 Lines = Sequence[str]
+_UNITS = WeakKeyDictionary[Benchmark, dict[tuple[str, ...], Mapping[str, float]]]()
+"""By benchmark and by the voters' signatures."""
 
 
 class Guard:
@@ -43,6 +48,16 @@ class Guard:
             ),
             fields=("credit", "gain", "entailment"),
         )
+
+    @classmethod
+    def of(cls, benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> "Guard":
+        """With the units of a benchmark's baselines, which a process measures once."""
+        voters = tuple(metric.info.signature for metric in scorer.metrics if metric.info.votes)
+        known = _UNITS.setdefault(benchmark, {})
+        if voters not in known:
+            baselines = [uniform_lines(benchmark.source, x.lines) for x in benchmark.published]
+            known[voters] = cls.from_baselines(scorer, benchmark.source, baselines, progress).units
+        return cls(scorer, known[voters])
 
     @classmethod
     def from_baselines(
@@ -125,6 +140,12 @@ class Guard:
             partial(progress, MEANING_STAGE),
         )
         return {pair: float(row[0]) for pair, row in rows.items()}
+
+
+@lru_cache(maxsize=64)
+def uniform_lines(source: tuple[str, ...], output: tuple[str, ...]) -> tuple[str, ...]:
+    """A bundled output, spaced as the voters would read it if somebody sent it."""
+    return retokenise(source, output).uniform
 
 
 def uncredited_lines(guarded: LineScores) -> list[int]:
