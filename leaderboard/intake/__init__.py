@@ -3,11 +3,10 @@
 A file passes through once, in the order of `read_hypotheses`: it is unpacked, decoded and split
 into columns; one column is chosen, put in order and unwrapped; its lines are checked and
 re-tokenised. Notes and refusals quote only the file, because its sender may not have the source.
-
-The names exported here are the public interface. docs/submitting-formats.md has the rules.
 """
 
 import hashlib
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from leaderboard.intake.limits import (
     check_tokenised_size,
 )
 from leaderboard.intake.lines import check_runaway_lines, clean_all
-from leaderboard.intake.remarks import remark_on
+from leaderboard.intake.remarks import lines_where, remark_on
 from leaderboard.intake.row_order import put_in_order
 from leaderboard.intake.wrappers import unwrap
 from scoring.errors import InputError
@@ -95,13 +94,13 @@ def read_hypotheses(
         check_line_count(lines, source)
         check_output_size(sum(map(len, lines)), sum(map(len, source)), "characters")
         lines = sent = clean_all(lines)
-        notes = [*table.notes, *choice.notes, *order_notes, *wrapper_notes]
         check_order(lines, source)
+        notes = [*table.notes, *choice.notes, *order_notes, *wrapper_notes]
         if table.is_windows_1252:
             lines = list(map(restore_lost_letters, lines, source))
             notes.append("The file is not UTF-8, and was read as Windows-1252.")
-            notes += _note_changes(sent, lines, "Put back letters that were saved as '?' on {}.")
-
+            if restored := lines_where(operator.ne, lines, sent):
+                notes.append(f"Put back letters that were saved as '?' on {name_lines(restored)}.")
         refuse_garbled(lines, source)
 
         tokenised = Tokenised(tuple(lines), tuple(lines), (), ())
@@ -152,9 +151,3 @@ def _naming(filename: str) -> Iterator[None]:
         if filename:
             error.args = (f"{excerpt(filename[-100:])}: {error}",)
         raise
-
-
-def _note_changes(before: Sequence[str], after: Sequence[str], note: str) -> list[str]:
-    pairs = enumerate(zip(before, after, strict=True), start=1)
-    numbers = [number for number, (old, new) in pairs if old != new]
-    return [note.format(name_lines(numbers))] if numbers else []

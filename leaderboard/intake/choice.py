@@ -105,11 +105,12 @@ def _only_candidate(
     candidates = _candidates([c for c in names if c is not originals], originals, references)
     if candidates:
         pick = next((c for c in candidates if c.role is Role.HYPOTHESIS), candidates[0])
-        rest = [c for c in names if c not in (*candidates, originals) and not c.is_reference]
-        lines = originals.cells if originals else source
+        # An empty column with no name is a margin, unless it comes after others without one.
+        margins = (filter if pick.name else takewhile)(lambda c: not (c.name or c.sample), names)
+        settled = {*candidates, originals, *margins}
+        rest = [c for c in names if c not in settled and not c.is_reference]
         rest = [c for c in rest if c.is_void or c.cells not in references]
-        margins = takewhile(_is_blank, names) if not pick.name else filter(_is_blank, names)
-        rest = sorted(set(rest) - set(margins), key=rest.index)
+        lines = originals.cells if originals else source
         candidates += [column for column in rest if _is_rival(column, pick, lines)]
     offered = [names[column] for column in candidates or names]
     if void := [names[c] for c in candidates or _named(names) if c.is_void]:
@@ -130,10 +131,6 @@ def _only_candidate(
 
 def _named(columns: Iterable[Column]) -> list[Column]:
     return [column for column in columns if column.role in NAMED]
-
-
-def _is_blank(column: Column) -> bool:
-    return not column.name and not column.sample
 
 
 def _candidates(columns: list[Column], originals: Column | None, references: Rows) -> list[Column]:

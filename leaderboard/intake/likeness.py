@@ -32,6 +32,10 @@ def likeness(skeleton_a: str, skeleton_b: str) -> float:
     return Indel.normalized_similarity(skeleton_a, skeleton_b)
 
 
+def follows(line: str, source: str) -> bool:
+    return likeness(skeleton(line), skeleton(source)) > RELATED
+
+
 def mean_likeness(lines: Sequence[str], source: Sequence[str]) -> float:
     """Line against line, on an even sample."""
     count = min(len(lines), len(source))

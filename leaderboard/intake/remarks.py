@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from leaderboard.intake.likeness import RELATED, letters, likeness, skeleton
+from leaderboard.intake.likeness import follows, letters, likeness
 from scoring.errors import InputError
 from scoring.text.tokeniser import UNKNOWN_MARK
 from scoring.text.wording import excerpt, name_candidates, name_lines
@@ -30,7 +30,7 @@ def adds(pattern: str) -> Test:
 def refuse_lines(
     what: str, cure: str, is_so: Test, lines: Sequence[str], source: Sequence[str], most: float = 0
 ) -> None:
-    if len(found := _numbers(is_so, lines, source)) > most:
+    if len(found := lines_where(is_so, lines, source)) > most:
         raise InputError(
             f"{what} is on {name_lines(found)}:\n"
             f"  your line {found[0]}: {excerpt(lines[found[0] - 1])}\n{cure}"
@@ -39,7 +39,7 @@ def refuse_lines(
 
 def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
     """Of the lines as sent, because tokenising takes marks apart."""
-    if empty := _numbers(lambda line, _: not line, lines, source):
+    if empty := lines_where(lambda line, _: not line, lines, source):
         if len(empty) > max(2, len(source) / 2):
             raise InputError(
                 f"Most of the file is empty: {name_lines(empty)}. This looks like a partial run. "
@@ -47,13 +47,13 @@ def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
             )
         yield f"The hypothesis is empty on {name_lines(empty)}, and is scored like any other."
     for what, (is_so, cure) in _SUSPECTS.items():
-        if found := _numbers(is_so, lines, source):
+        if found := lines_where(is_so, lines, source):
             if cure:
                 refuse_lines(what, cure, is_so, lines, source, most=max(3, MANY * len(source)))
             yield f"{what} is on {name_lines(found)}. It is scored as it stands."
     if len(set(lines)) > 2 and (shared := _shared_words(lines)) and not _shared_words(source):
         yield f"Nearly every line starts or ends with {name_candidates(shared)}, which is scored."
-    lower = _numbers(lambda line, old: line.islower() and not old.islower(), lines, source)
+    lower = lines_where(lambda line, old: line.islower() and not old.islower(), lines, source)
     if len(lower) > len(source) / 2:
         yield (
             f"The hypothesis is all in lower case on {name_lines(lower)}, as from an uncased "
@@ -61,7 +61,7 @@ def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
         )
 
 
-def _numbers(is_so: Test, lines: Sequence[str], source: Sequence[str]) -> list[int]:
+def lines_where(is_so: Test, lines: Sequence[str], source: Sequence[str]) -> list[int]:
     pairs = enumerate(zip(lines, source, strict=False), start=1)
     return [number for number, (line, old) in pairs if line != old and is_so(line, old)]
 
@@ -84,8 +84,7 @@ def _shared_words(lines: Sequence[str]) -> tuple[str, ...]:
 def _is_cut(line: str, source: str) -> bool:
     if not line or len(line) > len(source) - 10 or line.endswith(_SENTENCE_ENDS):
         return False
-    start = source[: len(line)]
-    return source.endswith(_SENTENCE_ENDS) and likeness(skeleton(line), skeleton(start)) > RELATED
+    return source.endswith(_SENTENCE_ENDS) and follows(line, source[: len(line)])
 
 
 def _grew_too_long(line: str, source: str) -> bool:
@@ -110,7 +109,7 @@ _SUSPECTS: dict[str, tuple[Test, str]] = {
     ),
     "The source line followed by its correction": (is_echo, AFTER_PROMPT),
     "An escape, such as '&quot;', '-LRB-' or '@-@',": (
-        adds(r"(?i)&(?:quot|apos|amp|lt|gt|#\d+);|\\[ux][\da-f]{2}|\x1b\[|-[lr][rsc]b-|@[-,.]@"),
+        adds(r"(?i)&(?:quot|apos|amp|lt|gt|#\d+);|\\[ux][\da-f]{2}|-[lr][rsc]b-|@[-,.]@"),
         "Undo the escapes, as a detokeniser does.",
     ),
     "An unknown-token mark or a tag, such as '<unk>',": (

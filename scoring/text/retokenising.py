@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from scoring.text.respacing import Split, respace
 from scoring.text.tokeniser import split_prose, tokenise, tokenise_keeping_compounds
-from scoring.text.typography import plain
+from scoring.text.typography import is_invisible, plain
 from scoring.text.wording import name_lines
 
 _SPACED_MARK = re.compile(r" [.,!?](?!\S)")
@@ -48,13 +48,15 @@ def retokenise(source: Sequence[str], hypotheses: Sequence[str]) -> Tokenised:
     odd = [at for at, line in enumerate(hypotheses) if line.split() != uniform[at].split()]
     lines = list(hypotheses)
     if is_prose:
-        for at in odd:
-            lines[at] = uniform[at] if _SPACED_MARK.search(lines[at]) else lines[at]
-    elif untokenised := _untokenised(odd, hypotheses, source):
-        split = _tokeniser_for(source, lines, untokenised)
-        for at in untokenised:
-            line = respace(lines[at], source[at], split)
-            lines[at] = line if respace(line, source[at]) == uniform[at] else uniform[at]
+        foreign = {at for at in odd if _SPACED_MARK.search(lines[at])}
+    else:
+        foreign = _untokenised(odd, lines, source)
+    foreign.update(at for at in odd if _has_invisible(lines[at]))
+    split = split_prose if is_prose else _tokeniser_for(source, lines, foreign)
+    for at in foreign:
+        line = respace(lines[at], source[at], split)
+        is_settled = line == uniform[at] or respace(line, source[at]) == uniform[at]
+        lines[at] = line if is_settled else uniform[at]
 
     changed = tuple(at for at in odd if lines[at] != hypotheses[at])
     notes = []
@@ -76,7 +78,7 @@ def marked_signature(signature: str, notes: Sequence[str], *, needs_gold: bool) 
 
 def _untokenised(odd: list[int], lines: Sequence[str], source: Sequence[str]) -> set[int]:
     """Those of the `odd` lines that are more than the slips of a tokenised file."""
-    marked = {at for at in odd if _signs_of_prose(lines[at], source[at])}
+    marked = {at for at in odd if _has_prose(lines[at], source[at])}
     unspaced = {at for at in odd if not _SPACED_MARK.search(lines[at])}
     if len(marked) <= _MOST_SLIPS * len(lines):
         return {at for at in unspaced if _ends_like_prose(lines[at]) > _ends_like_prose(source[at])}
@@ -85,11 +87,15 @@ def _untokenised(odd: list[int], lines: Sequence[str], source: Sequence[str]) ->
     return unspaced if are_slips else unspaced | marked
 
 
-def _signs_of_prose(line: str, source: str) -> int:
-    """How many words have a clinging mark or a curled quote that is not the writer's own."""
+def _has_invisible(line: str) -> bool:
+    return not line.isascii() and any(map(is_invisible, "".join(line.split())))
+
+
+def _has_prose(line: str, source: str) -> bool:
+    """Whether a word has a clinging mark or a curled quote that is not the writer's own."""
     written = set(source.split())
-    return sum(
-        bool(_CLINGING_MARK.search(word) and tokenise(f"{word} and") != [word, "and"])
+    return any(
+        (_CLINGING_MARK.search(word) and tokenise(f"{word} and") != [word, "and"])
         or (not word.isascii() and plain(word, source) != word)
         for word in line.split()
         if word not in written
@@ -102,11 +108,11 @@ def _ends_like_prose(line: str) -> bool:
 
 def _tokeniser_for(source: Sequence[str], lines: Sequence[str], untokenised: set[int]) -> Split:
     """Compounds stay whole if they do in the source and in the output's own tokenised lines."""
+    if not untokenised or _whole_over_split(source) <= 0:
+        return tokenise
     others = [at for at in range(len(lines)) if at not in untokenised]
-    added = _whole_over_split([lines[at] for at in others])
-    added -= _whole_over_split([source[at] for at in others])
-    stay_whole = _whole_over_split(source) > 0 and added >= 0
-    return tokenise_keeping_compounds if stay_whole else tokenise
+    theirs, written = (_whole_over_split([text[at] for at in others]) for text in (lines, source))
+    return tokenise_keeping_compounds if theirs >= written else tokenise
 
 
 def _whole_over_split(lines: Sequence[str]) -> int:

@@ -1,6 +1,7 @@
 """Pieces of notes and refusals. All are short, because anyone may see them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 _LISTED = 10
 
@@ -9,23 +10,14 @@ def name_lines(numbers: Sequence[int]) -> str:
     """For example "line 4" or "6 lines (4, 9-12 and 30)"."""
     if len(numbers) == 1:
         return f"line {numbers[0]}"
-    runs = runs_of(numbers)
+    # In a run of numbers, each is as far from its place in the list.
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0])]
     names: list[str] = []
     for run in runs[:_LISTED]:
         names += [f"{run[0]}-{run[-1]}"] if len(run) > 3 else map(str, run)
     if rest := sum(map(len, runs[_LISTED:])):
         names.append(f"{rest:,} more")
     return f"{len(numbers):,} lines ({_join(names)})"
-
-
-def runs_of(numbers: Sequence[int], step: int = 1) -> list[list[int]]:
-    """Rising numbers, parted wherever they rise by more than `step`."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if not runs or number - runs[-1][-1] > step:
-            runs.append([])
-        runs[-1].append(number)
-    return runs
 
 
 def name_candidates(names: Sequence[str]) -> str:

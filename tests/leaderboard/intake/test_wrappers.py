@@ -34,6 +34,7 @@ def assert_read(lines):
         "<think></think><answer>{h}</answer>",
         "<think>I am given {s} It needs care .</think> {h}",
         "The writer means {s} <answer>{h}</answer>",
+        "\x1b[32m{h}\x1b[0m",
         "grammar: {h}",
         "**Corrected sentence:** {h}",
         "Fix the grammar of this sentence. {h}",

@@ -92,6 +92,11 @@ def test_a_habit_is_no_slip(habit):
     assert list(retokenise(LONG_SOURCE, [x.replace(*habit) for x in CLEAN]).lines) == CLEAN
 
 
+def test_an_invisible_character_is_no_slip():
+    lines = [CLEAN[0].replace("tea", "t\u200bea"), *CLEAN[1:]]
+    assert list(retokenise(LONG_SOURCE, lines).lines) == CLEAN
+
+
 def test_compounds_are_split_as_the_source_and_the_other_lines_split_them():
     source = ["A well-known , long-lived poet .", "We met face to face .", "A part time job ."]
     lines = [source[0], "We met face-to-face.", "A part-time job ."]
