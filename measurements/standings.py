@@ -26,6 +26,7 @@ from leaderboard.config.settings import Settings, load_settings
 from leaderboard.screening import line_hashes
 from leaderboard.service import OPERATOR, Details, Service, current_standings, submit
 from leaderboard.service.ranking import complete_standings, update_standings
+from leaderboard.standings.figures import save_result
 from leaderboard.store import contents
 from leaderboard.store.tables import (
     Entry,
@@ -39,7 +40,6 @@ from leaderboard.store.tables import (
 from leaderboard.web import create_app
 from leaderboard.worker.calibrated import Calibrated, make_scorer
 from leaderboard.worker.edition import open_from_cache
-from leaderboard.worker.results import save_result
 from leaderboard.worker.worker import Worker
 from measurements.mixtures import mixture
 from scoring.metrics.base import LineScores

@@ -68,16 +68,14 @@ class Lease:
         with self.holding():
             pass
 
-    def report(self, lines_left: int, *, has_advanced: bool = False) -> None:
-        """`has_advanced` tells of progress that leaves no fewer lines, as the meaning check's."""
+    def report(self, lines_left: int, *, has_advanced: bool) -> None:
+        """The count never goes back, whatever a later attempt finds."""
         with self.holding() as (session, job):
-            if has_advanced or (job.lines_left is not None and lines_left < job.lines_left):
+            if has_advanced:
                 job.attempts, job.delay_reason = 0, ""
                 _mark_scoring(session, job)
             job.lines_total = max(job.lines_total or 0, lines_left)
-            job.lines_left = min(
-                lines_left, job.lines_total if job.lines_left is None else job.lines_left
-            )
+            job.lines_left = min(lines_left, job.lines_left or lines_left)
 
     def put_back(self, seconds: float = 0, delay_reason: str = "") -> None:
         """Give the job up for a cause that is not the entry's, so that no attempt is used."""

@@ -12,10 +12,9 @@ from sqlalchemy.orm import Session
 from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import due_state, move
 from leaderboard.standings import drafts
-from leaderboard.standings.edition import Edition
 from leaderboard.standings.placings import place
 from leaderboard.standings.pool import choose_pool, measures_in, pool_key, with_ratings
-from leaderboard.standings.records import Row, Snapshot
+from leaderboard.standings.records import Edition, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, queue, status
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, now
@@ -49,16 +48,6 @@ def complete_standings(service: Service) -> None:
         if newest and newest.pool_key == old.pool_key:
             draft = place(newest.snapshot, measures).model_copy(update={"created_at": now()})
             service.snapshots.add(session, draft, newest.edition, newest.pool_key)
-
-
-def notice_damaged_standings(service: Service) -> None:
-    """Have the standings made again if the newest snapshot can't be read."""
-    with service.store.read() as session:
-        is_damaged = service.snapshots.newest_is_damaged(session)
-    if is_damaged:
-        log.warning("The newest snapshot is damaged. The standings are being made again.")
-        with service.store.write() as session:
-            status.outdate_standings(session)
 
 
 def _try_update(service: Service) -> bool:

@@ -10,10 +10,10 @@ from leaderboard.service.errors import NotFoundError
 from leaderboard.service.keeping import is_kept
 from leaderboard.standings.drafts import unplaced_row
 from leaderboard.standings.figures import Figures
-from leaderboard.standings.placings import PLACING_FIELDS
+from leaderboard.standings.placings import PLACING_FIELDS, order_of
 from leaderboard.standings.records import QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
-from leaderboard.store.tables import Entry, Job
+from leaderboard.store.tables import Entry
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
 _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
@@ -43,7 +43,7 @@ def all_rows(service: Service) -> list[Row]:
     with service.store.read() as session:
         entries = session.scalars(select(Entry).order_by(Entry.submitted_at, Entry.id)).all()
         rows = live_rows(service, session, entries)
-    return sorted(rows, key=_order)
+    return sorted(rows, key=lambda x: (not x.in_pool, _ORDER.index(x.status), order_of(x)))
 
 
 def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> list[Row]:
@@ -60,7 +60,8 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
             update = {field: getattr(placed, field) for field in fields}
         if entry.id in waiting:
             position, job = waiting[entry.id]
-            update["queue"] = _queue_place(position, job)
+            total, done = job.lines_total, (job.lines_total or 0) - (job.lines_left or 0)
+            update["queue"] = QueuePlace(position=position, lines_done=done, lines_total=total)
             if entry.status == "queued":
                 update["reason"] = job.delay_reason or hold_up or entry.reason
         elif entry.status == "scoring":
@@ -74,13 +75,3 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
 def _as_read(service: Service, session: Session, snapshot: Snapshot) -> Snapshot:
     snapshot = service.censor(session).snapshot(snapshot)
     return snapshot.model_copy(update={"is_kept": is_kept(service, snapshot.id)})
-
-
-def _order(row: Row) -> tuple[bool, bool, int, int]:
-    position = row.rank or row.combination_rank or row.would_rank or 0
-    return not row.rank, not row.in_pool, _ORDER.index(row.status), position
-
-
-def _queue_place(position: int, job: Job) -> QueuePlace:
-    done = (job.lines_total or 0) - (job.lines_left or 0)
-    return QueuePlace(position=position, lines_done=done, lines_total=job.lines_total)

@@ -43,22 +43,7 @@ class BoardColumn(Column):
     is_usual: bool = False
     """Whether it is shown to a reader who has chosen no columns."""
     has_bounds: bool = False
-    needs_all_lines: bool = False
     metric: MetricInfo | None = None
-
-    def on_subset(self) -> "BoardColumn":
-        """A subset has no intervals and no ratings, but a reader's columns stay where they are."""
-        if self.needs_all_lines:
-            return replace(self, cell=lambda _: Cell(), role="for all lines only")
-        if not self.has_bounds:
-            return self
-        return replace(
-            self,
-            cell=lambda row: self.cell(row)._replace(bounds=None, interval=()),
-            explanation=self.explanation.removesuffix(_ABOUT_INTERVALS),
-            role="",
-            has_bounds=False,
-        )
 
 
 def board_columns(
@@ -67,8 +52,8 @@ def board_columns(
     """The headline first. `reference_metric` is the one that papers report on this benchmark."""
     references = [m.id for m in snapshot.metrics if m.needs_gold and m.ranked]
     usual = reference_metric if reference_metric in references else next(iter(references), "")
-    columns = [_ensemble(x, x.id == snapshot.headline) for x in ensembles or snapshot.ensembles]
-    columns.append(_rank_interval(is_usual=not any(x.is_usual and x.has_bounds for x in columns)))
+    columns = [_ensemble(snapshot, ensemble) for ensemble in ensembles or snapshot.ensembles]
+    columns.append(_rank_interval(is_usual=snapshot.headline != GUARDED))
     for metric in snapshot.line_metrics:
         is_usual = metric.votes or metric.id == usual
         if metric.ranked and metric.aggregation.beta:
@@ -114,8 +99,11 @@ def _figures(
     return BoardColumn(**vars(column), cell=cell, **more)
 
 
-def _ensemble(ensemble: Ensemble, is_headline: bool) -> BoardColumn:
-    column, has_bounds = column_of(ensemble), ensemble.id == GUARDED
+def _ensemble(snapshot: Snapshot, ensemble: Ensemble) -> BoardColumn:
+    column, is_headline = column_of(ensemble), ensemble.id == snapshot.headline
+    has_bounds = ensemble.id == GUARDED and all(
+        x.guarded.interval for x in snapshot.rows if x.guarded
+    )
     return _figures(
         replace(column, explanation=column.explanation + has_bounds * _ABOUT_INTERVALS),
         lambda row: row.ensemble.of(ensemble.id) if row.ensemble else None,
@@ -124,13 +112,12 @@ def _ensemble(ensemble: Ensemble, is_headline: bool) -> BoardColumn:
         role="with its 95% interval" if has_bounds else "gives the rank" if is_headline else "",
         is_usual=is_headline,
         has_bounds=has_bounds,
-        needs_all_lines=ensemble.needs_ratings,
     )
 
 
 def _rank_interval(is_usual: bool) -> BoardColumn:
     def cell(row: Row) -> Cell:
-        if not row.places:
+        if not (row.places and row.places.interval):
             return Cell()
         low, high = row.places.interval
         return Cell(f"{low}–{high}", f"{low}–{high}", low + high, bounds=(low, high))
@@ -146,7 +133,6 @@ def _rank_interval(is_usual: bool) -> BoardColumn:
         role="95% interval",
         is_usual=is_usual,
         has_bounds=True,
-        needs_all_lines=True,
     )
 
 
@@ -181,5 +167,4 @@ def _trueskill(metric: MetricInfo) -> BoardColumn:
         lambda row: (row.relative or {}).get(metric.id),
         lambda row: row.places.relative_metrics.get(metric.id) if row.places else None,
         field=f"{field_of(metric)}_trueskill",
-        needs_all_lines=True,
     )

@@ -1,12 +1,29 @@
 """Finding the line scores and the snapshots that are gone or can't be read."""
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.standings.edition import Edition, comes_late, missing_line_scores
 from leaderboard.standings.parts import damaged_snapshots
+from leaderboard.standings.records import Edition, comes_late
 from leaderboard.standings.snapshots import newest_stored
 from leaderboard.store import contents, status
-from leaderboard.store.tables import Entry
+from leaderboard.store.tables import LIVE, Entry
+from scoring.metrics.base import MetricInfo
+
+
+def missing_line_scores(session: Session, edition: Edition) -> list[tuple[str, MetricInfo]]:
+    """The edition's live entries, newest first, with each metric that is lost or still to come."""
+    metrics = edition.line_metrics
+    stored = {m.id: contents.entries_with_scores(session, m.signature) for m in metrics}
+    entries = select(Entry.id, Entry.signatures).where(
+        Entry.status.in_(LIVE), Entry.edition == edition.id
+    )
+    return [
+        (entry_id, metric)
+        for entry_id, signatures in session.execute(entries.order_by(Entry.submitted_at.desc()))
+        for metric in metrics
+        if entry_id not in stored[metric.id] or (comes_late(metric) and metric.id not in signatures)
+    ]
 
 
 def find_damage(session: Session) -> list[str]:

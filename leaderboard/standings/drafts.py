@@ -5,11 +5,10 @@ from collections.abc import Collection, Sequence
 from sqlalchemy.orm import Session
 
 from leaderboard.screening.rule import Finding
-from leaderboard.standings.edition import Edition
 from leaderboard.standings.figures import Figures, lineage_of
 from leaderboard.standings.placings import place
 from leaderboard.standings.pool import measure, measures_in, with_ratings
-from leaderboard.standings.records import Details, Row, Snapshot
+from leaderboard.standings.records import Details, Edition, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, status
 from leaderboard.store.tables import ON_BOARD, Entry

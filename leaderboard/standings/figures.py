@@ -1,11 +1,15 @@
-"""The fields of a row that follow from one output alone."""
+"""The fields of a row that follow from one output alone, and writing them down."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from leaderboard.screening.rule import Finding, finds_a_combination
+from sqlalchemy.orm import Session
+
+from leaderboard.screening.rule import Finding, finds_a_combination, verdict
 from leaderboard.standings.records import Guarded, Parts, Record
-from leaderboard.store.tables import Lineage
+from leaderboard.store import contents, status
+from leaderboard.store.tables import Entry, Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
 from scoring.ranking.credit import GUARDED, uncredited_lines
@@ -41,6 +45,34 @@ def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:
     )
 
 
+def save_result(
+    session: Session,
+    entry: Entry,
+    edition_id: str,
+    scores: Scores,
+    findings: Sequence[Finding],
+    subsets: Mapping[str, range],
+) -> None:
+    """The entry's state is left alone: it changes with the standings."""
+    entry.edition, entry.scores, entry.signatures, entry.figures = edition_id, {}, {}, None
+    entry.findings = [finding.model_dump(mode="json") for finding in findings]
+    entry.verdict = verdict(findings)
+    entry.version += 1
+    add_scores(session, entry, scores, subsets)
+
+
+def add_scores(
+    session: Session, entry: Entry, scores: Scores, subsets: Mapping[str, range]
+) -> None:
+    """Beside those that the entry has. Its verdict and version stay, so no decision is upset."""
+    contents.save_scores(session, entry.id, scores)
+    new = figures_of(scores, subsets).model_dump(mode="json", exclude_none=True)
+    entry.scores = entry.scores | new.pop("scores")
+    entry.signatures = entry.signatures | new.pop("signatures")
+    entry.figures = _merged(entry.figures or {}, new)
+    status.outdate_standings(session)
+
+
 def lineage_of(
     findings: Iterable[Finding], is_declared: bool | None = None, decision: Lineage | None = None
 ) -> Lineage:
@@ -57,6 +89,13 @@ def _guarded(credit: LineScores) -> Guarded:
         signature=credit.metric.signature,
         uncredited_lines=len(uncredited_lines(credit)),
     )
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | {
+        key: _merged(old.get(key) or {}, value) if isinstance(value, dict) else value
+        for key, value in new.items()
+    }
 
 
 def _unless_nan(score: float) -> float | None:

@@ -33,7 +33,7 @@ def keep_parts(session: Session, snapshot: Snapshot) -> bytes:
     # Column by column, which compresses best.
     shared = [
         heading | {"ensembles": sorted(ensemble.id for ensemble in snapshot.ensembles)},
-        list(zip(*((x.in_pool, *x.spread) for x in measures), strict=True)),
+        list(zip(*((x.in_pool, *(x.spread or ())) for x in measures), strict=True)),
         {metric: [x.ratings[metric] for x in measures] for metric in rows[0].relative or ()},
     ]
     texts = [row.model_dump_json(exclude=_NOT_IN_A_ROWS_PART).encode() for row in rows]

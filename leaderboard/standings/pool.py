@@ -22,7 +22,7 @@ class Measure:
     """All that a row's places depend on, besides the rows' own figures."""
 
     in_pool: bool
-    spread: tuple[int, int]
+    spread: tuple[int, int] | None
     """How many places the interval of its absolute rank reaches up, and down."""
     ratings: dict[str, float] = field(default_factory=dict)
     """TrueSkill's mu under each metric that votes. Empty until it has been played."""
@@ -76,7 +76,7 @@ def measures_in(placed: Sequence[Row]) -> Measures:
             row.relative or {},
         )
         for row in placed
-        if (places := row.places)
+        if (places := row.places) and places.interval
     }
 
 

@@ -70,8 +70,8 @@ class Places(_ByEnsemble):
     guarded: int | None = None
     """Among the independent systems."""
     absolute: int
-    interval: tuple[int, int]
-    """The 95% interval of the absolute place."""
+    interval: tuple[int, int] | None
+    """The 95% interval of the absolute place. Only a subset's table has none."""
     relative: int | None = None
     metrics: dict[str, int]
     """Under each metric for which the row has a score."""
@@ -156,30 +156,43 @@ class Row(Details):
         return self.all_signatures.get(metric_id, "").removesuffix(RETOKENISED)
 
 
-class Snapshot(Record):
-    """The standings at one moment: the ranked rows, the ranked combinations, then the rest."""
+class Edition(Record):
+    """A set of metrics with the screening's calibration for them.
+
+    Standings hold one edition, so that scores with different signatures never meet.
+    """
 
     id: str
-    created_at: datetime
-    benchmark: str
-    headline: str
-    """The id of the column that gives `rank`."""
     metrics: list[MetricInfo]
     guarded: MetricInfo | None = None
     """The guarded score's label and signature. Null in standings that were made without it."""
     unavailable: dict[str, str] = Field(default_factory=dict)
     """By metric id, why it is missing. Under `screening`, the rules that are off."""
-    rows: list[Row]
-    removals: int = 0
-    """How many of the maintainers' removals of text were laid over it when it was read."""
-    is_kept: bool = True
-    """False while a restart could lose it, as on a Space that has yet to save it. Don't cite it."""
 
     @property
     def line_metrics(self) -> list[MetricInfo]:
         """The guarded score, the voters, the reference-based metrics, then the rest."""
         metrics = sorted(self.metrics, key=lambda m: (not m.votes, not m.needs_gold, not m.ranked))
         return [self.guarded, *metrics] if self.guarded else metrics
+
+
+def comes_late(metric: MetricInfo) -> bool:
+    """A judge is slow, so no entry waits for one that has no say in its rank."""
+    return metric.is_judge and not metric.votes
+
+
+class Snapshot(Edition):
+    """The standings at one moment: the ranked rows, the ranked combinations, then the rest."""
+
+    created_at: datetime
+    benchmark: str
+    headline: str
+    """The id of the column that gives `rank`."""
+    rows: list[Row]
+    removals: int = 0
+    """How many of the maintainers' removals of text were laid over it when it was read."""
+    is_kept: bool = True
+    """False while a restart could lose it, as on a Space that has yet to save it."""
 
     @property
     def ensembles(self) -> list[Ensemble]:

@@ -60,19 +60,12 @@ class Snapshots:
 
     def add(self, session: Session, draft: Snapshot, edition: str, pool_key: str) -> None:
         """Give the draft an id and keep it, unless it says what the newest snapshot says."""
+        index = parts.keep_parts(session, draft)  # First, since that mends any that are damaged.
         stored, text = newest_stored(session), _text_of(draft)
-
-        def is_kept() -> bool:
-            if stored is None or (stored.edition, stored.pool_key) != (edition, pool_key):
-                return False
+        if stored and (stored.edition, stored.pool_key) == (edition, pool_key):
             newest = self._read(session, stored)
-            return newest is not None and _text_of(newest) == text
-
-        if is_kept():
-            return
-        index = parts.keep_parts(session, draft)
-        if is_kept():  # It was damaged, and keeping its parts again has mended it.
-            return
+            if newest and _text_of(newest) == text:
+                return
         checksum = hashlib.sha256(f"{draft.created_at} {text}".encode()).hexdigest()
         snapshot_id = f"{draft.created_at:%Y%m%d}-{checksum[:10]}"
         parts.keep_spare_index(session, snapshot_id, index)

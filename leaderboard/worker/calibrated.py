@@ -8,7 +8,7 @@ from leaderboard.intake import digest
 from leaderboard.screening.bundled import bundled_systems, load_screener
 from leaderboard.screening.findings import Screener
 from leaderboard.service.core import Service
-from leaderboard.standings.edition import Edition, comes_late
+from leaderboard.standings.records import Edition, comes_late
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.queue import WHOLE
 from scoring.cache import FileCache, content_key
@@ -55,7 +55,7 @@ class Calibrated:
         found = list(map(or_, found, _score_tokenised(rest, source, outputs, gold, progress)))
         if metric == WHOLE:
             found = [x | late.cached(source, text) for x, text in zip(found, uniform, strict=True)]
-        ids = [x.id for x in self.edition.scored_by_line if metric in (WHOLE, x.id)]
+        ids = [x.id for x in self.edition.line_metrics if metric in (WHOLE, x.id)]
         return [{id_: scores[id_] for id_ in ids if id_ in scores} for scores in found]
 
 

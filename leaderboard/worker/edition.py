@@ -13,13 +13,13 @@ from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import move
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import current_standings
-from leaderboard.standings.edition import comes_late
+from leaderboard.standings.figures import save_result
+from leaderboard.standings.records import comes_late
 from leaderboard.store import contents, status
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate
 from leaderboard.worker.calibrated import make_scorer as make_scorer
-from leaderboard.worker.results import save_result
 from scoring.corpora.benchmark import System
 from scoring.progress import Progress, silent
 from scoring.scorer import Scorer

@@ -5,19 +5,18 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from leaderboard.publishing.publisher import publish
 from leaderboard.service.core import Service
 from leaderboard.service.leases import LeaseLostError
-from leaderboard.service.ranking import complete_standings, standings_are_outdated, update_standings
+from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.store import queue
 from leaderboard.store.database import StoreError
-from leaderboard.store.tables import Job, now
-from leaderboard.worker.schedule import Schedule, keep_up, repeat
-from leaderboard.worker.worker import StoppedError, Worker
+from leaderboard.store.tables import now
+from leaderboard.worker.schedule import keep_up, repeat, run_timetable
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 from scoring.progress import Progress, silent
 
@@ -31,19 +30,28 @@ def work_forever(service: Service, *, score: bool = True) -> None:
     """Run until SIGTERM. Without `score`, only keep the standings and publish them."""
     worker = Worker(service) if score else None
     stopping = worker.stopping if worker else threading.Event()
-    with _stopping_on_signals(stopping), _watched(worker, stopping, stop_status=0):
-        Schedule(service, worker).run_until(stopping)
+    with _watched(worker, stopping, stop_status=0):
+        run_timetable(service, worker, stopping)
 
 
 def work_once(service: Service, progress: Progress = silent) -> None:
     """Empty the queue, rank and publish. Raises GecError if something had to be left."""
     worker = Worker(service, progress)
-    with _stopping_on_signals(worker.stopping), _watched(worker, worker.stopping, stop_status=1):
+    with _watched(worker, worker.stopping, stop_status=1):
         keep_up(service)
         with service.store.write() as session:
             for job in queue.jobs_in_order(session, None):
                 job.not_before = min(job.not_before, now())
-        left = _work_until_idle(worker)
+        # It waits for retries and for other scorers, but not for a model that is away.
+        while True:
+            worker.drain()
+            if worker.has_work(late=True):
+                update_standings(service)  # No rank waits for a judge.
+                worker.judge()
+            with service.store.read() as session:
+                left = queue.jobs_in_order(session, None)
+            if all(job.delay_reason for job in left) or worker.stopping.wait(_POLL_SECONDS):
+                break
         if worker.stopping.is_set():
             raise GecError("The scorer was stopped. The next run goes on from the finished lines.")
         update_standings(service)
@@ -51,59 +59,30 @@ def work_once(service: Service, progress: Progress = silent) -> None:
         publish(service)
     if queued := [job for job in left if job.metric == queue.WHOLE]:
         raise GecError(f"Entries still queued: {len(queued)}. {queued[0].delay_reason}")
-    if left:
-        job = left[0]
+    for job in left:
         raise GecError(f"Every entry is ranked, but some lack {job.metric}. {job.delay_reason}")
-
-
-def _work_until_idle(worker: Worker) -> list[Job]:
-    """Wait for retries and for other scorers, but not for a model that is away. Gives the rest."""
-    while True:
-        with suppress(StoppedError):
-            worker.drain()
-        if worker.has_work(late=True) and standings_are_outdated(worker.service):
-            update_standings(worker.service)  # No rank waits for a judge.
-        worker.judge()
-        with worker.service.store.read() as session:
-            jobs = queue.jobs_in_order(session, None)
-        if all(job.delay_reason for job in jobs) or worker.stopping.wait(_POLL_SECONDS):
-            return jobs
-
-
-@contextmanager
-def _stopping_on_signals(stopping: threading.Event) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def stop(*_: object) -> None:
-        # In a thread, because the signal may have come while this one held the event's lock.
-        threading.Thread(target=stopping.set).start()
-
-    previous = {number: signal.signal(number, stop) for number in (signal.SIGTERM, signal.SIGINT)}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
 
 
 @contextmanager
 def _watched(worker: Worker | None, stopping: threading.Event, stop_status: int) -> Iterator[None]:
     """`stop_status` is the exit status if the work has to be cut off."""
+
+    def stop(*_: object) -> None:
+        # In a thread, because the signal may have come while this one held the event's lock.
+        threading.Thread(target=stopping.set).start()
+
     finished = threading.Event()
-    guarded = (worker, stopping, finished, stop_status)
-    threads = [threading.Thread(target=_guard, args=guarded, daemon=True)]
-    threads[0].start()
-    if worker:
-        seconds = worker.service.settings.lease_seconds / 4
-        threads.append(repeat("The heartbeat", worker.beat, seconds, finished))
-    try:
+    with ExitStack() as afterwards:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGINT):
+                afterwards.callback(signal.signal, number, signal.signal(number, stop))
+        if worker:
+            seconds = worker.service.settings.lease_seconds / 4
+            afterwards.callback(repeat(seconds, finished, "The heartbeat", worker.beat).join, 1)
+        afterwards.callback(finished.set)
+        guarded = (worker, stopping, finished, stop_status)
+        threading.Thread(target=_guard, args=guarded, daemon=True).start()
         yield
-    finally:
-        finished.set()
-        for thread in threads:
-            thread.join(1)
 
 
 def _guard(
@@ -116,7 +95,7 @@ def _guard(
             return
         if parent and not parent.is_alive():
             stopping.set()
-        if worker and _is_stalled(worker):
+        if worker and worker.has_stalled():
             log.error("The scorer has stalled, and exits so that it can be restarted.")
             os._exit(1)
     if finished.wait(_GRACE_SECONDS):
@@ -126,9 +105,3 @@ def _guard(
         with suppress(LeaseLostError, StoreError):
             lease.put_back()
     os._exit(stop_status)
-
-
-def _is_stalled(worker: Worker) -> bool:
-    since = worker.busy_since
-    limit = 60 * worker.service.settings.stall_minutes
-    return since is not None and time.monotonic() - since > limit

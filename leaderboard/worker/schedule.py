@@ -4,14 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from leaderboard.publishing.publisher import publish
 from leaderboard.service import ranking
 from leaderboard.service.core import Service
 from leaderboard.service.housekeeping import tidy
-from leaderboard.store.database import StoreError
-from leaderboard.worker.worker import StoppedError, Worker
+from leaderboard.service.rows import current_standings
+from leaderboard.store import status
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, full_reason
 
 log = logging.getLogger(__name__)
@@ -21,103 +23,84 @@ _WATCH_SECONDS = 0.5
 
 
 def repeat(
-    name: str,
-    run: Callable[[], object],
     seconds: float,
     stopping: threading.Event,
+    name: str,
+    run: Callable[[], object],
     is_wanted: Callable[[], bool] = lambda: False,
 ) -> threading.Thread:
     """Start to run it every so many seconds, and sooner if it is wanted and did not just fail."""
 
-    def succeeds() -> bool:
-        try:
-            with suppress(StoppedError):
-                run()
-        except GecError as error:
-            log.warning("%s is held up: %s", name, full_reason(error))
-        except Exception:  # Whatever it was, there must be a next run.
-            log.exception("%s failed.", name)
-        else:
-            return True
-        return False
-
     def loop() -> None:
-        due, may_come_sooner = 0.0, False
+        due, has_failed = 0.0, False
         while not stopping.wait(max(min(due - time.monotonic(), _WATCH_SECONDS), 0)):
-            with suppress(Exception):  # If `is_wanted` fails, so will the run, which says why.
-                if time.monotonic() >= due or (may_come_sooner and is_wanted()):
-                    due = time.monotonic() + seconds
-                    may_come_sooner = succeeds()
+            try:
+                if time.monotonic() >= due or (not has_failed and is_wanted()):
+                    due, has_failed = time.monotonic() + seconds, False
+                    run()
+            except Exception as error:  # Whatever it was, there must be a next run.
+                has_failed, is_a_bug = True, not isinstance(error, GecError)
+                log.warning("%s is held up: %s", name, full_reason(error), exc_info=is_a_bug)
 
     thread = threading.Thread(target=loop, name=name, daemon=True)
     thread.start()
     return thread
 
 
-class Schedule:
-    def __init__(self, service: Service, worker: Worker | None) -> None:
-        self._service, self._worker = service, worker
-        self._published: str | None = None
-        self._has_ranked = False
+def run_timetable(service: Service, worker: Worker | None, stopping: threading.Event) -> None:
+    """Until `stopping` is set and the tasks that are under way have ended."""
+    published = None
 
-    def run_until(self, stopping: threading.Event) -> None:
-        service, worker = self._service, self._worker
-        tasks: dict[str, tuple[Callable[[], None], Callable[[], bool]]] = {
-            "Ranking": (self._rank, lambda: ranking.standings_are_outdated(service)),
-            "TrueSkill": (self._complete, lambda: self._newest()[1]),
-            "Upkeep": (lambda: keep_up(service), lambda: False),
-            "Publishing": (self._publish, lambda: self._newest()[0] != self._published),
-        }
-        if worker:
-            tasks["Scoring"] = (lambda: self._score(worker), worker.has_work)
-        if worker and worker.judges_are_remote:
-            tasks["Judging"] = (worker.judge, lambda: worker.has_work(late=True))
-        seconds = service.settings.scorer_interval_seconds
-        threads = [repeat(x, run, seconds, stopping, wanted) for x, (run, wanted) in tasks.items()]
-        if worker:
-            log.info("The scorer has started on %s.", service.benchmark.title)
-        else:
-            log.info("Ranking and publishing have started; this process scores nothing.")
-        for thread in threads:
-            thread.join()
-        log.info("%s stopped.", "The scorer has" if worker else "Ranking and publishing have")
+    def newest(field: str) -> Any:
+        return getattr(current_standings(service), field, None)
 
-    def _score(self, worker: Worker) -> None:
+    def publish_newest() -> None:
+        nonlocal published
+        if published := newest("id"):
+            publish(service, batch=True)
+
+    def score(worker: Worker) -> None:
         worker.drain()
-        with suppress(StoreError):  # The task for ranking reports it.
-            self._rank()
+        _rank(service)
         if not worker.judges_are_remote:
             worker.judge()
-        try:
-            worker.warm()
-        except GecError as error:
-            log.warning("The models are not ready for the next entry: %s", full_reason(error))
+        worker.warm()
 
-    def _rank(self) -> None:
-        # Once at the start in any case, because the settings may have changed.
-        if not self._has_ranked or ranking.standings_are_outdated(self._service):
-            with self._service.store.exclusive("ranking") as held:
-                if held:
-                    ranking.update_standings(self._service)
-                    self._has_ranked = True
-
-    def _complete(self) -> None:
-        with self._service.store.exclusive("trueskill") as held:
-            if held:
-                ranking.complete_standings(self._service)
-
-    def _publish(self) -> None:
-        self._published, _ = self._newest()
-        if self._published:
-            publish(self._service, batch=True)
-
-    def _newest(self) -> tuple[str | None, bool]:
-        """The id of the newest snapshot, and whether it awaits TrueSkill."""
-        with self._service.store.read() as session:
-            snapshot = self._service.snapshots.newest(session)
-        return (snapshot.id, snapshot.awaits_relative) if snapshot else (None, False)
+    with service.store.write() as session:
+        status.outdate_standings(session)  # The settings may have changed.
+    every = partial(repeat, service.settings.scorer_interval_seconds, stopping)
+    threads = [
+        every("Ranking", lambda: _rank(service), lambda: ranking.standings_are_outdated(service)),
+        every("TrueSkill", lambda: _complete(service), lambda: newest("awaits_relative")),
+        every("Upkeep", lambda: keep_up(service)),
+        every("Publishing", publish_newest, lambda: newest("id") != published),
+    ]
+    if worker:
+        threads.append(every("Scoring", lambda: score(worker), worker.has_work))
+    if worker and worker.judges_are_remote:
+        threads.append(every("Judging", worker.judge, lambda: worker.has_work(late=True)))
+    subject = "The scorer has" if worker else "Ranking and publishing, with no scoring, have"
+    log.info("%s started on %s.", subject, service.benchmark.title)
+    for thread in threads:
+        thread.join()
+    log.info("%s stopped.", subject)
 
 
 def keep_up(service: Service) -> None:
     tidy(service)
-    ranking.notice_damaged_standings(service)
+    with service.store.write() as session:
+        if service.snapshots.newest_is_damaged(session):
+            log.warning("The newest snapshot is damaged. The standings are being made again.")
+            status.outdate_standings(session)
+
+
+def _rank(service: Service) -> None:
+    with service.store.exclusive("ranking") as held:
+        if held and ranking.standings_are_outdated(service):
+            ranking.update_standings(service)
+
+
+def _complete(service: Service) -> None:
+    with service.store.exclusive("trueskill") as held:
+        if held:
+            ranking.complete_standings(service)

@@ -20,14 +20,15 @@ from leaderboard.screening.findings import screen
 from leaderboard.service import leases
 from leaderboard.service.core import Service
 from leaderboard.service.leases import Lease, LeaseLostError
-from leaderboard.standings.edition import comes_late, missing_line_scores
+from leaderboard.standings.damage import missing_line_scores
+from leaderboard.standings.figures import add_scores, save_result
+from leaderboard.standings.records import comes_late
 from leaderboard.store import contents, queue, status
 from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, now
 from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate, make_scorer
 from leaderboard.worker.edition import install, open_from_cache
-from leaderboard.worker.results import add_scores, save_result
 from scoring.errors import (
     DataUnavailableError,
     GecError,
@@ -43,7 +44,6 @@ from scoring.text.retokenising import retokenise
 log = logging.getLogger(__name__)
 
 _NOT_THE_ENTRYS_FAULT = (ModelUnavailableError, DataUnavailableError, StoreError)
-_SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_BETWEEN_INSPECTIONS = 3600
 
 
@@ -66,21 +66,24 @@ class Worker:
         self._show = progress
         self._scorer = make_scorer(service)
         self._calibrated: Calibrated | None = None
+        self._scoring_thread: threading.Thread | None = None
         self._activity: str | None = None
-        self._inspected_at = self._reported_at = -math.inf
+        self._inspected_at = -math.inf
         self._models_are_checked = self._is_warm = False
 
     def drain(self) -> None:
         """Do every job that a rank needs. Raises GecError if no entry at all can be scored now."""
-        calibrated = self._prepare()
-        self._fill_queue(calibrated)
-        while self._take_job(calibrated, late=False) or self._fill_queue(calibrated):
-            pass
+        with self._on_the_scoring_thread():
+            calibrated = self._prepare()
+            self._fill_queue(calibrated)
+            while self._take_job(calibrated, late=False) or self._fill_queue(calibrated):
+                pass
 
     def judge(self) -> None:
         """Spend idle time on the judges that don't vote, and give way to any entry that comes."""
-        while (ready := self._calibrated) and self._is_idle() and self._take_job(ready, late=True):
-            pass
+        with nullcontext() if self.judges_are_remote else self._on_the_scoring_thread():
+            while (had := self._calibrated) and self._is_idle() and self._take_job(had, late=True):
+                pass
 
     def has_work(self, *, late: bool = False) -> bool:
         with self._store.read() as session:
@@ -88,18 +91,15 @@ class Worker:
 
     def warm(self) -> None:
         """Spend idle time on making the next entry quicker, and give way to any that comes."""
-
-        def give_way(*_: object) -> None:
-            self.busy_since = time.monotonic()
-            if not self._is_idle():
-                raise StoppedError
-
-        if self._settings.warm_when_idle and not self._is_warm:
-            with self._watched(), suppress(StoppedError):
-                give_way()
+        if self._settings.warm_when_idle and not self._is_warm and self._is_idle():
+            with self._on_the_scoring_thread():
                 self._check_models()
-                self._scorer.warm(self.service.benchmark.source, give_way)
+                self._scorer.warm(self.service.benchmark.source, self._give_way)
                 self._is_warm = True
+
+    def has_stalled(self) -> bool:
+        since, limit = self.busy_since, 60 * self._settings.stall_minutes
+        return since is not None and time.monotonic() - since > limit
 
     def beat(self) -> None:
         """Tell the others that this scorer is alive."""
@@ -120,16 +120,18 @@ class Worker:
         return not (self.stopping.is_set() or False in self.leases or self.has_work())
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
-        self.busy_since = time.monotonic()
+    def _on_the_scoring_thread(self) -> Iterator[None]:
+        self._scoring_thread, self.busy_since = threading.current_thread(), time.monotonic()
         try:
-            yield
+            with suppress(StoppedError):
+                yield
         finally:
-            self.busy_since = None
+            self._scoring_thread = self.busy_since = None
 
     def _prepare(self) -> Calibrated:
         def report(stage: str, done: int, total: int) -> None:
-            if self._note_progress(stage, done, total) and done < total:
+            self._note_progress(stage, done, total)
+            if done < total:
                 self._set_activity(f"The baselines come first. {stage}: {done:,} of {total:,}.")
 
         if self._metrics(late=True):  # A judge may have been admitted since, and so have a vote.
@@ -148,8 +150,6 @@ class Worker:
             self._set_activity(f"The scorer is held up: {public_reason(error)}")
             self._fail_overdue(public_reason(error))
             raise
-        finally:
-            self.busy_since = None
         self._calibrated = calibrated
         if self._activity:
             self._set_activity(None)
@@ -187,24 +187,22 @@ class Worker:
         with self._store.read() as session:
             if self.stopping.is_set() or not _is_current(session, calibrated):
                 return False
-        seconds, is_watched = self._settings.lease_seconds, not (late and self.judges_are_remote)
+        seconds = self._settings.lease_seconds
         with leases.lease_next(self._store, seconds, self._metrics(late)) as lease:
-            if lease is None:
-                return False
-            self.leases[late] = lease
-            try:
-                with self._watched() if is_watched else nullcontext(), suppress(LeaseLostError):
+            if lease:
+                self.leases[late] = lease
+                try:
                     self._attempt(lease, calibrated, late)
-            finally:
-                del self.leases[late]
-        return True
+                except LeaseLostError:
+                    log.info("The job on %s was withdrawn or taken over meanwhile.", lease)
+                finally:
+                    del self.leases[late]
+        return lease is not None
 
     def _attempt(self, lease: Lease, calibrated: Calibrated, late: bool) -> None:
         wait = self._settings.scorer_interval_seconds
         try:
-            self._score(lease, calibrated, self._job_progress(lease, late))
-        except LeaseLostError:
-            log.info("The job on %s was withdrawn or taken over meanwhile.", lease)
+            self._score(lease, calibrated, self._give_way if late else self._count_down(lease))
         except StoppedError:
             lease.put_back()
         except _NOT_THE_ENTRYS_FAULT as error:
@@ -212,8 +210,8 @@ class Worker:
             lease.put_back(wait, f"Delayed: {public_reason(error)}")
             self._fail_overdue()
         except Exception as error:  # Whatever one entry does, the rest must go on.
+            lease.record_error(public_reason(error), wait)  # Raises again if the lease is lost.
             log.exception("Could not score %s.", lease)
-            lease.record_error(public_reason(error), wait)
 
     def _score(self, lease: Lease, calibrated: Calibrated, progress: Progress) -> None:
         started, benchmark = time.monotonic(), self.service.benchmark
@@ -236,42 +234,37 @@ class Worker:
             session.delete(job)
         log.info("Scored %s in %.1f s.", lease, time.monotonic() - started)
 
-    def _job_progress(self, lease: Lease, late: bool) -> Progress:
+    def _count_down(self, lease: Lease) -> Progress:
         """One count of lines for all of a job's passes.
 
         How long a pass is shows only when it starts, so each takes two thirds of what is left.
         """
         at_start = 0.0
 
-        def count_down(stage: str, done: int, total: int) -> None:
+        def report(stage: str, done: int, total: int) -> None:
             nonlocal at_start
-            at_start = at_start or total
-            left = at_start * (1 - 2 / 3 * done / total) if total else at_start
-            if self._note_progress(stage, done, total) and left:
+            self._note_progress(stage, done, total)
+            if total:
+                left = (at_start or total) * (1 - 2 / 3 * done / total)
+                at_start = left if done == total else at_start
                 lease.report(math.ceil(left), has_advanced=done > 0)
-            at_start = left if done == total else at_start
 
-        def give_way(stage: str, done: int, total: int) -> None:
-            if done < total and not self._is_idle():
-                raise StoppedError
-            if not self.judges_are_remote:
-                self.busy_since = time.monotonic()
-            self._show("Judging", done, total)
+        return report
 
-        return give_way if late else count_down
+    def _give_way(self, stage: str, done: int, total: int) -> None:
+        if done < total and not self._is_idle():
+            raise StoppedError
+        if self._scoring_thread is threading.current_thread():
+            self.busy_since = time.monotonic()
+        self._show("Judging", done, total)
 
-    def _note_progress(self, stage: str, done: int, total: int) -> bool:
-        """Whether it is time to write the progress down."""
+    def _note_progress(self, stage: str, done: int, total: int) -> None:
         if self.stopping.is_set():
             raise StoppedError
         self._show(stage, done, total)
         if stage in MODEL_STAGES and done < total:
             self._check_models()
         self.busy_since = time.monotonic()
-        if self.busy_since - self._reported_at >= _SECONDS_BETWEEN_REPORTS or done in (0, total):
-            self._reported_at = self.busy_since
-            return True
-        return False
 
     def _check_models(self) -> None:
         if not self._models_are_checked:

@@ -107,15 +107,13 @@ def build_table(
             f"These standings have no subset {view.subset[:40]!r}. "
             f"They have {', '.join(subsets) or 'none'}."
         )
+    whole, snapshot = snapshot, on_subset(snapshot, view.subset) if view.subset else snapshot
     available = [*board_columns(snapshot, reference_metric), *_WHAT_TEAMS_STATE]
-    shown = chosen = {column.id for column in choose(available, view.columns)}
-    if view.subset:
-        whole, snapshot = snapshot, on_subset(snapshot, view.subset)
-        available = [column.on_subset() for column in available]
-        shown = chosen | ({snapshot.headline} - {whole.headline})  # What the new ranks are by.
+    chosen = {column.id for column in choose(available, view.columns)}
+    shown = chosen | ({snapshot.headline} - {whole.headline})  # What a subset's ranks are by.
     columns = [column for column in available if column.id in shown]
-    blank = {column.id for column in columns if view.subset and column.needs_all_lines}
-    sortable = {x.id: x for x in columns if x.kind != "diagnostic" and x.id not in blank}
+    filled = (x for x in columns if any(x.cell(row).value is not None for row in snapshot.rows))
+    sortable = {column.id: column for column in filled if column.kind != "diagnostic"}
     if (key := view.sort.removeprefix("-")) not in ("rank", "name", *sortable):
         view = view.model_copy(update={"sort": "rank"})
     table = Table(snapshot, view, subsets, available, chosen, columns, [])

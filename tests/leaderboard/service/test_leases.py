@@ -63,8 +63,8 @@ def test_attempts_that_finish_lines_are_not_counted(either_board):
     [entry_id] = queued(either_board, 1)
     for left in range(100, 20, -10):
         with lease_next(either_board.store, 60) as lease:
-            lease.report(left)
-            lease.report(left - 10)
+            lease.report(left, has_advanced=False)
+            lease.report(left - 10, has_advanced=True)
     row = get_row(either_board, entry_id)
     assert (row.status, row.queue.lines_done, row.queue.lines_total) == ("scoring", 80, 100)
 
@@ -73,7 +73,7 @@ def test_delays_use_no_attempts_and_do_not_fill_the_log(either_board):
     [entry_id] = queued(either_board, 1)
     for _ in range(2 * MAX_ATTEMPTS):
         with lease_next(either_board.store, 60) as lease:
-            lease.report(100)
+            lease.report(100, has_advanced=False)
             lease.put_back(0, "The judge is away.")
     page = entry_page(either_board, OPERATOR, entry_id)
     assert (page.row.status, page.row.reason) == ("queued", "The judge is away.")

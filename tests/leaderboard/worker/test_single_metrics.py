@@ -15,7 +15,7 @@ from leaderboard.service.rows import current_standings, get_row
 from leaderboard.standings.damage import find_damage
 from leaderboard.store.tables import EntryScores
 from leaderboard.worker.process import work_once
-from leaderboard.worker.schedule import Schedule
+from leaderboard.worker.schedule import run_timetable
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 from tests import chat_stand_in
@@ -95,7 +95,7 @@ def test_a_running_scorer_ranks_an_entry_while_the_judge_hangs(judged_board, jud
     board, worker, answering = judged_board, Worker(judged_board), threading.Event()
     judge.script = lambda request: answering.wait() and chat_stand_in.scores(4)
     monkeypatch.setattr(board.settings, "scorer_interval_seconds", 3600)
-    scorer = threading.Thread(target=Schedule(board, worker).run_until, args=[worker.stopping])
+    scorer = threading.Thread(target=run_timetable, args=[board, worker, worker.stopping])
     scorer.start()
     try:
         wait_for(lambda: judge.requests)

@@ -3,8 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +16,10 @@ down_revision = "0003"
 _SNAPSHOTS = sa.table("snapshots", *map(sa.column, ("number", "id", "pool_key", "body")))
 _PARTS = sa.table("snapshot_parts", *map(sa.column, ("number", "checksum", "body")))
 _WORKED_OUT_WHEN_READ = {"rank", "would_rank", "places", "relative", "ensemble", "snapshot"}
+_SQLITE_TRIGGER = (
+    "CREATE TRIGGER snapshots_no_update BEFORE update ON snapshots FOR EACH ROW "
+    "BEGIN SELECT RAISE(ABORT, 'this table is append-only'); END"
+)
 
 
 def upgrade() -> None:
@@ -25,15 +28,21 @@ def upgrade() -> None:
         jobs.drop_constraint("pk_jobs", type_="primary")
         jobs.create_primary_key("pk_jobs", ["entry_id", "metric"])
     connection = op.get_bind()
-    snapshots = connection.execute(sa.select(_SNAPSHOTS).order_by("number")).all()
-    with _rewriting_snapshots(connection):
-        for number, id_, key, body in snapshots:
-            # One that is in parts already, or is damaged, stays as it is.
-            with suppress(zlib.error, ValueError, LookupError, TypeError):
-                body = _index_of(connection, json.loads(zlib.decompress(body)))
-                _keep(connection, body, checksum=id_.encode())  # The spare index.
-            new = {"pool_key": f"method:2|{key.rpartition('|')[2]}", "body": body}
-            connection.execute(_SNAPSHOTS.update().where(_SNAPSHOTS.c.number == number).values(new))
+    if connection.dialect.name == "sqlite":
+        lift, put_back = "DROP TRIGGER IF EXISTS snapshots_no_update", _SQLITE_TRIGGER
+    else:
+        lift, put_back = (f"ALTER TABLE snapshots {x} TRIGGER USER" for x in ("DISABLE", "ENABLE"))
+    op.execute(lift)
+    for number, id_, key, body in connection.execute(
+        sa.select(_SNAPSHOTS).order_by("number")
+    ).all():
+        # One that is in parts already, or is damaged, stays as it is.
+        with suppress(zlib.error, ValueError, LookupError, TypeError):
+            body = _index_of(connection, json.loads(zlib.decompress(body)))
+            _keep(connection, body, checksum=id_.encode())  # The spare index.
+        new = {"pool_key": f"method:2|{key.rpartition('|')[2]}", "body": body}
+        connection.execute(_SNAPSHOTS.update().where(_SNAPSHOTS.c.number == number).values(new))
+    op.execute(put_back)
 
 
 def _index_of(connection: sa.Connection, whole: dict[str, Any]) -> bytes:
@@ -63,18 +72,3 @@ def _keep(connection: sa.Connection, body: bytes, checksum: bytes) -> int:
         number = (connection.scalar(sa.select(sa.func.max(_PARTS.c.number))) or 0) + 1
         connection.execute(_PARTS.insert().values(number=number, checksum=checksum, body=body))
     return int(number)
-
-
-@contextmanager
-def _rewriting_snapshots(connection: sa.Connection) -> Iterator[None]:
-    if connection.dialect.name == "sqlite":
-        lift = "DROP TRIGGER IF EXISTS snapshots_no_update"
-        put_back = (
-            "CREATE TRIGGER snapshots_no_update BEFORE update ON snapshots FOR EACH ROW "
-            "BEGIN SELECT RAISE(ABORT, 'this table is append-only'); END"
-        )
-    else:
-        lift, put_back = (f"ALTER TABLE snapshots {x} TRIGGER USER" for x in ("DISABLE", "ENABLE"))
-    op.execute(lift)
-    yield
-    op.execute(put_back)
