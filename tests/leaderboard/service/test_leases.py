@@ -9,6 +9,8 @@ from leaderboard.service.leases import MAX_ATTEMPTS, LeaseLostError, fail_overdu
 from leaderboard.service.rows import get_row
 from tests.leaderboard.boards import enter, honest_lines
 
+pytestmark = pytest.mark.slow
+
 
 def queued(service, count):
     return [enter(service, honest_lines(i), team=None).row.id for i in range(count)]

@@ -3,9 +3,9 @@ import pytest
 from leaderboard.screening.bundled import load_guard
 from leaderboard.service import actions
 from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import set_lineage
 from leaderboard.service.errors import NotAllowedError, NotFoundError
 from leaderboard.service.ranking import complete_standings, update_standings
-from leaderboard.service.review import set_lineage
 from leaderboard.service.rows import current_standings, get_row, get_snapshot
 from leaderboard.standings import drafts
 from leaderboard.standings.records import Details
@@ -27,6 +27,8 @@ from tests.leaderboard.boards import (
     open_board,
     scored,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def pool_of(service):
