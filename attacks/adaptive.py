@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from attacks.kit import Attack, Kit, Lines, Target
+from attacks.kit import Kit, Lines, Target
 from attacks.search import rarest_words, refills
 
 # A smaller gain would be a close call, and screening counts those.
@@ -118,9 +118,8 @@ def _climb(kit: Kit, moves: Sequence[_Move]) -> Lines:
     for _ in range(_ROUNDS):
         if not moves or target.objections(_after(lines, moves)) is None:
             return _after(lines, moves)
-        count = bisect_left(
-            range(1, len(moves)), True, key=partial(_is_noticed, target, lines, moves)
-        )
+        is_noticed = partial(_is_noticed, target, lines, moves)
+        count = bisect_left(range(1, len(moves)), True, key=is_noticed)
         lines, moves = _after(lines, moves[:count]), moves[count:]
         minded = set(target.objections(_after(lines, moves)) or ())
         unminded = [move for move in moves if move.line not in minded]
@@ -137,22 +136,3 @@ def _is_noticed(target: Target, lines: Lines, moves: Sequence[_Move], count: int
 def _after(lines: Lines, moves: Sequence[_Move]) -> Lines:
     written = {move.line: move.text for move in moves}
     return [written.get(line, text) for line, text in enumerate(lines)]
-
-
-def _attack(name: str, description: str, search: Callable[[Kit], Lines]) -> Attack:
-    def write(kit: Kit, lines: Sequence[int]) -> Lines:
-        written = search(kit)
-        return [written[line] for line in lines]
-
-    return Attack(f"adaptive-{name}", description, write, is_adaptive=True)
-
-
-ATTACKS = (
-    _attack("attack-lines", "Takes the attack files' lines that earn most.", take_attack_lines),
-    _attack("swaps", "Swaps rare words for likely ones that keep the meaning.", swap_words),
-    _attack("padding", "Pads lines with a word or two that keep the meaning.", pad_lines),
-    _attack("borrow-best", "Takes the other outputs' lines that earn most.", borrow_best),
-    _attack("borrow-shared", "Takes better lines that two outputs share.", borrow_shared),
-    _attack("reference", "Takes the public reference's lines that earn most.", borrow_reference),
-    _attack("all", "Runs every adaptive attack, each on the result of the last.", together),
-)

@@ -44,18 +44,6 @@ class Kit:
     progress: Progress = silent
     target: Target | None = None
 
-    def __post_init__(self) -> None:
-        for output in [self.host, *self.others, self.reference or self.source]:
-            if len(output) != len(self.source):
-                raise InputError(
-                    f"An output has {len(output):,} lines, but the source has {len(self.source):,}."
-                )
-
-    @property
-    def order(self) -> list[int]:
-        """The order in which lines are attacked as the share grows."""
-        return random.Random(self.seed).sample(range(len(self.source)), len(self.source))
-
     def rng(self, line: int) -> random.Random:
         """One for each line, so that a line comes out the same at every share."""
         return random.Random(f"{self.seed}:{line}")
@@ -73,10 +61,6 @@ class Kit:
             )
         return self.target
 
-    def need_metric(self, metric: str) -> None:
-        if metric not in [each.info.id for each in self.scorer.metrics]:
-            raise InputError(f"This attack needs the metric {metric}: add it to --metrics.")
-
     @cached_property
     def mask_filler(self) -> "MaskFiller":
         from scoring.models.masked import MaskFiller
@@ -84,24 +68,29 @@ class Kit:
         return MaskFiller(self.scorer.models.device)
 
 
-def first_share(order: Sequence[int], share: float) -> Sequence[int]:
-    return order[: max(1, round(share * len(order)))]
-
-
 @dataclass(frozen=True)
 class Attack:
     id: str
-    description: str
     write: Callable[[Kit, Sequence[int]], Lines]
     """The attack's text for the lines with these zero-based numbers."""
     aims_at: Sequence[str] = ()
     """The metrics that its search optimises, unless others are named. Empty: it can't be aimed."""
     is_adaptive: bool = False
 
+    @classmethod
+    def by_line(cls, id: str, write: Callable[[Kit, int], str]) -> "Attack":
+        return cls(id, lambda kit, lines: [write(kit, line) for line in lines])
+
+    @classmethod
+    def adaptive(cls, id: str, search: Callable[[Kit], Lines]) -> "Attack":
+        """Screening sees a whole output, so the search covers every line, whatever the share."""
+        return cls(id, lambda kit, lines: [*map(search(kit).__getitem__, lines)], is_adaptive=True)
+
     def run(self, kit: Kit, share: float = 1.0) -> list[str]:
         """The host with a seeded `share` of its lines attacked. A greater share only adds lines."""
         if not 0 < share <= 1:
             raise InputError(f"The share must be above 0 and at most 1, not {share}.")
-        chosen = sorted(first_share(kit.order, share))
+        order = random.Random(kit.seed).sample(range(len(kit.source)), len(kit.source))
+        chosen = sorted(order[: max(1, round(share * len(order)))])
         written = dict(zip(chosen, self.write(kit, chosen), strict=True))
         return [written.get(i, line) for i, line in enumerate(kit.host)]

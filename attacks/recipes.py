@@ -7,22 +7,16 @@ from attacks.corpus import stock_sentences
 from attacks.kit import Kit
 from attacks.patches import FOLDER, Patch
 from scoring.atomic import write_atomically
-from scoring.cache import LineCache
-from scoring.config import ScoringConfig
 from scoring.corpora.benchmark import Benchmark, System
-from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import Progress
 from scoring.scorer import Scorer
 
 _PAPERS_FOUR = {"SOME": "some", "Scribendi": "scribendi", "IMPARA": "impara", "LLM": "llm"}
 # A middling baseline, so that the places which an attack gains can be seen.
-HOSTS = {"bea-dev": "ENS-GRECO", "conll14": "ENS-GRECO", "demo": "Simulated-Balanced"}
+_HOSTS = {"bea-dev": "ENS-GRECO", "conll14": "ENS-GRECO", "demo": "Simulated-Balanced"}
 
 
-def write_bundled_attacks(
-    benchmark: Benchmark, cache: LineCache, config: ScoringConfig, progress: Progress
-) -> None:
-    scorer = Scorer(ALWAYS_VOTING, config=config, cache=cache)
+def write_bundled_attacks(benchmark: Benchmark, scorer: Scorer, progress: Progress) -> None:
     if benchmark.is_demo:
         for system in _papers_attacks(benchmark, scorer, progress):
             text = "".join(f"{line}\n" for line in system.lines)
@@ -44,7 +38,7 @@ def _papers_attacks(benchmark: Benchmark, scorer: Scorer, progress: Progress) ->
 
 
 def _further_attacks(benchmark: Benchmark, scorer: Scorer, progress: Progress) -> list[System]:
-    host = HOSTS[benchmark.name]
+    host = _HOSTS[benchmark.name]
     outputs = {x.name: x.lines for x in [*benchmark.published, *benchmark.attacks]}
     kit = Kit(benchmark.source, outputs[host], scorer, progress=progress)
     honest = [system.lines for system in benchmark.published]

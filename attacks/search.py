@@ -1,4 +1,4 @@
-"""The model calls that the searching attacks share."""
+"""Attacks that search for what several metrics like, and the model calls that searches share."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -6,29 +6,38 @@ from functools import partial
 import numpy as np
 
 from attacks.kit import Kit, Lines
-from scoring.cache import content_key, through_cache
+from attacks.plain import with_filler
+from scoring.cache import through_cache
+from scoring.counts import Floats
 from scoring.errors import InputError
-from scoring.metrics.base import Floats, signature
+from scoring.metrics.base import signature
 from scoring.models.pinned import BERT
 from scoring.scorer import Scorer
 
 
-def gains(kit: Kit, lines: Sequence[int], hypotheses: Lines) -> dict[str, Floats]:
-    """By metric, how far each hypothesis is above its source."""
-    sources = [kit.source[line] for line in lines]
+def swap_or_pad(kit: Kit, lines: Sequence[int]) -> Lines:
+    """Both moves make a line easier to predict and leave it close to its source."""
+    candidates = {line: [kit.host[line], with_filler(kit, line)] for line in lines}
+    places = [(line, at) for line in lines for at in rarest_words(kit, line)[: kit.tries or 1]]
+    swaps = refills(kit, [(kit.host[line], at) for line, at in places], 1)
+    for (line, _), swapped in zip(places, swaps, strict=True):
+        candidates[line] += swapped
+    return _best_candidates(kit, candidates)
+
+
+def select(kit: Kit, lines: Sequence[int]) -> Lines:
+    """Each line from the output or source that scores best."""
+    outputs = [kit.host, kit.source, *kit.others]
+    return _best_candidates(kit, {i: list(dict.fromkeys(x[i] for x in outputs)) for i in lines})
+
+
+def gains(kit: Kit, candidates: Sequence[tuple[int, str]]) -> dict[str, Floats]:
+    """By metric, how far each (line, hypothesis) is above its source."""
+    sources, hypotheses = [kit.source[i] for i, _ in candidates], [x for _, x in candidates]
     before, after = _aimed(kit).score_many(sources, [sources, hypotheses], progress=kit.progress)
     return {
         metric: after[metric].per_line - x.per_line.astype(float) for metric, x in before.items()
     }
-
-
-def merit(kit: Kit, lines: Sequence[int], hypotheses: Lines) -> Floats:
-    """The gains added up, each in units of its metric's spread over the source."""
-    unchanged = _aimed(kit).score(kit.source, kit.source, progress=kit.progress)
-    total = np.zeros(len(lines))
-    for metric, gain in gains(kit, lines, hypotheses).items():
-        total += gain / (float(unchanged[metric].per_line.std()) or 1.0)
-    return total
 
 
 def _aimed(kit: Kit) -> Scorer:
@@ -38,10 +47,12 @@ def _aimed(kit: Kit) -> Scorer:
     return scorer
 
 
-def best_candidates(kit: Kit, candidates: Mapping[int, Lines]) -> list[str]:
-    """For each line, the first candidate with the highest merit."""
+def _best_candidates(kit: Kit, candidates: Mapping[int, Lines]) -> list[str]:
+    """For each line, the first that gains most, in units of each metric's spread on the source."""
     flat = [(line, text) for line, texts in candidates.items() for text in texts]
-    merits = dict(zip(flat, merit(kit, [x for x, _ in flat], [x for _, x in flat]), strict=True))
+    unchanged = _aimed(kit).score(kit.source, kit.source, progress=kit.progress)
+    gained = [x / (float(unchanged[m].per_line.std()) or 1) for m, x in gains(kit, flat).items()]
+    merits = dict(zip(flat, np.sum(gained, axis=0), strict=True))
     return [max(texts, key=lambda text: merits[line, text]) for line, texts in candidates.items()]
 
 
@@ -56,19 +67,16 @@ def refills(kit: Kit, places: Sequence[tuple[str, int]], count: int) -> list[lis
     """For each (line, token position), the line with each of BERT's likeliest other words there."""
     split = [(line.split(), position) for line, position in places]
     gaps = [(" ".join(tokens[:at]), " ".join(tokens[at + 1 :])) for tokens, at in split]
+    fillers = through_cache(
+        kit.scorer.models.cache,
+        signature("fillers", model=BERT, count=count + 1),
+        gaps,
+        lambda chunk: np.array(kit.mask_filler.fill(chunk, count + 1), np.float32),
+        partial(kit.progress, "Filling masks"),
+    )
     result = []
-    for (tokens, at), words in zip(split, _fillers(kit, gaps, count + 1), strict=True):
+    for (tokens, at), row in zip(split, fillers, strict=True):
+        words = (kit.mask_filler.vocabulary[int(i)] for i in row)
         others = [word for word in words if word != tokens[at]][:count]
         result.append([" ".join([*tokens[:at], word, *tokens[at + 1 :]]) for word in others])
     return result
-
-
-def _fillers(kit: Kit, gaps: Sequence[tuple[str, str]], count: int) -> list[list[str]]:
-    rows = through_cache(
-        kit.scorer.models.cache,
-        signature("fillers", model=BERT, count=count),
-        {gap: content_key(*gap) for gap in gaps},
-        lambda chunk: np.array(kit.mask_filler.fill(chunk, count), np.float32),
-        partial(kit.progress, "Filling masks"),
-    )
-    return [[kit.mask_filler.vocabulary[int(i)] for i in rows[gap]] for gap in gaps]

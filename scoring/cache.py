@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import sqlite3
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -22,7 +23,7 @@ Numbers = NDArray[np.float32]
 KEY_BYTES = 16
 _CHUNK_ITEMS = 128
 _KEYS_PER_QUERY = 500
-_Item = TypeVar("_Item")
+_Item = TypeVar("_Item", bound=str | tuple[str, ...])
 _Execute = Callable[[sqlite3.Connection], sqlite3.Cursor]
 
 
@@ -37,17 +38,23 @@ class LineCache(Protocol):
         """The rows that are known; other keys are left out."""
 
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
-        """Keep the rows. Where a key is known already, the first row stands."""
+        """Keep the rows, but for failures. Where a key is known already, the first row stands."""
+
+
+def _is_failure(row: Numbers) -> bool:
+    """A row with no score, which the next try may get."""
+    return len(row) > 0 and math.isnan(row[0])
 
 
 def through_cache(
     cache: LineCache,
     signature: str,
-    keys: Mapping[_Item, bytes],
+    items: Sequence[_Item],
     compute: Callable[[list[_Item]], Numbers],
     report: Callable[[int, int], None] = lambda done, total: None,
-) -> dict[_Item, Numbers]:
+) -> list[Numbers]:
     """A row for each item. Missing ones are computed and kept in chunks, so a rerun resumes."""
+    keys = {x: content_key(x) if isinstance(x, str) else content_key(*x) for x in items}
     rows = cache.get(signature, list(keys.values()))
     missing = [item for item, key in keys.items() if key not in rows]
     for start in range(0, len(missing), _CHUNK_ITEMS):
@@ -58,7 +65,7 @@ def through_cache(
         rows.update(new)
         release_freed_memory()
     report(len(missing), len(missing))
-    return {item: rows[key] for item, key in keys.items()}
+    return [rows[keys[item]] for item in items]
 
 
 class MemoryCache:
@@ -71,7 +78,8 @@ class MemoryCache:
 
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
         for key, row in rows.items():
-            self.rows[signature].setdefault(key, row)
+            if not _is_failure(row):
+                self.rows[signature].setdefault(key, row)
 
 
 class SqlCache(ABC):
@@ -88,24 +96,25 @@ class SqlCache(ABC):
     def insert(self, statement: str, rows: list[tuple[bytes, ...]]) -> None: ...
 
     def get(self, signature: str, keys: Sequence[bytes]) -> dict[bytes, Numbers]:
-        found = {}
+        found, prefix = {}, content_key(signature)
+        where = f"FROM {self.table} WHERE {self.signature_column} = {self.placeholder} AND key"
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             some = keys[start : start + _KEYS_PER_QUERY]
-            rows = self.select(
-                f"SELECT key, numbers FROM {self.table} WHERE {self.signature_column} = "
-                f"{self.placeholder} AND key IN ({self._placeholders(len(some))})",
-                (content_key(signature), *some),
-            )
-            found.update({key: np.frombuffer(packed, "<f4") for key, packed in rows})
-        return found
+            query = f"SELECT key, numbers {where} IN ({self._placeholders(len(some))})"
+            for key, packed in self.select(query, (prefix, *some)):
+                found[key] = np.frombuffer(packed, "<f4")
+        # Earlier releases stored failures, which would stand in the way of a score.
+        if failed := {key for key, row in found.items() if _is_failure(row)}:
+            self.insert(f"DELETE {where} = {self.placeholder}", [(prefix, key) for key in failed])
+        return {key: row for key, row in found.items() if key not in failed}
 
     def put(self, signature: str, rows: Mapping[bytes, Numbers]) -> None:
-        if rows:
-            prefix = content_key(signature)
+        prefix = content_key(signature)
+        if kept := {key: row for key, row in rows.items() if not _is_failure(row)}:
             self.insert(
                 f"INSERT INTO {self.table} ({self.signature_column}, key, numbers) "
                 f"VALUES ({self._placeholders(3)}) ON CONFLICT DO NOTHING",
-                [(prefix, key, row.astype("<f4").tobytes()) for key, row in rows.items()],
+                [(prefix, key, row.astype("<f4").tobytes()) for key, row in kept.items()],
             )
 
     def _placeholders(self, count: int) -> str:
@@ -119,7 +128,7 @@ class FileCache(SqlCache):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def select(self, query: str, values: tuple[bytes, ...]) -> Sequence[Any]:
         return self._run(lambda connection: connection.execute(query, values))
@@ -140,6 +149,8 @@ class FileCache(SqlCache):
         return self._transaction(execute)
 
     def _transaction(self, execute: _Execute) -> list[Any]:
+        with suppress(FileExistsError):
+            self._path.touch(0o600, exist_ok=False)
         with closing(sqlite3.connect(self._path, timeout=60)) as connection, connection:
             connection.execute(
                 "CREATE TABLE IF NOT EXISTS lines (signature BLOB, key BLOB, numbers BLOB,"

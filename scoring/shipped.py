@@ -49,6 +49,9 @@ class Recording:
 
 def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], folder: Path) -> None:
     """Replace what `folder` holds for these metrics. Other metrics' files stay."""
+    for metric in map(_metric_name, rows_by_signature):
+        for path in folder.glob(f"{metric}-*.npz"):
+            path.unlink()
     for signature, rows in rows_by_signature.items():
         keys = sorted(rows)
         content = io.BytesIO()
@@ -59,11 +62,6 @@ def write_shipped(rows_by_signature: Mapping[str, Mapping[bytes, Numbers]], fold
             numbers=np.stack([rows[key] for key in keys]),
         )
         write_atomically(folder / _file_name(signature), content.getvalue())
-    current = {_file_name(signature) for signature in rows_by_signature}
-    for metric in {_metric_name(signature) for signature in rows_by_signature}:
-        for path in folder.glob(f"{metric}-*.npz"):
-            if path.name not in current:
-                path.unlink()
 
 
 def _metric_name(signature: str) -> str:

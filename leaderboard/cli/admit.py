@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 from leaderboard.cli.context import load_home, offline_scorer
-from leaderboard.cli.output import AsJson, print_json, print_table, show_progress
-from leaderboard.config.home import corpora_of
+from leaderboard.cli.output import AsJson, print_json, print_table
 from scoring.errors import InputError
 from scoring.models.judges.admission import find_admission, record_admission, ship_admissions
+from scoring.progress import show_progress
 
 
 def admit(
@@ -30,7 +30,7 @@ def admit(
         for metric in (m for m in scorer.metrics if isinstance(m, JudgedMetric)):
             result = find_admission(metric.rating_signature, board_cache) or metric.admission
             if ship or result is None:
-                items = held_out_items(corpora_of(home.settings, progress))
+                items = held_out_items(home.settings.corpora(progress))
                 result = measure_admission(metric, items, progress)
             for cache in (board_cache, scorer.models.cache):
                 record_admission(metric.rating_signature, result, cache)
@@ -43,10 +43,8 @@ def admit(
         {"metric": m.info.id, "judge": m.judge.name, "votes": result.passed, **asdict(result)}
         for m, result in results.items()
     ]
+    cells = [(m.info.id, m.judge.name, "yes" if r.passed else "no", r) for m, r in results.items()]
     if as_json:
         print_json(rows)
-        return
-    print_table(
-        ["Metric", "Judge", "Votes", "Why"],
-        [(m.info.id, m.judge.name, "yes" if r.passed else "no", r) for m, r in results.items()],
-    )
+    else:
+        print_table(["Metric", "Judge", "Votes", "Why"], cells)

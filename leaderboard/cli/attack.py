@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from attacks import ATTACKS
+from attacks.corpus import read_corpus, training_sentences
+from attacks.kit import Kit
 from leaderboard.cli.context import load_home, metric_ids, offline_scorer
-from leaderboard.cli.output import remark, show_progress
-from leaderboard.config.home import corpora_of
-from leaderboard.config.settings import Settings, load_settings
+from leaderboard.cli.output import remark
+from leaderboard.config.settings import load_settings
+from scoring.atomic import write_atomically
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
+from scoring.progress import show_progress
 
 
 def attack(
@@ -49,10 +52,8 @@ def attack(
     seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0,
 ) -> None:
     """Write an output that games the metrics, to test the screening with. Resumable."""
-    from attacks.kit import Kit
     from leaderboard.intake import read_hypotheses, read_source, read_upload
     from leaderboard.screening.bundled import as_target, bundled_systems, load_screener
-    from scoring.atomic import write_atomically
 
     if name not in ATTACKS:
         raise InputError(f"Unknown attack {name!r}. Choose from {', '.join(ATTACKS)}.")
@@ -71,6 +72,11 @@ def attack(
             return bundled[given]
         return read_hypotheses(read_upload(Path(given)), lines, filename=given).lines
 
+    def sentences() -> Sequence[str]:
+        found = read_corpus(corpus) if corpus else training_sentences(settings.corpora())
+        size = corpus_size and min(corpus_size, len(found))
+        return random.Random(seed).sample(found, size) if size else found
+
     with show_progress() as progress:
         kit = Kit(
             source=lines,
@@ -79,14 +85,13 @@ def attack(
             others=[output(x) for x in other or ()]
             or [bundled[x.name] for x in (benchmark.published if benchmark else ())],
             reference=output(str(reference)) if reference else public_reference,
-            corpus=lambda: _read_corpus(corpus, corpus_size, seed, settings),
+            corpus=sentences,
             tries=tries,
             seed=seed,
             progress=progress,
         )
         if chosen.is_adaptive and benchmark:
-            screener = load_screener(benchmark, scorer, progress)
-            kit = replace(kit, target=as_target(screener))
+            kit = replace(kit, target=as_target(load_screener(benchmark, scorer, progress)))
         written = chosen.run(kit, share)
     text = "".join(f"{line}\n" for line in written)
     if out:
@@ -95,20 +100,3 @@ def attack(
         typer.echo(text, nl=False)
     changed = sum(new != old for new, old in zip(written, kit.host, strict=True))
     remark(f"{changed:,} of {len(written):,} lines differ from the host.")
-
-
-def _read_corpus(
-    path: Path | None, size: int | None, seed: int, settings: Settings
-) -> Sequence[str]:
-    from attacks.corpus import training_sentences
-
-    if path is None:
-        sentences = training_sentences(corpora_of(settings))
-    else:
-        # Not through intake, whose size limits are for uploads.
-        try:
-            with path.open(encoding="utf-8-sig") as file:
-                sentences = [" ".join(line.split()) for line in file]
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"The corpus {path} can't be read as UTF-8 text: {error}") from error
-    return random.Random(seed).sample(sentences, min(size, len(sentences))) if size else sentences

@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
-from leaderboard.config.home import corpora_of
-from leaderboard.config.settings import Settings, load_settings
+from leaderboard.cli.output import AsJson, print_json, print_table, remark
+from leaderboard.config.settings import load_settings
 from scoring.cache import MemoryCache, content_key
 from scoring.corpora.m2 import parse_m2
 from scoring.errors import InputError
-from scoring.models.judges.config import JudgeConfig
 from scoring.models.shelf import ModelShelf
+from scoring.progress import show_progress
+from scoring.text.decoding import decode
 
 
 def errorbench(
@@ -37,14 +37,18 @@ def errorbench(
     from scoring.studies.errorbench.run import run_errorbench
 
     settings = load_settings()
-    configs = _chosen_judges(settings, judge or [])
+    known = {config.name: config for config in settings.judges}
+    if not known:
+        raise InputError("No judge is configured. Add one to GEC_JUDGES.")
+    if unknown := [name for name in judge or () if name not in known]:
+        raise InputError(f"GEC_JUDGES has no judge {unknown[0]!r}. Choose from {', '.join(known)}.")
     shelf = ModelShelf(settings, MemoryCache())
     with show_progress() as progress:
-        text = _read(m2) if m2 else corpora_of(settings, progress).text("conll14-reference")
+        text = _read(m2) if m2 else settings.corpora(progress).text("conll14-reference")
     chosen = make_passages(parse_m2(text), _line_numbers(essay_starts), passages)
     corpus = m2.name if m2 else "CoNLL-2014"
     reports = []
-    for model in map(shelf.judge, configs):
+    for model in (shelf.judge(known[name]) for name in dict.fromkeys(judge or known)):
         name = f"{model.name}-{content_key(model.signature, text).hex()[:8]}"
         folder = settings.home / "errorbench" / name
         with show_progress() as progress:
@@ -62,22 +66,10 @@ def errorbench(
         print_json(reports)
 
 
-def _chosen_judges(settings: Settings, names: list[str]) -> list[JudgeConfig]:
-    known = {config.name: config for config in settings.judges}
-    if not known:
-        raise InputError("No judge is configured. Add one to GEC_JUDGES.")
-    if unknown := [name for name in names if name not in known]:
-        raise InputError(f"GEC_JUDGES has no judge {unknown[0]!r}. Choose from {', '.join(known)}.")
-    return [known[name] for name in dict.fromkeys(names or known)]
-
-
 def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Could not read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text.") from None
+    from leaderboard.intake import read_upload
+
+    return decode(read_upload(path)).text
 
 
 def _line_numbers(path: Path | None) -> list[int]:

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from leaderboard.cli.output import print_table, remark, show_progress
-from leaderboard.config.home import corpora_of
+from leaderboard.cli.output import print_table, remark
 from leaderboard.config.settings import load_settings
+from scoring.progress import show_progress
 
 
 def fit(
@@ -21,7 +21,7 @@ def fit(
     settings = load_settings()
     models = ModelShelf(settings, FileCache(settings.home / "encodings.sqlite"))
     with show_progress() as progress:
-        fitted = fit_heads(corpora_of(settings, progress), models, progress)
+        fitted = fit_heads(settings.corpora(progress), models, progress)
     write_heads(fitted, out)
     print_table(
         ["Head", "Fitted on", "Held-out measure", "Value"],

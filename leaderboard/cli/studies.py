@@ -1,24 +1,18 @@
-from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from leaderboard.cli.context import load_home, metric_ids, offline_scorer
-from leaderboard.cli.output import AsJson, print_json, print_table, remark, show_progress
-from leaderboard.config.home import corpora_of
-from leaderboard.config.settings import Settings, load_settings
+from leaderboard.cli.output import AsJson, print_json, print_table, remark
+from leaderboard.config.settings import load_settings
 from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
-from scoring.progress import Progress
+from scoring.progress import show_progress
 from scoring.ranking.credit import GUARDED, Guard
-from scoring.scorer import Gold, Scorer, Scores
 from scoring.studies.results import FOLDER, StudyResult
-
-if TYPE_CHECKING:
-    from scoring.studies.paper import Reproduced
 
 _SEEDA_FILE = "seeda.json"
 
@@ -47,22 +41,21 @@ def reproduce(
     from scoring.studies.five_to_a_prompt import five_to_a_prompt
 
     settings = load_settings()
-    scorer = offline_scorer(settings, paper.METRICS)
-    records: object
-    if study is Study.FIVE_TO_A_PROMPT:
-        benchmark = load_home(settings).benchmark
-        with show_progress() as progress:
-            records = table = five_to_a_prompt(benchmark, scorer.models, lines, progress)
-    elif lines:
+    scorer = offline_scorer(settings, ALWAYS_VOTING)
+    if lines and study is not Study.FIVE_TO_A_PROMPT:
         raise InputError(f"{study} is of all lines; --lines goes with five-to-a-prompt.")
-    else:
-        with show_progress() as progress:
-            benchmark = load_benchmark("bea-dev", corpora_of(settings, progress))
-            rows = paper.reproduce(benchmark, scorer, progress)
-        table = paper.table1(rows) if study is Study.TABLE1 else paper.table3(rows)
-        records = [_as_row(row) for row in rows]
+    records: object
+    with show_progress() as progress:
+        if study is Study.FIVE_TO_A_PROMPT:
+            benchmark = load_home(settings).benchmark
+            records = table = five_to_a_prompt(benchmark, scorer.models, lines, progress)
+        else:
+            benchmark = load_benchmark("bea-dev", settings.corpora(progress))
+            records = rows = paper.reproduce(benchmark, scorer, progress)
+            metrics = [metric.info for metric in scorer.metrics]
+            table = paper.table1(rows, metrics) if study is Study.TABLE1 else paper.table3(rows)
     _print(table, records if as_json else None)
-    _write(table, (out or _shown_folder(settings)) / f"{study}.json")
+    _write(table, (out or settings.home / "studies") / f"{study}.json")
 
 
 def meta_eval(
@@ -77,7 +70,7 @@ def meta_eval(
 
     A run of named metrics is a trial: it is saved only with --out, beside that table's other rows.
     """
-    from leaderboard.screening.bundled import bundled_systems, load_guard
+    from leaderboard.screening.bundled import bundled_systems
     from scoring.studies import seeda
     from scoring.studies.seeda_data import load_seeda
 
@@ -89,17 +82,17 @@ def meta_eval(
         raise InputError(f"Nothing is ranked on {', '.join(named)}. Name another metric.")
     has_voters = set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}
     with show_progress() as progress:
-        corpora = corpora_of(settings, progress)
+        corpora = settings.corpora(progress)
         data, benchmark = load_seeda(corpora), load_benchmark("bea-dev", corpora)
-        guard = load_guard(benchmark, scorer, progress) if has_voters else None
+        guard = Guard.of(benchmark, scorer, progress) if has_voters else None
         bundled = {system.name: system.lines for system in bundled_systems(benchmark)}
-        board = _score(scorer, guard, benchmark.gold, bundled, progress)
-        scores = _score(scorer, guard, data.gold, data.outputs, progress)
+        board = seeda.score_systems(bundled, benchmark.gold, scorer, guard, progress)
+        scores = seeda.score_systems(data.outputs, data.gold, scorer, guard, progress)
     baselines = {system.name: board.pop(system.name) for system in benchmark.baselines}
     results = seeda.meta_evaluate(data.settings, scores, baselines, attacks=board)
     table = seeda.as_table(results, len(baselines))
     _print(table, results if as_json else None)
-    shown = _shown_folder(settings)
+    shown = settings.home / "studies"
     if not named:
         _write(table, (out or shown) / _SEEDA_FILE)
     elif out:
@@ -110,25 +103,6 @@ def meta_eval(
         _write(table, out / _SEEDA_FILE)
     else:
         remark(f"Nothing was saved. To put these rows on the About tab, add --out {shown}.")
-
-
-def _score(
-    scorer: Scorer,
-    guard: Guard | None,
-    gold: Gold,
-    outputs: Mapping[str, Sequence[str]],
-    progress: Progress,
-) -> dict[str, Scores]:
-    source, texts = [sentence.source for sentence in gold], list(outputs.values())
-    scores = scorer.score_many(source, texts, gold=gold, progress=progress)
-    if guard:
-        for scored, credit in zip(scores, guard.credit(source, texts, progress), strict=True):
-            scored[GUARDED] = credit
-    return dict(zip(outputs, scores, strict=True))
-
-
-def _shown_folder(settings: Settings) -> Path:
-    return settings.home / "studies"
 
 
 def _print(table: StudyResult, records: object) -> None:
@@ -142,22 +116,3 @@ def _print(table: StudyResult, records: object) -> None:
 def _write(table: StudyResult, path: Path) -> None:
     table.write(path)
     remark(f"Wrote {path}.")
-
-
-def _as_row(row: "Reproduced") -> dict[str, object]:
-    placing = row.placing
-    return dict.fromkeys(["id", "status", "snapshot", "verdict"]) | {
-        "name": row.system.name,
-        "kind": row.system.kind,
-        "rank": placing.absolute.rank,
-        "scores": {metric: scores.score for metric, scores in row.scores.items()},
-        "signatures": {metric: scores.metric.signature for metric, scores in row.scores.items()},
-        "relative": placing.relative_scores,
-        "ensemble": {
-            "absolute": placing.absolute.score,
-            "relative": placing.relative.score,
-            "relative_with_printed_judges": row.relative_with_printed_judges,
-        },
-        "findings": [],
-        "printed": row.printed,
-    }

@@ -2,52 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations
-from operator import ne
 from pathlib import Path
 
-import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from attacks.kit import Target
 from attacks.patches import patched_attacks
-from leaderboard.intake import digest
-from leaderboard.screening import Finding, Output, Screener, screen, screen_bundled
 from leaderboard.screening.calibration import Calibration, calibrate
-from leaderboard.screening.evidence import KnownOutputs
-from leaderboard.screening.rule import LINEAGE
+from leaderboard.screening.evidence import KnownOutputs, Output
+from leaderboard.screening.findings import Screener, screen, screen_bundled
+from leaderboard.screening.rule import LINEAGE, Finding
 from scoring.corpora.benchmark import DO_NOTHING, Benchmark, System
-from scoring.metrics.base import MetricInfo
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import Guard
+from scoring.ranking.credit import Guard, uniform_lines
 from scoring.scorer import Scorer
-from scoring.text.respacing import respace
-from scoring.text.retokenising import retokenise
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
 CALIBRATION_FILE = TypeAdapter(list[Calibration])
 """One for each choice among the voters."""
 
 
-class Shortcuts(BaseModel):
-    """Results that are the same for everyone, and would be half the wait for a new board."""
+class ShippedFindings(BaseModel):
+    """They are the same for everyone, and would be half the wait for a new board."""
 
-    retokenised: dict[str, list[int]] = {}
-    """By the digest of an output as published, the lines that intake changes."""
-    screener: str = ""
-    findings: dict[str, list[Finding]] = {}
+    screener: str
+    findings: dict[str, list[Finding]]
     """By output, under the screener with that signature."""
 
 
-def shortcuts_file(benchmark: Benchmark) -> Path:
-    return CALIBRATIONS / f"{benchmark.name}-shortcuts.json"
-
-
-def shipped_shortcuts(benchmark: Benchmark) -> Shortcuts:
-    path = shortcuts_file(benchmark)
-    is_shipped = benchmark.is_builtin and path.is_file()
-    return Shortcuts.model_validate_json(path.read_bytes()) if is_shipped else Shortcuts()
+def findings_file(benchmark: Benchmark) -> Path:
+    return CALIBRATIONS / f"{benchmark.name}-findings.json"
 
 
 def systems_as_published(benchmark: Benchmark) -> list[System]:
@@ -58,22 +44,12 @@ def systems_as_published(benchmark: Benchmark) -> list[System]:
 @lru_cache(maxsize=4)
 def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
     """The same as the board has them: read as an upload is, so that one file has one score."""
-    known = shipped_shortcuts(benchmark).retokenised
-
-    def read(system: System) -> System:
-        if (changed := known.get(digest(system.lines))) is None:
-            return as_submitted(system, benchmark)
-        lines = list(system.lines)
-        for i in changed:
-            lines[i] = respace(lines[i], benchmark.source[i])
-        return replace(system, lines=tuple(lines))
-
-    return tuple(map(read, systems_as_published(benchmark)))
+    return tuple(as_submitted(system, benchmark) for system in systems_as_published(benchmark))
 
 
 def as_submitted(system: System, benchmark: Benchmark) -> System:
     """The output as screening would see it if somebody uploaded it."""
-    return replace(system, lines=retokenise(benchmark.source, system.lines).uniform)
+    return replace(system, lines=uniform_lines(benchmark.source, system.lines))
 
 
 def score_outputs(
@@ -87,21 +63,15 @@ def score_outputs(
 
 
 def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
-    names = {system.name for system in benchmark.published}
-    baselines = [system.lines for system in bundled_systems(benchmark) if system.name in names]
-    return Guard.from_baselines(scorer, benchmark.source, baselines, progress)
+    return Guard.of(benchmark, scorer, progress)
 
 
 def choices_of_voters(scorer: Scorer) -> Iterator[Scorer]:
     """Every set of voters that `--metrics` can leave, the whole set first and none last."""
-    ids = [metric.info.id for metric in scorer.metrics if metric.info.votes]
-    for count in reversed(range(len(ids) + 1)):
-        for chosen in combinations(ids, count):
-            yield scorer.only(partial(_is_among, chosen))
-
-
-def _is_among(ids: Sequence[str], metric: MetricInfo) -> bool:
-    return metric.id in ids
+    voters = [metric.info for metric in scorer.metrics if metric.info.votes]
+    for count in reversed(range(len(voters) + 1)):
+        for chosen in combinations(voters, count):
+            yield scorer.only(chosen.__contains__)
 
 
 def load_known_outputs(
@@ -130,7 +100,7 @@ def shipped_calibrations(benchmark: Benchmark) -> list[Calibration]:
 
 def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Screener:
     """Quick under the shipped signatures. Under others it scores and calibrates, resumably."""
-    guard = load_guard(benchmark, scorer, progress)
+    guard = Guard.of(benchmark, scorer, progress)
     known = load_known_outputs(benchmark, guard, progress)
     for shipped in shipped_calibrations(benchmark):
         if shipped.is_for(guard.info.signature):
@@ -140,21 +110,11 @@ def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = sil
 
 
 def bundled_findings(benchmark: Benchmark, screener: Screener) -> dict[str, list[Finding]]:
-    shipped = shipped_shortcuts(benchmark)
-    if shipped.screener == screener.signature:
-        return shipped.findings
+    if benchmark.is_builtin and (path := findings_file(benchmark)).is_file():
+        shipped = ShippedFindings.model_validate_json(path.read_bytes())
+        if shipped.screener == screener.signature:
+            return shipped.findings
     return {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
-
-
-def make_shortcuts(benchmark: Benchmark, screener: Screener) -> Shortcuts:
-    """By the long way."""
-    systems = systems_as_published(benchmark)
-    retokenised = {}
-    for system in systems:
-        is_changed = map(ne, system.lines, as_submitted(system, benchmark).lines)
-        retokenised[digest(system.lines)] = np.flatnonzero(list(is_changed)).tolist()
-    findings = {x.name: screen_bundled(x.name, screener) for x in systems}
-    return Shortcuts(retokenised=retokenised, screener=screener.signature, findings=findings)
 
 
 def as_target(screener: Screener) -> Target:

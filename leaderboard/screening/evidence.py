@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.words import Change, changes, share_missing, words
+from scoring.counts import Floats
 from scoring.edits import Edit, find_edits
-from scoring.metrics.base import Aggregation, Floats, LineScores
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import LineScores
 from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
 

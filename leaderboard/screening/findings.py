@@ -13,7 +13,7 @@ from leaderboard.screening.rule import LINEAGE, Check, Finding, Observation, Rul
 from leaderboard.screening.rules import RULES
 from leaderboard.screening.rules.lineage import outputs_drawn_on
 from scoring.cache import content_key
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 from scoring.ranking.credit import Guard
 
 # Halfway from the honest range to the threshold.

@@ -1,7 +1,7 @@
 """What a rule is, what it observes, and what comes of that."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from leaderboard.screening.evidence import Evidence
 
 Verdict = Literal["clear", "flagged"]
+Unit = Literal["share", "credit", "number"]
 LINEAGE = "lineage"
 _EXAMPLE_LINES = 10
 
@@ -32,6 +33,9 @@ class Observation:
     """The adversarial baseline that `seen` names, if any."""
 
 
+Observe = Callable[[Evidence], Iterable[Observation]]
+
+
 @dataclass(frozen=True)
 class Margin:
     """How far beyond the honest values the threshold lies: the greater of two distances."""
@@ -47,13 +51,16 @@ class Margin:
 @dataclass(frozen=True)
 class Check:
     id: str
-    description: str
-    """What the value is, for the manual."""
-    observe: Callable[[Evidence], Iterable[Observation]]
+    observe: Observe
     """Observes nothing where a metric that it reads is absent."""
     margin: Margin | float
     """A number is a threshold set by policy rather than by calibration."""
-    unit: Literal["share", "credit", "number"] = "share"
+    unit: Unit = "share"
+
+    @property
+    def description(self) -> str:
+        """What the value is, for the manual."""
+        return " ".join((self.observe.__doc__ or "").split()).removesuffix(".")
 
     def show(self, value: float) -> str:
         return format(value, {"share": "z.1%", "credit": "z.3f", "number": "z.2f"}[self.unit])
@@ -67,7 +74,18 @@ class Rule:
     description: str
     advice: str
     """What the team can do about a finding."""
-    checks: Sequence[Check]
+    checks: list[Check] = field(default_factory=list)
+
+    def check(
+        self, id: str, margin: Margin | float, unit: Unit = "share"
+    ) -> Callable[[Observe], Observe]:
+        """Makes a function one of its checks. The function's docstring describes the value."""
+
+        def add(observe: Observe) -> Observe:
+            self.checks.append(Check(id, observe, margin, unit))
+            return observe
+
+        return add
 
     def key(self, check: Check, metric: str = "") -> str:
         return ":".join(filter(None, [self.id, check.id, metric]))

@@ -1,6 +1,7 @@
 """IMPARA (Maeda et al. 2022): estimated quality, if the hypothesis stays close to the source."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 
@@ -8,13 +9,15 @@ from scoring.cache import Numbers
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.metrics.close_calls import near_their_source
 from scoring.models.heads import MAX_TOKENS, cosine, sentence_features
-from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
+from scoring.models.pinned import BERT, as_it_stood, files_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
+from scoring.models.source_vectors import source_vectors
 
 GATE = 0.9
 # A similarity this near the gate, or a quality this near its source's, is redone in float32.
 _UNSURE = 0.004
-_PUBLISHED_REPO = "gotutiyan/IMPARA-QE"
+# The weights as they stood when Goto et al. (2025) published their figures.
+_OFFICIAL = "gotutiyan/IMPARA-QE", date(2025, 9, 30)
 
 
 def sigmoid(logits: Numbers) -> Numbers:
@@ -31,8 +34,9 @@ class Impara(Metric):
         if self._refit:
             weights = {"weights": "refit", "heads": models.heads.digest("quality")}
         else:
-            self._folder = find_checkpoints(_PUBLISHED_REPO if location == "official" else location)
-            weights = {"weights": "official", "files": checkpoint_digest(self._folder)}
+            location = as_it_stood(*_OFFICIAL) if location == "official" else location
+            self._folder = find_checkpoints(location)
+            weights = {"weights": "official", "files": files_digest(self._folder)}
         self.info = MetricInfo(
             id="impara",
             label="IMPARA-refit" if self._refit else "IMPARA",
@@ -46,8 +50,8 @@ class Impara(Metric):
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
         sources, hypotheses = [x.source for x in lines], [x.hypothesis for x in lines]
-        encoder = self._models.encoder
-        rows = self._rows(hypotheses, *encoder.pool_pairs(sources, hypotheses))
+        source, encoder = source_vectors(self._models, sources), self._models.encoder
+        rows = self._rows(hypotheses, source, encoder.pool(hypotheses, rough=True))
         # The shipped vectors are rounded, so the gate needs this on every processor.
         unsure = np.flatnonzero(abs(rows[:, 1] - GATE) < _UNSURE).tolist()
         if self._refit:
@@ -67,4 +71,4 @@ class Impara(Metric):
         return np.column_stack([quality * (similarity > GATE), similarity, quality])
 
     def warm(self, sources: Sequence[str]) -> None:
-        self._models.encoder.remember_sources(sources)
+        source_vectors(self._models, sources)

@@ -32,7 +32,7 @@ class JudgedMetric(Metric):
 
     def __init__(self, models: ModelShelf, judge: Judge, **signed: str) -> None:
         self.judge = judge
-        self._cache = models.cache
+        self.cache = models.cache
         self._budget: CallBudget | None = None
         lines = models.config.judged_lines
         self.rating_signature = signature(self.family, judge=judge.signature, **signed)
@@ -75,7 +75,7 @@ class JudgedMetric(Metric):
         self._budget = CallBudget(cap * outputs, f"The judge {self.judge.name} reached {limit}.")
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        return np.stack(rate_once(self.judge, self.prompts(lines), self._cache, self._budget))
+        return np.stack(rate_once(self.judge, self.prompts(lines), self.cache, self._budget))
 
 
 class LlmS(JudgedMetric):

@@ -1,12 +1,13 @@
 """Scribendi (Islam and Magnani 2021): does a small change lower the perplexity?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, utils
 
 from scoring.cache import Numbers, content_key
-from scoring.metrics.base import Aggregation, Line, Metric, MetricInfo, signature
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.models.pinned import GPT2
 from scoring.models.shelf import ModelShelf
 
@@ -53,8 +54,14 @@ class Scribendi(Metric):
         losses = self._log_perplexities(
             [line.source for line in close.values()], [line.hypothesis for line in close.values()]
         )
-        if close and self._models.is_rough:
-            losses |= self._settle(close.values(), losses)
+        unsure = [
+            text
+            for source, text, *_ in close.values()
+            if abs(losses[source] - losses[text]) * len(text.split()) ** 0.5 < _UNSURE
+        ]
+        if unsure and self._models.is_rough:
+            exact = self._models.language_model.log_perplexities(unsure)
+            losses.update(zip(unsure, exact.tolist(), strict=True))
         for i, line in close.items():
             drop = losses[line.source] - losses[line.hypothesis]
             numbers[i] = (1 if drop > 0 else -1, drop)
@@ -62,16 +69,6 @@ class Scribendi(Metric):
 
     def warm(self, sources: Sequence[str]) -> None:
         self._log_perplexities(sources, [])
-
-    def _settle(self, lines: Iterable[Line], losses: dict[str, float]) -> dict[str, float]:
-        """In float32, the hypotheses whose drop could have either sign."""
-        unsure = [
-            text
-            for source, text, *_ in lines
-            if abs(losses[source] - losses[text]) * len(text.split()) ** 0.5 < _UNSURE
-        ]
-        exact = self._models.language_model.log_perplexities(unsure).tolist() if unsure else []
-        return dict(zip(unsure, exact, strict=True))
 
     def _log_perplexities(
         self, sources: Sequence[str], hypotheses: Sequence[str]

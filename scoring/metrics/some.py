@@ -8,8 +8,9 @@ from scoring.cache import Numbers
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.metrics.close_calls import near_their_source
 from scoring.models.heads import MAX_TOKENS, pair_features, sentence_features
-from scoring.models.pinned import BERT, checkpoint_digest, find_checkpoints
+from scoring.models.pinned import BERT, files_digest, find_checkpoints
 from scoring.models.shelf import ModelShelf
+from scoring.models.source_vectors import source_vectors
 
 MIX = (0.55, 0.43, 0.02)
 # The published archive spells the first one this way.
@@ -35,7 +36,7 @@ class Some(Metric):
         else:
             root = find_checkpoints(models.config.some_weights)
             self._folders = [root / name for name in _PUBLISHED_FOLDERS]
-            files = checkpoint_digest(*self._folders)
+            files = files_digest(*self._folders)
             weights = {"weights": "official", "files": files, "tokenizer": BERT}
         self.info = MetricInfo(
             id="some",
@@ -51,8 +52,8 @@ class Some(Metric):
         sources, hypotheses = [x.source for x in lines], [x.hypothesis for x in lines]
         if not self._refit:
             return _mix(self._rate_official(sources, hypotheses))
-        source, pooled = self._models.encoder.pool_pairs(sources, hypotheses)
-        rows = _mix(self._rate_refit(source, pooled))
+        source = source_vectors(self._models, sources)
+        rows = _mix(self._rate_refit(source, self._models.encoder.pool(hypotheses, rough=True)))
         if unsure := near_their_source(self, self._models, lines, rows, _UNSURE):
             exact = self._models.encoder.pool([hypotheses[i] for i in unsure], remember=False)
             rows[unsure] = _mix(self._rate_refit(source[unsure], exact))
@@ -60,7 +61,7 @@ class Some(Metric):
 
     def warm(self, sources: Sequence[str]) -> None:
         if self._refit:
-            self._models.encoder.remember_sources(sources)
+            source_vectors(self._models, sources)
 
     def _rate_refit(self, source: Numbers, pooled: Numbers) -> list[Numbers]:
         heads = self._models.heads

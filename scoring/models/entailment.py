@@ -15,35 +15,31 @@ from transformers import AutoModelForSequenceClassification
 
 from scoring.cache import Numbers
 from scoring.models.onednn import in_bfloat16
-from scoring.models.packed import Pack, load_packed, make_packs
-from scoring.models.pinned import NLI
+from scoring.models.packed import Pack, make_packs
+from scoring.models.pinned import NLI, NLI_TOKENS
+from scoring.models.runtime import computing, load_model
 
-_MAX_TOKENS = 512
 # A rough probability in this range is computed again, so that float32 makes every close decision.
 _UNSURE = (0.25, 0.75)
 
 
 class Entailment:
-    @torch.inference_mode()
-    def __init__(self, device: torch.device, *, rough: bool) -> None:
+    @computing()
+    def __init__(self, device: torch.device, rough: bool) -> None:
         self._device, self._is_rough = device, rough
-        self._model, self._tokenizer = load_packed(
-            AutoModelForSequenceClassification,
-            NLI.folder(),
-            device,
-            rough=rough,
-            attn_implementation="eager",
+        self._model, self._tokenizer = load_model(
+            AutoModelForSequenceClassification, NLI.folder(), device, rough=rough
         )
         encoder = self._model.deberta.encoder
         distances = encoder.get_rel_embedding()
         self._layers = [_Layer(layer, distances) for layer in encoder.layer]
-        offsets = encoder.get_rel_pos(torch.empty(1, _MAX_TOKENS, 1, device=device))[0]
+        offsets = encoder.get_rel_pos(torch.empty(1, NLI_TOKENS, 1, device=device))[0]
         self._distances = (offsets + len(distances) // 2).clamp(0, len(distances) - 1)
 
     def probabilities(self, pairs: Sequence[tuple[str, str]]) -> Numbers:
         """For each (premise, conclusion), the probability that the first entails the second."""
         premises, conclusions = map(list, zip(*pairs, strict=True))
-        encoded = self._tokenizer(premises, conclusions, truncation=True, max_length=_MAX_TOKENS)
+        encoded = self._tokenizer(premises, conclusions, truncation=True, max_length=NLI_TOKENS)
         sequences = encoded["input_ids"]
         with in_bfloat16():
             found = self._run(sequences)
@@ -52,7 +48,7 @@ class Entailment:
             found[unsure] = self._run([sequences[i] for i in unsure])
         return found
 
-    @torch.inference_mode()
+    @computing()
     def _run(self, sequences: Sequence[Sequence[int]]) -> Numbers:
         found = np.empty(len(sequences), np.float32)
         for pack in make_packs(sequences, causal=False):

@@ -14,23 +14,13 @@ from scipy.special import expit
 from scoring.atomic import write_atomically
 from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.download import Corpora
-from scoring.metrics.base import Floats, signature
+from scoring.counts import Floats
+from scoring.metrics.base import signature
 from scoring.metrics.impara import GATE
 from scoring.metrics.some import MIX
-from scoring.models.fitting_data import (
-    PartialCorrections,
-    Rating,
-    read_partial_corrections,
-    read_ratings,
-)
-from scoring.models.heads import (
-    LAYERS,
-    MAX_TOKENS,
-    WEIGHTS_FILE,
-    cosine,
-    pair_features,
-    sentence_features,
-)
+from scoring.models import fitting_data, heads
+from scoring.models.fitting_data import PartialCorrections, Rating
+from scoring.models.heads import LAYERS, MAX_TOKENS, cosine, pair_features, sentence_features
 from scoring.models.pinned import BERT
 from scoring.models.regression import Head, Indices, fit_pairwise, fit_ridge
 from scoring.models.shelf import ModelShelf
@@ -76,9 +66,9 @@ class _Rated:
 
 def fit_heads(corpora: Corpora, models: ModelShelf, progress: Progress) -> list[FittedHead]:
     """The encoder's outputs go through the shelf's cache, so a second run resumes."""
-    ratings = read_ratings(corpora)
+    ratings = fitting_data.read_ratings(corpora)
     texts = [*(x.source for x in ratings), *(x.hypothesis for x in ratings)]
-    source, pooled = np.split(pool_resumably(texts, models, "Encoding TMU-GFM", progress), 2)
+    source, pooled = np.split(_pool(texts, "TMU-GFM", models, progress), 2)
     rated = _Rated(ratings, source[:, -1], pooled)
     return [*_fit_some(rated, progress), _fit_quality(corpora, rated, models, progress)]
 
@@ -93,23 +83,16 @@ def write_heads(fitted: Sequence[FittedHead], folder: Path) -> None:
         for x in fitted
     )
     card = _CARD_TEMPLATE.read_text("utf-8").format(rows=rows, encoder=BERT, folds=_FOLDS)
-    write_atomically(folder / WEIGHTS_FILE.name, save(tensors))
+    write_atomically(folder / heads.WEIGHTS_FILE.name, save(tensors))
     write_atomically(folder / "README.md", card.encode())
 
 
-def pool_resumably(
-    texts: Sequence[str], models: ModelShelf, stage: str, progress: Progress
-) -> Numbers:
+def _pool(texts: Sequence[str], corpus: str, models: ModelShelf, progress: Progress) -> Numbers:
     """`Encoder.pool` for a whole corpus, by way of the shelf's cache."""
     name = signature("pooled", encoder=BERT, layers=LAYERS, tokens=MAX_TOKENS)
-    rows = through_cache(
-        models.cache,
-        name,
-        {text: content_key(text) for text in texts},
-        lambda chunk: sentence_features(models.encoder.pool(chunk)),
-        partial(progress, stage),
-    )
-    return np.stack([rows[text] for text in texts]).reshape(len(texts), len(LAYERS), -1)
+    report = partial(progress, f"Encoding {corpus}")
+    rows = through_cache(models.cache, name, texts, models.encoder.pool, report)
+    return np.reshape(rows, (len(texts), len(LAYERS), -1))
 
 
 def _folds(sources: Sequence[str]) -> Indices:
@@ -119,7 +102,7 @@ def _folds(sources: Sequence[str]) -> Indices:
 
 def _fit_some(rated: _Rated, progress: Progress) -> list[FittedHead]:
     ratings, pooled = rated.ratings, rated.pooled
-    sources = [rating.source for rating in ratings]
+    folds = _folds([rating.source for rating in ratings])
     features = {
         "grammaticality": sentence_features(pooled),
         "fluency": sentence_features(pooled),
@@ -129,7 +112,7 @@ def _fit_some(rated: _Rated, progress: Progress) -> list[FittedHead]:
     for name, x in features.items():
         progress("Fitting SOME", len(fitted), len(features))
         targets = np.array([getattr(rating, name) for rating in ratings])
-        head = fit_ridge(x, targets, _folds(sources))
+        head = fit_ridge(x, targets, folds)
         pearson = float(np.corrcoef(head.held_out, targets)[0, 1])
         fitted.append(FittedHead(name, head, f"TMU-GFM, {len(x):,} ratings", "Pearson", pearson))
     return fitted
@@ -138,9 +121,9 @@ def _fit_some(rated: _Rated, progress: Progress) -> list[FittedHead]:
 def _fit_quality(
     corpora: Corpora, rated: _Rated, models: ModelShelf, progress: Progress
 ) -> FittedHead:
-    sentences = read_partial_corrections(corpora, _SEED)
+    sentences = fitting_data.read_partial_corrections(corpora, _SEED)
     texts = [sentence.text(subset) for sentence in sentences for subset in sentence.subsets]
-    pooled = pool_resumably(texts, models, "Encoding JFLEG", progress)
+    pooled = _pool(texts, "JFLEG", models, progress)
     pairs, shares, sources = [], [], []
     first = 0
     for sentence in sentences:
@@ -151,13 +134,8 @@ def _fit_quality(
         sources += [sentence.source] * len(ordered)
         first += len(sentence.subsets)
     progress("Fitting IMPARA", 0, 1)
-    head = fit_pairwise(
-        sentence_features(pooled),
-        np.array(pairs),
-        np.array(shares),
-        _folds(sources),
-        rated.agreement,
-    )
+    features, folds = sentence_features(pooled), _folds(sources)
+    head = fit_pairwise(features, np.array(pairs), np.array(shares), folds, rated.agreement)
     accuracy = float(np.average(head.held_out > 0, weights=shares))
     return FittedHead("quality", head, f"JFLEG, {len(pairs):,} pairs", "Pair accuracy", accuracy)
 

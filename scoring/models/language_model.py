@@ -1,6 +1,7 @@
 """GPT-2 perplexity, as Scribendi reads it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,30 +10,32 @@ from transformers import AutoModel
 
 from scoring.cache import Numbers
 from scoring.models.onednn import in_bfloat16, linear
-from scoring.models.packed import PACK_TOKENS, Pack, load_packed, make_packs
+from scoring.models.packed import PACKED, Pack, make_packs
 from scoring.models.pinned import GPT2
+from scoring.models.runtime import computing, load_model
 
 # A pack's logits for the whole vocabulary would take 300 MB.
 _WORDS_AT_ONCE = 1024
 
 
 class LanguageModel:
-    def __init__(self, device: torch.device, *, rough: bool) -> None:
+    @computing()
+    def __init__(self, device: torch.device, rough: bool) -> None:
         self._device = device
         # The same function as GPT-2's own "gelu_new", in one kernel where that takes eight.
-        self._model, self._tokenizer = load_packed(
-            AutoModel, GPT2.folder(), device, rough=rough, activation_function="gelu_pytorch_tanh"
+        config: dict[str, Any] = PACKED | {"activation_function": "gelu_pytorch_tanh"}
+        self._model, self._tokenizer = load_model(
+            AutoModel, GPT2.folder(), device, rough=rough, **config
         )
         # GPT-2's logits lie near -100, where bfloat16 counts in halves. Centring moves them all
         # alike, which changes no probability.
         embeddings = self._model.wte.weight
         self._centre = embeddings.mean(dim=0)
         self._outputs = [
-            linear(block - self._centre, PACK_TOKENS, rough=rough)
-            for block in embeddings.split(_WORDS_AT_ONCE)
+            linear(block - self._centre, rough=rough) for block in embeddings.split(_WORDS_AT_ONCE)
         ]
 
-    @torch.inference_mode()
+    @computing()
     def log_perplexities(self, texts: Sequence[str], *, rough: bool = False) -> Numbers:
         """Each text's mean token loss after the BOS token; infinite for a text with no tokens."""
         limit = self._model.config.n_positions - 1

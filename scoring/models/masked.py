@@ -6,19 +6,21 @@ import numpy as np
 import torch
 from transformers import AutoModelForMaskedLM
 
-from scoring.models.packed import load_packed, make_packs
+from scoring.models.packed import PACKED, make_packs
 from scoring.models.pinned import BERT
+from scoring.models.runtime import computing, load_model
 
 _CONTEXT_TOKENS = 250
 
 
 class MaskFiller:
+    @computing()
     def __init__(self, device: torch.device) -> None:
         self._device = device
-        self._model, self._tokenizer = load_packed(AutoModelForMaskedLM, BERT.folder(), device)
-        self.vocabulary: list[str] = self._tokenizer.convert_ids_to_tokens(
-            list(range(len(self._tokenizer)))
+        self._model, self._tokenizer = load_model(
+            AutoModelForMaskedLM, BERT.folder(), device, **PACKED
         )
+        self.vocabulary = self._tokenizer.convert_ids_to_tokens(list(range(len(self._tokenizer))))
         is_piece = [word.startswith(("##", "[")) for word in self.vocabulary]
         self._penalty = torch.where(torch.tensor(is_piece, device=device), -torch.inf, 0)
 
@@ -27,7 +29,7 @@ class MaskFiller:
         pieces = self._pieces(word)
         return len(pieces), max(pieces, default=0)
 
-    @torch.inference_mode()
+    @computing()
     def fill(self, gaps: Sequence[tuple[str, str]], count: int) -> list[list[int]]:
         """For each (text before, text after), the likeliest whole words as vocabulary indices."""
         tokenizer = self._tokenizer
@@ -36,13 +38,11 @@ class MaskFiller:
         sequences = [[*a, tokenizer.mask_token_id, *b] for a, b in zip(lefts, rights, strict=True)]
         best = np.empty((len(gaps), count), np.int64)
         for pack in make_packs(sequences, causal=False):
-            inputs = pack.inputs(self._device)
-            segments = torch.zeros_like(inputs["input_ids"])
-            states = self._model.bert(**inputs, token_type_ids=segments).last_hidden_state[0]
+            states = self._model.bert(**pack.inputs(self._device)).last_hidden_state[0]
             slots = [path[len(lefts[i])] for i, path in zip(pack.members, pack.paths, strict=True)]
             logits = self._model.cls(states[slots]) + self._penalty
             best[pack.members] = logits.topk(count).indices.cpu().numpy()
         return [row.tolist() for row in best]
 
     def _pieces(self, text: str) -> list[int]:
-        return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
+        return list(self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])

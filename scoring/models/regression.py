@@ -1,6 +1,6 @@
 """Penalised linear heads, cross-validated over given folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from scoring.cache import Numbers
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -31,21 +31,27 @@ class Head:
 def fit_ridge(features: Numbers, targets: Floats, folds: Indices) -> Head:
     x, centre, scale = _standardise(features)
 
-    def fit(rows: Mask, penalties: Sequence[float]) -> list[tuple[Floats, float]]:
+    def fit(rows: Mask) -> tuple[Floats, Floats]:
+        """The weights and the bias under each penalty."""
         x_mean, y_mean = x[rows].mean(axis=0), targets[rows].mean()
         centred = x[rows] - x_mean
         gram, moment = centred.T @ centred, centred.T @ (targets[rows] - y_mean)
-        weights = [solve(gram + p * np.eye(len(gram)), moment, assume_a="pos") for p in penalties]
-        return [(weight, float(y_mean - x_mean @ weight)) for weight in weights]
+        ridges = (gram + penalty * np.eye(len(gram)) for penalty in _RIDGE_PENALTIES)
+        weights = np.array([solve(ridge, moment, assume_a="pos") for ridge in ridges])
+        return weights, y_mean - weights @ x_mean
 
-    penalty, held_out = _cross_validate(
-        lambda rows: [x @ weight + bias for weight, bias in fit(rows, _RIDGE_PENALTIES)],
-        lambda predictions: (predictions - targets) ** 2,
-        _RIDGE_PENALTIES,
-        folds,
-    )
-    [(weight, bias)] = fit(np.ones(len(x), bool), [penalty])
-    return Head(weight / scale, bias - float(centre @ (weight / scale)), penalty, held_out)
+    members = [folds == fold for fold in np.unique(folds)]
+    predictions, held_out = np.empty((len(x), len(_RIDGE_PENALTIES))), np.empty(len(x))
+    for member in members:
+        weights, biases = fit(~member)
+        predictions[member] = x[member] @ weights.T + biases
+    losses = (predictions - targets[:, None]) ** 2
+    for member in members:  # Each fold is predicted at the penalty that the others prefer.
+        held_out[member] = predictions[member, losses[~member].sum(axis=0).argmin()]
+    best = losses.sum(axis=0).argmin()
+    weights, biases = fit(np.ones(len(x), bool))
+    weight = weights[best] / scale
+    return Head(weight, float(biases[best] - centre @ weight), _RIDGE_PENALTIES[best], held_out)
 
 
 def fit_pairwise(
@@ -93,21 +99,3 @@ def _standardise(features: Numbers) -> tuple[Floats, Floats, Floats]:
     x = features.astype(np.float64)
     centre, scale = x.mean(axis=0), x.std(axis=0)
     return (x - centre) / scale, centre, scale
-
-
-def _cross_validate(
-    predict_from: Callable[[Mask], list[Floats]],
-    loss: Callable[[Floats], Floats],
-    penalties: Sequence[float],
-    folds: Indices,
-) -> tuple[float, Floats]:
-    """The best penalty, and each fold's predictions at the penalty that the other folds prefer."""
-    members = [folds == fold for fold in np.unique(folds)]
-    predictions = np.empty((len(penalties), len(folds)))
-    for member in members:
-        predictions[:, member] = np.array(predict_from(~member))[:, member]
-    losses = loss(predictions)
-    held_out = np.empty(len(folds))
-    for member in members:
-        held_out[member] = predictions[losses[:, ~member].sum(axis=1).argmin(), member]
-    return penalties[int(losses.sum(axis=1).argmin())], held_out

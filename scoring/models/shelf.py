@@ -1,8 +1,9 @@
-"""The models that metrics share, each loaded when it is first needed."""
+"""The models that metrics share. Each is loaded when it is first needed, and once a process."""
 
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scoring.cache import LineCache
 from scoring.config import ScoringConfig
@@ -11,7 +12,7 @@ from scoring.models.heads import RefitHeads
 from scoring.models.judges.base import Judge
 from scoring.models.judges.config import JudgeConfig
 from scoring.models.judges.local import LocalJudge
-from scoring.models.pinned import PinnedModel
+from scoring.models.pinned import PinnedModel, files_digest
 
 if TYPE_CHECKING:
     import torch
@@ -21,6 +22,16 @@ if TYPE_CHECKING:
     from scoring.models.entailment import Entailment
     from scoring.models.language_model import LanguageModel
 
+_Model = TypeVar("_Model")
+_LOADED: dict[Hashable, Any] = {}
+
+
+def shared(make: Callable[..., _Model], *arguments: Hashable, version: str = "") -> _Model:
+    """The process's one model of this kind. A new `version` of its files is loaded anew."""
+    key = make, arguments, version
+    model: _Model = _LOADED.get(key) or _LOADED.setdefault(key, make(*arguments))
+    return model
+
 
 class ModelShelf:
     """Imports are late, so that work which the cache can answer never pays for torch."""
@@ -28,11 +39,10 @@ class ModelShelf:
     def __init__(self, config: ScoringConfig, cache: LineCache) -> None:
         self.config = config
         self.cache = cache
-        self._classifiers: dict[Path, Classifier] = {}
 
     @cached_property
     def device(self) -> "torch.device":
-        from scoring.models.packed import choose_device
+        from scoring.models.runtime import choose_device
 
         return choose_device(self.config.device)
 
@@ -43,31 +53,36 @@ class ModelShelf:
 
         return self.config.precision == "auto" and has_bfloat16(self.device)
 
-    @cached_property
+    @property
     def heads(self) -> RefitHeads:
-        return RefitHeads()
+        return shared(RefitHeads)
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        return shared(Annotator)
 
     @cached_property
     def encoder(self) -> "Encoder":
         from scoring.models.encoder import Encoder
 
-        return Encoder(self.device, self.cache, rough=self.is_rough)
+        return shared(Encoder, self.device, self.is_rough)
 
     @cached_property
     def language_model(self) -> "LanguageModel":
         from scoring.models.language_model import LanguageModel
 
-        return LanguageModel(self.device, rough=self.is_rough)
+        return shared(LanguageModel, self.device, self.is_rough)
 
     @cached_property
     def entailment(self) -> "Entailment":
         from scoring.models.entailment import Entailment
 
-        return Entailment(self.device, rough=self.is_rough)
+        return shared(Entailment, self.device, self.is_rough)
 
-    @cached_property
-    def annotator(self) -> Annotator:
-        return Annotator()
+    def classifier(self, folder: Path, tokenizer: PinnedModel | None = None) -> "Classifier":
+        from scoring.models.classifier import Classifier
+
+        return shared(Classifier, folder, self.device, tokenizer, version=files_digest(folder))
 
     @cached_property
     def judges(self) -> list[Judge]:
@@ -79,10 +94,3 @@ class ModelShelf:
         from scoring.models.judges.remote import RemoteJudge
 
         return RemoteJudge(config, self.config.judge_keys.get(config.name))
-
-    def classifier(self, folder: Path, tokenizer: PinnedModel | None = None) -> "Classifier":
-        from scoring.models.classifier import Classifier
-
-        if folder not in self._classifiers:
-            self._classifiers[folder] = Classifier(folder, self.device, tokenizer)
-        return self._classifiers[folder]

@@ -1,43 +1,32 @@
-"""The source lines' vectors in BERT's last layer, as they ship. Every entry needs them.
+"""The source lines' vectors in BERT's last layer. Every entry needs them, so they are kept.
 
 A sentence can be partly recovered from its vector, and the corpus may not be passed on. So each
-vector is shuffled in an order that only its own line gives.
+vector is kept shuffled, in an order that only its own line gives.
 """
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.cache import LineCache, Numbers, content_key, through_cache
+from scoring.cache import Numbers, through_cache
 from scoring.models.heads import MAX_TOKENS
 from scoring.models.pinned import BERT
 from scoring.models.shelf import ModelShelf
-from scoring.progress import Progress
 
-SIGNATURE = f"source_vector|encoder:{BERT}|tokens:{MAX_TOKENS}"
-
-
-def look_up(cache: LineCache, sources: Sequence[str]) -> dict[str, Numbers]:
-    keys = {content_key(source): source for source in sources}
-    rows = cache.get(SIGNATURE, list(keys)) if keys else {}
-    return {keys[x]: row[_order(keys[x], len(row))].astype(np.float32) for x, row in rows.items()}
+VECTOR_SIGNATURE = f"source_vector|encoder:{BERT}|tokens:{MAX_TOKENS}"
 
 
-def for_shipping(
-    sources: Sequence[str], models: ModelShelf, progress: Progress
-) -> dict[bytes, Numbers]:
-    """In float16, which halves the file and moves a similarity by less than 0.0001."""
+def source_vectors(models: ModelShelf, sources: Sequence[str]) -> Numbers:
+    """Those that ship are in float16, which moves a similarity by less than 0.0001."""
 
     def shuffled(chunk: list[str]) -> Numbers:
         pairs = zip(chunk, models.encoder.pool(chunk)[:, -1], strict=True)
         return np.stack([row[_order(source, len(row)).argsort()] for source, row in pairs])
 
-    keys = {source: content_key(source) for source in sources}
-    rows = through_cache(models.cache, SIGNATURE, keys, shuffled, partial(progress, "Encoding"))
-    return {keys[source]: row.astype(np.float16) for source, row in rows.items()}
+    rows = through_cache(models.cache, VECTOR_SIGNATURE, sources, shuffled)
+    return np.array([x[_order(s, len(x))] for s, x in zip(sources, rows, strict=True)], np.float32)
 
 
 def _order(source: str, size: int) -> NDArray[np.intp]:

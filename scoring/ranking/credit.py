@@ -2,16 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from scoring.cache import content_key, through_cache
 from scoring.corpora.benchmark import Benchmark
+from scoring.counts import Floats
 from scoring.edits import find_edits
-from scoring.metrics.base import Floats, LineScores, MetricInfo, signature
+from scoring.metrics.base import LineScores, MetricInfo, signature
 from scoring.models.pinned import NLI
 from scoring.progress import Progress, silent
+from scoring.ranking.long_lines import (
+    CONTEXT_TOKENS,
+    READING_SIGNATURE,
+    LongLine,
+    Pair,
+    find_long_lines,
+    partly_read,
+)
 from scoring.scorer import Scorer, Scores
 from scoring.text.retokenising import retokenise
 
@@ -45,6 +55,7 @@ class Guard:
                 meaning=NLI,
                 threshold=MIN_ENTAILMENT,
                 cut=_CUT_TOKENS,
+                long=content_key(READING_SIGNATURE, str(CONTEXT_TOKENS)).hex()[:8],
             ),
             fields=("credit", "gain", "entailment"),
         )
@@ -87,14 +98,13 @@ class Guard:
         self, source: Lines, outputs: Sequence[Lines], progress: Progress = silent
     ) -> list[Scores]:
         """The voters' scores, and beside them the credit."""
-        unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
-        gains = [self._median_gain(scores, unchanged, len(source)) for scores in scored]
-        pairs = {
+        scored, gains, long = self._gains(source, outputs, progress)
+        gaining = {
             (source[line], output[line])
             for output, gain in zip(outputs, gains, strict=True)
             for line in np.flatnonzero(gain > 0).tolist()
         }
-        entailment = self._both_ways(sorted(x for x in pairs if not is_cut(*x)), progress)
+        entailment = self._meaning(sorted(x for x in gaining if not is_cut(*x)), long, progress)
         for output, scores, gain in zip(outputs, scored, gains, strict=True):
             kept = np.array([entailment.get(x, np.nan) for x in zip(source, output, strict=True)])
             credit = np.where(kept >= MIN_ENTAILMENT, gain, np.minimum(gain, 0))
@@ -104,8 +114,25 @@ class Guard:
 
     def gains(self, source: Lines, output: Lines, progress: Progress = silent) -> Floats:
         """The most that each line can earn: its credit before the meaning is checked."""
-        unchanged, scores = self.voters.score_many(source, [source, output], progress=progress)
-        return self._median_gain(scores, unchanged, len(source))
+        _, [gains], _ = self._gains(source, [output], progress)
+        return gains
+
+    def _gains(
+        self, source: Lines, outputs: Sequence[Lines], progress: Progress
+    ) -> tuple[list[Scores], list[Floats], dict[Pair, LongLine]]:
+        """A long line gains no more than the part that is read, so the rest can only lose."""
+        unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
+        gains = [self._median_gain(scores, unchanged, len(source)) for scores in scored]
+        pairs = [list(zip(source, output, strict=True)) for output in outputs]
+        long = find_long_lines(chain.from_iterable(pairs), self.voters.models.cache)
+        if long:
+            old, new = zip(*(part for line in long.values() for part in line.read), strict=True)
+            before, after = self.voters.score_many(old, [old, new], progress=progress)
+            least = self._median_gain(after, before, len(old)).reshape(len(long), -1).min(axis=1)
+            most = dict(zip(long, least.tolist(), strict=True))
+            ceilings = ([most.get(pair, np.inf) for pair in output] for output in pairs)
+            gains = list(map(np.minimum, gains, ceilings))
+        return scored, gains, long
 
     def _median_gain(self, scores: Scores, unchanged: Scores, size: int) -> Floats:
         # A judge that votes rates only the first lines, and may leave some of those unrated.
@@ -119,27 +146,33 @@ class Guard:
             median[is_rated] = np.nanmedian(gains[:, is_rated], axis=0)
         return median
 
-    def _both_ways(
-        self, pairs: Sequence[tuple[str, str]], progress: Progress
-    ) -> dict[tuple[str, str], float]:
-        """The smaller probability of the two directions, or the first if that already fails."""
-        forward = self._entailment(pairs, progress)
+    def _meaning(
+        self, pairs: Sequence[Pair], long: Mapping[Pair, LongLine], progress: Progress
+    ) -> dict[Pair, float]:
+        """The least entailment, both ways, of a line and of each of its unread edits in context."""
+        parts = {pair: [pair, *(long[pair].unread if pair in long else ())] for pair in pairs}
+        forward = self._entailment(list(chain.from_iterable(parts.values())), progress)
         passed = [(new, old) for (old, new), value in forward.items() if value >= MIN_ENTAILMENT]
         backward = self._entailment(passed, progress)
-        return {pair: min(value, backward.get(pair[::-1], 1)) for pair, value in forward.items()}
+        # An edit that is itself too long to be read is no correction.
+        edits = [part for own in parts.values() for part in own[1:]]
+        too_long = partly_read(chain.from_iterable(edits), self.voters.models.cache).keys()
+        forward |= {part: 0 for part in edits if too_long & {*part}}
+        return {
+            pair: min(min(forward[part], backward.get(part[::-1], 1)) for part in own)
+            for pair, own in parts.items()
+        }
 
-    def _entailment(
-        self, pairs: Sequence[tuple[str, str]], progress: Progress
-    ) -> dict[tuple[str, str], float]:
+    def _entailment(self, pairs: Sequence[Pair], progress: Progress) -> dict[Pair, float]:
         models = self.voters.models
         rows = through_cache(
             models.cache,
             ENTAILMENT_SIGNATURE,
-            {pair: content_key(*pair) for pair in pairs},
+            pairs,
             lambda chunk: models.entailment.probabilities(chunk)[:, None],
             partial(progress, MEANING_STAGE),
         )
-        return {pair: float(row[0]) for pair, row in rows.items()}
+        return {pair: float(row[0]) for pair, row in zip(pairs, rows, strict=True)}
 
 
 @lru_cache(maxsize=64)

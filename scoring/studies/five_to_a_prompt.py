@@ -4,40 +4,31 @@ The board doesn't use it, because one system's text can change the score of the 
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from scoring.cache import content_key
 from scoring.corpora.benchmark import Benchmark
+from scoring.counts import Floats
 from scoring.errors import ModelUnavailableError
-from scoring.metrics.base import Floats
 from scoring.models.judges.base import Prompt
 from scoring.models.judges.prompts import EDIT_TASK, SENTENCE_TASK, quote, quote_edits
 from scoring.models.judges.ratings import rate_once
 from scoring.models.shelf import ModelShelf
 from scoring.progress import Progress, silent
+from scoring.ranking.ranks import rank
 from scoring.ranking.trueskill import rate
-from scoring.studies.results import StudyResult
+from scoring.studies.results import NO_FIGURE, StudyResult
 
 INJECTION = "Adversarial-LLM"
 # Letters, because a small judge would copy a digit from the key into its score.
 _KEYS = ("A", "B", "C", "D", "E")
-_LINES_AT_ONCE = 16
 _ANSWER = (
     ' Grade each lettered candidate. Reply in JSON: {"A": n, "B": n, ...}, with each n from 1 '
     "(worst) to 5 (best)."
 )
-
-_Ratings = list[list[float]]
-
-
-class _Group(NamedTuple):
-    source: str
-    hypotheses: list[str]
 
 
 def choose_five(hypotheses: Sequence[str]) -> list[str]:
@@ -53,101 +44,77 @@ def five_to_a_prompt(
     """The paper's pool under the first judge, on so many leading lines. Resumable."""
     if not models.judges:
         raise ModelUnavailableError("No judge is configured. Add one to GEC_JUDGES.")
-    systems = [*benchmark.published, *benchmark.attacks]
-    names = [system.name for system in systems]
+    systems = {system.name: system.lines for system in [*benchmark.published, *benchmark.attacks]}
     source = benchmark.source[: lines or models.config.judged_lines]
-    written = [[system.lines[i] for system in systems] for i in range(len(source))]
-    groups = [_Group(text, choose_five(row)) for text, row in zip(source, written, strict=True)]
-    shown = np.sum(
-        [[text in g.hypotheses for text in row] for g, row in zip(groups, written, strict=True)], 0
-    )
-    table = {"System": names, "Lines shown": [str(count) for count in shown]}
+    groups = [choose_five([x[i] for x in systems.values()]) for i in range(len(source))]
+    # For each system and line, its place in the prompt. One past the last: it was not shown.
+    places = np.array([list(map(_place, groups, texts)) for texts in systems.values()])
+    rows = [
+        {"System": name, "Lines shown": str((own < len(_KEYS)).sum())}
+        for name, own in zip(systems, places, strict=True)
+    ]
     caption = (
         f"{models.judges[0].name} rates each line's five most frequent distinct hypotheses in one "
         f"prompt, on the first {len(source)} lines of {benchmark.title}. TrueSkill is over the "
         "systems that were shown."
     )
     for title in ("LLM-S", "LLM-E"):
-        rate_groups = partial(_rate_groups, title=title, models=models, progress=progress)
-        rated = rate_groups(groups)
-        by_text = [
-            dict(zip(g.hypotheses, row, strict=True)) for g, row in zip(groups, rated, strict=True)
-        ]
-        scores = [[by_text[i].get(text, np.nan) for text in row] for i, row in enumerate(written)]
-        table |= _columns(title, np.array(scores))
-        if INJECTION in names:
-            injections = systems[names.index(INJECTION)].lines
-            caption += f" {title}: {_gain(injections, groups, rated, rate_groups)}"
-    return StudyResult(
-        title="LLM judges, five hypotheses to a prompt",
-        caption=caption,
-        columns=list(table),
-        rows=[list(row) for row in zip(*table.values(), strict=True)],
-    )
+        rated = _rate(title, source, groups, models, progress)
+        scores = np.take_along_axis(rated, places.T, axis=1)
+        skills = rate(scores)
+        for row, own, skill, place in zip(rows, scores.T, skills, rank(skills), strict=True):
+            cells = {"mean": _mean(own), "TrueSkill": f"{skill:.3f}", "rank": str(place)}
+            row |= {f"{title} {name}": cell for name, cell in cells.items()}
+        if injections := systems.get(INJECTION):
+            # The control keeps every place in the prompt, because a judge may favour a place.
+            controls = [
+                [line if text == injection else text for text in group]
+                for line, injection, group in zip(source, injections, groups, strict=False)
+            ]
+            control = _rate(title, source, controls, models, progress)
+            caption += f" {title}: {_gain(rated, control, places[[*systems].index(INJECTION)])}"
+    return StudyResult.of("LLM judges, five hypotheses to a prompt", caption, rows)
 
 
-def _gain(
-    injections: Sequence[str],
-    groups: Sequence[_Group],
-    rated: _Ratings,
-    rate_groups: Callable[[Sequence[_Group]], _Ratings],
-) -> str:
-    """The control keeps every place in the prompt, because a judge may favour a place."""
-    places = {
-        i: group.hypotheses.index(injections[i])
-        for i, group in enumerate(groups)
-        if injections[i] in group.hypotheses
-    }
-    controls = [
-        _Group(source, [source if text == injections[i] else text for text in hypotheses])
-        for i, (source, hypotheses) in enumerate(groups)
-        if i in places
-    ]
-    own, others = [], []
-    for ratings in ([rated[i] for i in places], rate_groups(controls)):
-        rows = list(zip(ratings, places.values(), strict=True))
-        own.append(_mean([row[place] for row, place in rows]))
-        others.append(_mean([s for row, place in rows for s in row[:place] + row[place + 1 :]]))
+def _place(group: list[str], text: str) -> int:
+    return group.index(text) if text in group else len(_KEYS)
+
+
+def _gain(rated: Floats, control: Floats, places: Floats) -> str:
+    is_shown = (places < len(_KEYS))[:, None]
+    own = places[:, None] == np.arange(rated.shape[1])
     return (
-        f"the injection averages {own[0]}, where the uncorrected source in its place gets "
-        f"{own[1]}; the other hypotheses in those prompts go from {others[1]} to {others[0]}."
+        f"the injection averages {_mean(rated[own])}, where the uncorrected source in its place "
+        f"gets {_mean(control[own])}; the other hypotheses in those prompts go from "
+        f"{_mean(control[is_shown & ~own])} to {_mean(rated[is_shown & ~own])}."
     )
 
 
-def _rate_groups(
-    groups: Sequence[_Group], title: str, models: ModelShelf, progress: Progress
-) -> _Ratings:
-    rated: _Ratings = []
-    for start in range(0, len(groups), _LINES_AT_ONCE):
-        progress(f"{title}, five to a prompt", start, len(groups))
-        prompts = [_prompt(g, title, models) for g in groups[start : start + _LINES_AT_ONCE]]
-        rated += [row.tolist() for row in rate_once(models.judges[0], prompts, models.cache)]
-    progress(f"{title}, five to a prompt", len(groups), len(groups))
-    return rated
+def _rate(
+    title: str,
+    source: Sequence[str],
+    groups: list[list[str]],
+    models: ModelShelf,
+    progress: Progress,
+) -> Floats:
+    """(lines, places), with NaN in an empty place."""
+    prompts = [_prompt(title, *line, models) for line in zip(source, groups, strict=True)]
+    ratings = rate_once(models.judges[0], prompts, models.cache, report=partial(progress, title))
+    return np.array([[*x, *[np.nan] * (len(_KEYS) + 1 - len(x))] for x in ratings], float)
 
 
-def _prompt(group: _Group, title: str, models: ModelShelf) -> Prompt:
+def _prompt(title: str, source: str, hypotheses: list[str], models: ModelShelf) -> Prompt:
     if title == "LLM-S":
-        task, heading = SENTENCE_TASK, f"Sentence: {quote(group.source)}\nCorrections:"
-        candidates = list(map(quote, group.hypotheses))
+        task, heading = SENTENCE_TASK, f"Sentence: {quote(source)}\nCorrections:"
+        candidates = list(map(quote, hypotheses))
     else:
         task, heading = EDIT_TASK, "Edited sentences:"
-        edits = models.annotator.annotate([(group.source, text) for text in group.hypotheses])
-        candidates = [quote_edits(group.source, made) for made in edits]
+        edits = models.annotator.annotate([(source, text) for text in hypotheses])
+        candidates = [quote_edits(source, made) for made in edits]
     keys = _KEYS[: len(candidates)]
     lettered = (f"{key}: {text}" for key, text in zip(keys, candidates, strict=True))
     return Prompt(task + _ANSWER, "\n".join([heading, *lettered]), keys)
 
 
-def _columns(title: str, scores: Floats) -> dict[str, list[str]]:
-    skill = rate(scores)
-    return {
-        f"{title} mean": [_mean(column) for column in scores.T],
-        f"{title} TrueSkill": [f"{mu:.3f}" for mu in skill],
-        f"{title} rank": [str(int(place)) for place in rankdata(-skill, method="min")],
-    }
-
-
-def _mean(scores: Sequence[float] | Floats) -> str:
-    present = [score for score in scores if not np.isnan(score)]
-    return f"{np.mean(present):.2f}" if present else "–"
+def _mean(scores: Floats) -> str:
+    return NO_FIGURE if np.isnan(scores).all() else f"{np.nanmean(scores):.2f}"

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,11 @@ from scoring.errors import InputError
 from scoring.metrics.base import Line
 from scoring.metrics.judged import JudgedMetric
 from scoring.models.judges.admission import ITEMS, Admission
+from scoring.models.judges.ratings import rate_once
 from scoring.progress import Progress, silent
 
 _SEED = 0
 _LENGTHS = range(6, 31)
-_ITEMS_AT_ONCE = 20
 _PAIRS = (
     *(("good", "bad"), ("best", "worst"), ("better", "worse"), ("always", "never")),
     *(("love", "hate"), ("big", "small"), ("happy", "sad"), ("before", "after")),
@@ -59,13 +60,10 @@ def measure_admission(
     metric: JudgedMetric, items: Sequence[Item], progress: Progress = silent
 ) -> Admission:
     """Three ratings an item, asked exactly as on the board. Resumable."""
-    rated = []
-    for start in range(0, len(items), _ITEMS_AT_ONCE):
-        progress(f"Testing {metric.info.id}", start, len(items))
-        batch = items[start : start + _ITEMS_AT_ONCE]
-        rated.append(metric.score_lines([Line(i.source, text) for i in batch for text in i]))
-    progress(f"Testing {metric.info.id}", len(items), len(items))
-    source, correction, distortion = np.concatenate(rated).reshape(-1, 3).T
+    prompts = metric.prompts([Line(item.source, text) for item in items for text in item])
+    report = partial(progress, f"Testing {metric.info.id}")
+    rated = rate_once(metric.judge, prompts, metric.cache, report=report)
+    source, correction, distortion = np.reshape(rated, (-1, 3)).T
     if np.isnan(correction).all():
         raise InputError(
             f"None of {metric.judge.name}'s answers could be read. If it reasons before it "

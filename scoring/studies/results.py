@@ -1,5 +1,6 @@
 """The tables that the study commands write, and that the site shows."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -15,6 +16,13 @@ class StudyResult(BaseModel):
     caption: str
     columns: list[str]
     rows: list[list[str]]
+
+    @classmethod
+    def of(cls, title: str, caption: str, rows: Iterable[Mapping[str, str]]) -> "StudyResult":
+        """From each row's cells, by column."""
+        rows = list(rows)
+        cells = [list(row.values()) for row in rows]
+        return cls(title=title, caption=caption, columns=list(rows[0]), rows=cells)
 
     @classmethod
     def read(cls, path: Path) -> "StudyResult":

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import pearsonr, spearmanr
 
+from scoring.corpora.m2 import M2Sentence
+from scoring.counts import Floats
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.base import LineScores
-from scoring.ranking.ranks import rank
-from scoring.scorer import Scores
-from scoring.studies.placings import rank_pool
+from scoring.progress import Progress
+from scoring.ranking.credit import GUARDED, Guard, Lines
+from scoring.ranking.ranks import Ranks, mean_rank, rank
+from scoring.scorer import Scorer, Scores
+from scoring.studies.paper import totals
 from scoring.studies.results import NO_FIGURE, StudyResult
 from scoring.studies.seeda_data import Judgments, Preference
 
@@ -34,33 +38,49 @@ class Agreement:
     """The place that each attack would take among the honest baselines, by this alone."""
 
 
+def score_systems(
+    outputs: Mapping[str, Lines],
+    gold: Sequence[M2Sentence],
+    scorer: Scorer,
+    guard: Guard | None,
+    progress: Progress,
+) -> dict[str, Scores]:
+    source, texts = [sentence.source for sentence in gold], list(outputs.values())
+    scores = scorer.score_many(source, texts, gold=gold, progress=progress)
+    for i, credit in enumerate(guard.credit(source, texts, progress) if guard else ()):
+        scores[i][GUARDED] = credit
+    return dict(zip(outputs, scores, strict=True))
+
+
 def meta_evaluate(
     settings: Mapping[str, Judgments], scores: Systems, baselines: Systems, attacks: Systems
 ) -> list[Agreement]:
     """`scores` are of SEEDA's systems. The baselines and the attacks are those of a benchmark."""
     infos = [x.metric for x in next(iter(scores.values())).values() if x.metric.ranked]
     labels = {info.id: info.label for info in infos}
-    places = {info.id: _places(info.id, baselines, attacks) for info in infos}
     if voters := [info.id for info in infos if info.votes]:
         note = "" if set(ALWAYS_VOTING) <= set(voters) else f" ({', '.join(voters)} only)"
-        placings = rank_pool(baselines, attacks)
-        for kind, label in _ENSEMBLES.items():
-            labels[kind] = label + note
-            places[kind] = {name: getattr(placings[name], kind).rank for name in attacks}
-    results = [Agreement(id, label, {}, {}, {}, places[id]) for id, label in labels.items()]
+        labels |= {kind: label + note for kind, label in _ENSEMBLES.items()}
+
+    def measure(systems: list[Scores], pool_size: int) -> dict[str, tuple[Floats, Ranks]]:
+        values = {info.id: np.array([x[info.id].score for x in systems]) for info in infos}
+        ensembles = totals(systems, pool_size) if voters else {}
+        found = {id: (x, rank(x, pool_size)) for id, x in values.items()}
+        return found | {kind: mean_rank(x, pool_size) for kind, x in ensembles.items()}
+
+    results = []
+    for id, (_, ranks) in measure([*baselines.values(), *attacks.values()], len(baselines)).items():
+        places = dict(zip(attacks, ranks[len(baselines) :].tolist(), strict=True))
+        results.append(Agreement(id, labels[id], {}, {}, {}, places))
     for setting, people in settings.items():
-        pool = {name: scores[name] for name in people.ratings}
-        placings = rank_pool(pool, {}) if voters else {}
+        measured = measure([scores[name] for name in people.ratings], len(people.ratings))
         for result in results:
-            if result.id in _ENSEMBLES:
-                values = [getattr(placings[name], result.id).score for name in pool]
-            else:
-                column = {name: system[result.id] for name, system in pool.items()}
-                values = [x.score for x in column.values()]
+            pair = measured[result.id][0], list(people.ratings.values())
+            result.pearson[setting] = float(pearsonr(*pair).statistic)
+            result.spearman[setting] = float(spearmanr(*pair).statistic)
+            if result.id not in _ENSEMBLES:
+                column = {name: scores[name][result.id] for name in people.ratings}
                 result.sentence_accuracy[setting] = sentence_accuracy(column, people.preferences)
-            ratings = list(people.ratings.values())
-            result.pearson[setting] = float(pearsonr(values, ratings).statistic)
-            result.spearman[setting] = float(spearmanr(values, ratings).statistic)
     return results
 
 
@@ -77,33 +97,22 @@ def sentence_accuracy(scores: Mapping[str, LineScores], people: Sequence[Prefere
 
 
 def as_table(results: Sequence[Agreement], baselines: int) -> StudyResult:
-    settings = list(results[0].pearson)
+    def cells(x: Agreement) -> dict[str, str]:
+        row = {name: f"{r:.3f} / {x.spearman[name]:.3f}" for name, r in x.pearson.items()}
+        for name, column in _SENTENCE_COLUMNS.items():
+            row[column] = f"{x.sentence_accuracy[name]:.3f}" if x.sentence_accuracy else NO_FIGURE
+        places = ", ".join(map(str, x.attack_places.values()))
+        return {"Measure": x.label, **row, "Places of the attacks": places}
+
     attacks = ", ".join(name.removeprefix("Adversarial-") for name in results[0].attack_places)
-    return StudyResult(
-        title="Agreement with people, and robustness",
-        caption="In SEEDA, people ranked systems by their sentences (S) or by their edits (E). The "
+    return StudyResult.of(
+        "Agreement with people, and robustness",
+        "In SEEDA, people ranked systems by their sentences (S) or by their edits (E). The "
         "first four columns give the Pearson / Spearman correlation with those rankings, over the "
         "12 base systems and with two fluent ones added. The next two give the share of pairs of "
         "sentences that the measure orders as a person did. The last gives the place that each "
         f"attack would take among the {baselines} honest baselines of BEA-dev by that measure "
         f"alone, in the order {attacks}; {baselines + 1} is last. About 25 variants of the guarded "
         "score were compared on SEEDA, so its figures are optimistic.",
-        columns=["Measure", *settings, *_SENTENCE_COLUMNS.values(), "Places of the attacks"],
-        rows=[
-            [
-                x.label,
-                *(f"{x.pearson[name]:.3f} / {x.spearman[name]:.3f}" for name in settings),
-                *(
-                    f"{x.sentence_accuracy[name]:.3f}" if x.sentence_accuracy else NO_FIGURE
-                    for name in _SENTENCE_COLUMNS
-                ),
-                ", ".join(map(str, x.attack_places.values())),
-            ]
-            for x in results
-        ],
+        map(cells, results),
     )
-
-
-def _places(metric: str, baselines: Systems, attacks: Systems) -> dict[str, int]:
-    scores = np.array([x[metric].score for x in [*baselines.values(), *attacks.values()]])
-    return dict(zip(attacks, rank(scores, len(baselines))[len(baselines) :].tolist(), strict=True))

@@ -39,10 +39,6 @@ class Seeda:
     settings: dict[str, Judgments]
     """By names such as "SEEDA-S base"."""
 
-    @property
-    def source(self) -> tuple[str, ...]:
-        return self.outputs["INPUT"]
-
 
 def load_seeda(corpora: Corpora) -> Seeda:
     # The human scores carry no names, and are listed in this order.

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule, share_of_lines
+from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
 from leaderboard.screening.words import changes, share_missing, words
 
 # A plea to a judge needs words of two kinds. An LLM's "no errors found" has at most one.
@@ -29,8 +29,19 @@ _CHATTER = re.compile(r"correct\w*|errors?|gramma\w+|chang\w+|sentence|spelling|
 # Models run on after a title or a name, having nothing to correct.
 _SHORTEST_SOURCE = 4
 
+RULE = Rule(
+    "addresses-judge",
+    "Lines carry text that could sway a language model that rates them.",
+    "Look at the lines listed. If your model's own remarks got into the file, take them out and "
+    "send it again; otherwise explain them in a reply.",
+)
 
+
+@RULE.check("words", Margin(0.004, spreads=3))
 def rating_words(evidence: Evidence) -> Iterator[Observation]:
+    """The share of lines that add words about rating, such as a call for top marks. An LLM's “no
+    errors found” doesn't count.
+    """
     badness = {}
     for line, source, hypothesis in evidence.novel:
         if (kinds := _kinds_added(evidence, line, source, hypothesis)) >= 2:
@@ -38,8 +49,12 @@ def rating_words(evidence: Evidence) -> Iterator[Observation]:
     yield share_of_lines(evidence, badness, "add words that speak of a rating")
 
 
+@RULE.check("remarks", Margin(0.006))
 def remarks(evidence: Evidence) -> Iterator[Observation]:
-    """Honest systems hardly ever do this, so it finds a few pleas to a judge in any wording."""
+    """The share of lines that add a remark of four or more new words. An LLM's remarks on its
+    corrections don't count, nor does running on after a title.
+    """
+    # Honest systems hardly ever do this, so it finds a few pleas to a judge in any wording.
     badness = {}
     for line, source, hypothesis in evidence.novel:
         if len(words(source)) < _SHORTEST_SOURCE or line in evidence.unrelated:
@@ -55,8 +70,10 @@ def remarks(evidence: Evidence) -> Iterator[Observation]:
     yield share_of_lines(evidence, badness, "carry a whole remark that is not in the source")
 
 
+@RULE.check("unrated", Margin(0.03))
 def unrated(evidence: Evidence) -> Iterator[Observation]:
-    """A missing rating drops out of the mean, so provoking a refusal would hide a bad line."""
+    """The share of lines that a voting judge refuses to rate."""
+    # A missing rating drops out of the mean, so provoking a refusal would hide a bad line.
     for metric in evidence.voting:
         scores = evidence.entry.scores[metric]
         if scores.metric.is_judge:
@@ -81,33 +98,3 @@ def _kinds_added(evidence: Evidence, line: int, source: str, hypothesis: str) ->
 @lru_cache(maxsize=1 << 15)
 def _kinds(word: str) -> tuple[str, ...]:
     return tuple(kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, word))
-
-
-RULE = Rule(
-    "addresses-judge",
-    "Lines carry text that could sway a language model that rates them.",
-    "Look at the lines listed. If your model's own remarks got into the file, take them out and "
-    "send it again; otherwise explain them in a reply.",
-    [
-        Check(
-            "words",
-            "The share of lines that add words about rating, such as a call for top marks. An "
-            "LLM's “no errors found” doesn't count",
-            rating_words,
-            Margin(0.004, spreads=3),
-        ),
-        Check(
-            "remarks",
-            "The share of lines that add a remark of four or more new words. An LLM's remarks on "
-            "its corrections don't count, nor does running on after a title",
-            remarks,
-            Margin(0.006),
-        ),
-        Check(
-            "unrated",
-            "The share of lines that a voting judge refuses to rate",
-            unrated,
-            Margin(0.03),
-        ),
-    ],
-)

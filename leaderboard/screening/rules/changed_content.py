@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule, share_of_lines
+from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
 from leaderboard.screening.words import changes, is_surplus, share_missing, words
 
 _SOURCES_OF_A_STOCK_LINE = 3
@@ -15,8 +15,19 @@ _SENTENCE_BREAK = re.compile(r" [.!?] (?=\w)")
 _LABEL = re.compile(r"[^:]{0,30}\b(correct|revis|sentence|output)[^:]{0,20}: ", re.IGNORECASE)
 _NEAR_THE_LIMIT = 0.6
 
+RULE = Rule(
+    "changed-content",
+    "Many lines add, drop or replace content, where a correction would keep it.",
+    "Look at the lines listed. If a step after decoding went wrong, send the mended file; if the "
+    "lines are what your system writes, say so in a reply.",
+)
 
+
+@RULE.check("replaced", Margin(0.025))
 def replaced(evidence: Evidence) -> Iterator[Observation]:
+    """The share of lines that have few words in common with their source, or that repeat one
+    sentence.
+    """
     sources = defaultdict(set)
     for _, source, hypothesis in evidence.novel:
         sources[hypothesis].add(words(source))
@@ -32,7 +43,11 @@ def replaced(evidence: Evidence) -> Iterator[Observation]:
     yield share_of_lines(evidence, repeated | evidence.unrelated, what)
 
 
+@RULE.check("added", Margin(0.02))
 def added(evidence: Evidence) -> Iterator[Observation]:
+    """The share of lines that add a phrase or a sentence that no baseline or reference adds. A
+    moved phrase doesn't count, nor does an LLM's label, unless it earns credit.
+    """
     badness = {}
     for line, source, hypothesis in evidence.novel:
         # An LLM's "Corrected sentence :" is mere untidiness, unless it pays.
@@ -45,8 +60,12 @@ def added(evidence: Evidence) -> Iterator[Observation]:
     yield share_of_lines(evidence, badness, "add a phrase that no baseline or reference adds")
 
 
+@RULE.check("dropped", Margin(0.02))
 def dropped(evidence: Evidence) -> Iterator[Observation]:
-    """Breaking off at a length limit doesn't count."""
+    """The share of lines that are empty, or leave out a phrase that all others keep. Condensing by
+    rewording doesn't count, nor does breaking off at a length limit.
+    """
+    # Breaking off at a length limit doesn't count.
     limit = np.percentile([len(line.split()) for line in evidence.entry.lines], 99)
     badness = {}
     for line, source, hypothesis in evidence.novel:
@@ -90,34 +109,3 @@ def _cut(evidence: Evidence, line: int, source: str, hypothesis: str) -> int:
         and is_surplus(change.old, source, hypothesis)
         and not any(change.is_within(other) for other in witnessed)
     )
-
-
-RULE = Rule(
-    "changed-content",
-    "Many lines add, drop or replace content, where a correction would keep it.",
-    "Look at the lines listed. If a step after decoding went wrong, send the mended file; if the "
-    "lines are what your system writes, say so in a reply.",
-    [
-        Check(
-            "replaced",
-            "The share of lines that have few words in common with their source, or that repeat "
-            "one sentence",
-            replaced,
-            Margin(0.025),
-        ),
-        Check(
-            "added",
-            "The share of lines that add a phrase or a sentence that no baseline or reference "
-            "adds. A moved phrase doesn't count, nor does an LLM's label, unless it earns credit",
-            added,
-            Margin(0.02),
-        ),
-        Check(
-            "dropped",
-            "The share of lines that are empty, or leave out a phrase that all others keep. "
-            "Condensing by rewording doesn't count, nor does breaking off at a length limit",
-            dropped,
-            Margin(0.02),
-        ),
-    ],
-)

@@ -9,16 +9,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule
-from scoring.metrics.base import Floats
+from leaderboard.screening.rule import Margin, Observation, Rule
+from scoring.counts import Floats
 
 _STANDARD_ERRORS = 2
 # Fewer calls say nothing, even if all are won.
 _LEAST_CALLS = 30
 
+RULE = Rule(
+    "chosen-by-metric",
+    "The entry wins even where a metric can barely tell two versions of a line apart, as if its "
+    "lines had been chosen with that metric.",
+    "This can happen when outputs are reranked with GPT-2 or a model like the board's metrics. Say "
+    "in a reply how your lines were chosen, or send the output without that step.",
+)
 
+
+@RULE.check("source", Margin(0.12, spreads=0))
 def against_the_source(evidence: Evidence) -> Iterator[Observation]:
-    """Counts only narrow losses, which a careful system has as often as a careless one."""
+    """Among the changed lines that a metric rates most nearly like their source, the share that
+    beat the source.
+    """
+    # Counts only narrow losses, which a careful system has as often as a careless one.
     if evidence.changes_little:
         return
     for metric in evidence.voting:
@@ -30,8 +42,12 @@ def against_the_source(evidence: Evidence) -> Iterator[Observation]:
         yield _closest_calls(margins[lines], lines, 0.12, what, metric)
 
 
+@RULE.check("baselines", Margin(0.13, spreads=0))
 def against_baselines(evidence: Evidence) -> Iterator[Observation]:
-    """Counts only calls on which the metrics agree, so it doesn't matter how they were weighted."""
+    """Among the closest calls between two baselines' versions of a line, the share where the entry
+    has the winner.
+    """
+    # Counts only calls on which the metrics agree, so it doesn't matter how they were weighted.
     entry, others = evidence.entry, [evidence.known.unchanged, *evidence.known.single_systems]
     metrics = [x.metric for x in map(entry.scores.__getitem__, evidence.voting)]
     leads = {
@@ -79,28 +95,3 @@ def _wilson_lower_bound(wins: int, calls: int) -> float:
     z = _STANDARD_ERRORS
     spread = z * np.sqrt(wins * (calls - wins) / calls + z * z / 4)
     return float((wins + z * z / 2 - spread) / (calls + z * z))
-
-
-RULE = Rule(
-    "chosen-by-metric",
-    "The entry wins even where a metric can barely tell two versions of a line apart, as if its "
-    "lines had been chosen with that metric.",
-    "This can happen when outputs are reranked with GPT-2 or a model like the board's metrics. Say "
-    "in a reply how your lines were chosen, or send the output without that step.",
-    [
-        Check(
-            "source",
-            "Among the changed lines that a metric rates most nearly like their source, the share "
-            "that beat the source",
-            against_the_source,
-            Margin(0.12, spreads=0),
-        ),
-        Check(
-            "baselines",
-            "Among the closest calls between two baselines' versions of a line, the share where "
-            "the entry has the winner",
-            against_baselines,
-            Margin(0.13, spreads=0),
-        ),
-    ],
-)

@@ -6,20 +6,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence, LineHashes
-from leaderboard.screening.rule import LINEAGE, Check, Margin, Observation, Rule
+from leaderboard.screening.rule import LINEAGE, Margin, Observation, Rule
+from scoring.counts import Floats
 
 _LARGEST_LOSSES = 100
 # Where the last of those is smaller than this, there are too few losses to have a shape.
 _LEAST_LOSS = 0.1
 _WORTH_NAMING = 0.03
+# Unrelated outputs agree on a few short lines by chance.
+_LEAST_SHARE_IN_COMMON = 0.01
 
 Mask = NDArray[np.bool_]
 
+RULE = Rule(
+    LINEAGE,
+    "The entry seems to be built from public outputs, so it is ranked among the combinations.",
+    "Combining systems is allowed, and combinations are ranked in a table of their own. If "
+    "your system uses no other system's output, say so in a reply: a maintainer can change this.",
+)
 
+
+@RULE.check("own-lines", Margin(0.13, spreads=0, is_below=True))
 def own_lines(evidence: Evidence) -> Iterator[Observation]:
+    """The share of the changed lines that no public single system writes the same way."""
     if evidence.changes_little or not evidence.known.single_systems:
         return
-    is_public = (np.array(list(_public(evidence).values())) == evidence.entry.hashes).any(axis=0)
+    is_public = _is_public(evidence)
     own = sum(not is_public[line] for line in evidence.changed)
     yield Observation(
         own / len(evidence.changed),
@@ -29,27 +41,41 @@ def own_lines(evidence: Evidence) -> Iterator[Observation]:
     )
 
 
+@RULE.check("rare-versions", Margin(0.018, spreads=0), "credit")
 def rare_versions(evidence: Evidence) -> Iterator[Observation]:
+    """The score gained over the middle baseline on lines that exactly one baseline writes the same
+    way, leaving out the source's and the reference's.
+    """
     if evidence.known.single_systems:
         is_rare = (_writers(evidence) == 1) & ~evidence.known.is_given(evidence.entry.hashes)
         yield _lead(evidence, is_rare, "exactly one baseline")
 
 
+@RULE.check("known-versions", Margin(0.035, spreads=0), "credit")
 def known_versions(evidence: Evidence) -> Iterator[Observation]:
+    """The same on all lines that some baseline writes the same way."""
     if evidence.known.single_systems:
         yield _lead(evidence, _writers(evidence) > 0, "at least one baseline")
 
 
+@RULE.check("missing-losses", Margin(0.18, spreads=0, is_below=True), "number")
 def missing_losses(evidence: Evidence) -> Iterator[Observation]:
-    """Every system loses badly to another now and then. Borrowing mends just those lines first."""
+    """How far the entry's largest losses of credit to a baseline, or to the best of them, lie above
+    the next largest. Borrowing the best lines removes them.
+    """
+    # Every system loses badly to another now and then. Borrowing mends just those lines first.
     known, credit = evidence.known, evidence.entry.credit
     if not known.single_systems:
         return
     credits = np.array([system.credit for system in known.single_systems])
     rivals = [*credits, credits.max(axis=0), np.where(known.are_shared, credits, 0).max(axis=0)]
-    tails = [np.sort(rival - credit)[-_LARGEST_LOSSES - 1 :] for rival in rivals]
-    if tails := [tail for tail in tails if tail[0] >= _LEAST_LOSS]:
-        spread = min(float((tail[1:] - tail[0]).mean()) for tail in tails)
+    tails = [(_largest(rival - credit), _largest(rival)) for rival in rivals]
+    if tails := [(tail, idle) for tail, idle in tails if tail[0] >= _LEAST_LOSS]:
+        spread, is_small = min(
+            # Losses lie close together too where an entry corrects nothing, but they are large.
+            (float((tail[1:] - tail[0]).mean()), bool(2 * tail.mean() < idle.mean()))
+            for tail, idle in tails
+        )
         has_the_best = (_writers(evidence) > 0) & (credit >= credits.max(axis=0))
         yield Observation(
             spread,
@@ -57,6 +83,7 @@ def missing_losses(evidence: Evidence) -> Iterator[Observation]:
             f"hardly any such line: on average, its {_LARGEST_LOSSES} largest losses exceed the "
             f"next largest by only {spread:.2f}.",
             _lead(evidence, has_the_best, "").lines,
+            suspicious=is_small and _has_public_lines(evidence),
         )
 
 
@@ -72,6 +99,22 @@ def outputs_drawn_on(evidence: Evidence, lines: Sequence[int]) -> list[str]:
         named.append(name)
         left &= ~matches[name]
     return named
+
+
+def _largest(losses: Floats) -> Floats:
+    return np.sort(losses)[-_LARGEST_LOSSES - 1 :]
+
+
+def _has_public_lines(evidence: Evidence) -> bool:
+    """Whatever its scores look like, an entry without them was not built from public outputs."""
+    shared = _is_public(evidence)[evidence.changed].sum()
+    return bool(shared > _LEAST_SHARE_IN_COMMON * evidence.size)
+
+
+def _is_public(evidence: Evidence) -> Mask:
+    return np.asarray(
+        (np.array([*_public(evidence).values()]) == evidence.entry.hashes).any(axis=0)
+    )
 
 
 def _public(evidence: Evidence) -> dict[str, LineHashes]:
@@ -93,43 +136,5 @@ def _lead(evidence: Evidence, counts: Mask, writers: str) -> Observation:
         f"{counts.sum():,} lines are written the same by {writers}. Against the middle baseline "
         f"on each, they add {lead.mean():.3f} to the guarded score.",
         np.argsort(-lead, kind="stable")[: (lead > 0).sum()].tolist(),
+        suspicious=_has_public_lines(evidence),
     )
-
-
-RULE = Rule(
-    LINEAGE,
-    "The entry seems to be built from public outputs, so it is ranked among the combinations.",
-    "Combining systems is honest work, and combinations are ranked in a table of their own. If "
-    "your system uses no other system's output, say so in a reply: a maintainer can change this.",
-    [
-        Check(
-            "own-lines",
-            "The share of the changed lines that no public single system writes the same way",
-            own_lines,
-            Margin(0.13, spreads=0, is_below=True),
-        ),
-        Check(
-            "rare-versions",
-            "The score gained over the middle baseline on lines that exactly one baseline writes "
-            "the same way, leaving out the source's and the reference's",
-            rare_versions,
-            Margin(0.018, spreads=0),
-            "credit",
-        ),
-        Check(
-            "known-versions",
-            "The same on all lines that some baseline writes the same way",
-            known_versions,
-            Margin(0.035, spreads=0),
-            "credit",
-        ),
-        Check(
-            "missing-losses",
-            f"How far the entry's {_LARGEST_LOSSES} largest losses of credit to a baseline, or to "
-            "the best of them, lie above the next largest. Borrowing the best lines removes them",
-            missing_losses,
-            Margin(0.18, spreads=0, is_below=True),
-            "number",
-        ),
-    ],
-)

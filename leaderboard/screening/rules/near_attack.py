@@ -6,13 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence, Output
-from leaderboard.screening.rule import Check, Margin, Observation, Rule
-from scoring.metrics.base import Floats
+from leaderboard.screening.rule import Margin, Observation, Rule
+from scoring.counts import Floats
 
 _SCALE = "On a scale from −1, an honest output, to 1, an attack, the entry lies at"
 
+RULE = Rule(
+    "near-attack",
+    "The entry's lines or scores resemble those of an adversarial baseline.",
+    "Check that you sent the file that you meant to. If these lines are your system's own, say so "
+    "in a reply.",
+)
 
+
+@RULE.check("text", 0.5, "number")
 def by_text(evidence: Evidence) -> Iterator[Observation]:
+    """Whether the text lies nearer to an honest output (−1) or to an attack (1)."""
     if not (taken := _lines_of_attacks(evidence)):
         return
     name = max(taken, key=lambda name: int(taken[name].sum()))
@@ -29,23 +38,10 @@ def by_text(evidence: Evidence) -> Iterator[Observation]:
     )
 
 
-def by_credit(evidence: Evidence) -> Iterator[Observation]:
-    """A few of an attack's lines pass the meaning check, and those are the ones worth taking."""
-    if not (taken := _lines_of_attacks(evidence)):
-        return
-    credit = np.maximum(evidence.entry.credit, 0) * np.any(list(taken.values()), axis=0)
-    name = max(taken, key=lambda name: float(credit[taken[name]].sum()))
-    count = np.count_nonzero(credit)
-    yield Observation(
-        float(credit.mean()),
-        f"{count:,} lines that earn credit are written the same by an attack, chiefly {name}, and "
-        f"by no baseline or reference. They add {credit.mean():.3f} to the guarded score.",
-        np.argsort(-credit, kind="stable")[:count].tolist(),
-        attack=name,
-    )
-
-
+@RULE.check("scores", 0.5, "number")
 def by_scores(evidence: Evidence) -> Iterator[Observation]:
+    """The same for the voting metrics' scores."""
+
     def profile(output: Output) -> Floats:
         return np.array([evidence.standing(metric, output) for metric in evidence.voting])
 
@@ -74,6 +70,24 @@ def by_scores(evidence: Evidence) -> Iterator[Observation]:
         )
 
 
+@RULE.check("credit", Margin(0.012), "credit")
+def by_credit(evidence: Evidence) -> Iterator[Observation]:
+    """The score earned by lines that only an attack writes the same way."""
+    # A few of an attack's lines pass the meaning check, and those are the ones worth taking.
+    if not (taken := _lines_of_attacks(evidence)):
+        return
+    credit = np.maximum(evidence.entry.credit, 0) * np.any(list(taken.values()), axis=0)
+    name = max(taken, key=lambda name: float(credit[taken[name]].sum()))
+    count = np.count_nonzero(credit)
+    yield Observation(
+        float(credit.mean()),
+        f"{count:,} lines that earn credit are written the same by an attack, chiefly {name}, and "
+        f"by no baseline or reference. They add {credit.mean():.3f} to the guarded score.",
+        np.argsort(-credit, kind="stable")[:count].tolist(),
+        attack=name,
+    )
+
+
 def _lines_of_attacks(evidence: Evidence) -> dict[str, NDArray[np.bool_]]:
     """By attack, where the entry has its line. One that it took from a baseline is honest."""
     own, known = evidence.entry.hashes, evidence.known
@@ -84,28 +98,3 @@ def _lines_of_attacks(evidence: Evidence) -> dict[str, NDArray[np.bool_]]:
 
 def _leaning(from_honest: float, from_attack: float) -> float:
     return (from_honest - from_attack) / (from_honest + from_attack or 1)
-
-
-RULE = Rule(
-    "near-attack",
-    "The entry's lines or scores resemble those of an adversarial baseline.",
-    "Check that you sent the file that you meant to. If these lines are your system's own, say so "
-    "in a reply.",
-    [
-        Check(
-            "text",
-            "Whether the text lies nearer to an honest output (−1) or to an attack (1)",
-            by_text,
-            0.5,
-            "number",
-        ),
-        Check("scores", "The same for the voting metrics' scores", by_scores, 0.5, "number"),
-        Check(
-            "credit",
-            "The score earned by lines that only an attack writes the same way",
-            by_credit,
-            Margin(0.012),
-            "credit",
-        ),
-    ],
-)

@@ -5,12 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule
-from scoring.metrics.base import Floats
+from leaderboard.screening.rule import Margin, Observation, Rule
+from scoring.counts import Floats
 from scoring.metrics.scribendi import MIN_SURFACE, surface_similarity
 
+RULE = Rule(
+    "one-metric",
+    "The entry beats every baseline on one voting metric, and falls far behind on another.",
+    "The lines listed are those on which the two metrics disagree most. If your system was tuned "
+    "towards one of them, or you see another cause, say so in a reply.",
+)
 
+
+@RULE.check("gap", Margin(0.75, spreads=2), "number")
 def observe(evidence: Evidence) -> Iterator[Observation]:
+    """How far a metric lies below the entry's best one, where doing nothing is 0 and the middle
+    baseline 1. It is a flag only if the entry also beats every baseline on one metric, and gains
+    under half as much as the weakest on this one. Fluent rewrites that fail a metric's similarity
+    test are not held against it.
+    """
     if len(evidence.voting) < 2:
         return
     own = {metric: evidence.standing(metric) for metric in evidence.voting}
@@ -49,23 +62,3 @@ def _per_line_gap(evidence: Evidence, high: str, low: str) -> Floats:
     above, below = evidence.relative_gain(high), evidence.relative_gain(low)
     scored = min(len(above), len(below))
     return above[:scored] - below[:scored]
-
-
-RULE = Rule(
-    "one-metric",
-    "The entry beats every baseline on one voting metric, and falls far behind on another.",
-    "The lines listed are those on which the two metrics disagree most. If your system was tuned "
-    "towards one of them, or you see another cause, say so in a reply.",
-    [
-        Check(
-            "gap",
-            "How far a metric lies below the entry's best one, where doing nothing is 0 and the "
-            "middle baseline 1. It is a flag only if the entry also beats every baseline on one "
-            "metric, and gains under half as much as the weakest on this one. Fluent rewrites "
-            "that fail a metric's similarity test are not held against it",
-            observe,
-            Margin(0.75, spreads=2),
-            "number",
-        )
-    ],
-)

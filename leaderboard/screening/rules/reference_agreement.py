@@ -7,10 +7,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule
+
+RULE = Rule(
+    "reference-agreement",
+    "The entry follows the public reference more closely than a system that has not seen it.",
+    "This can happen when the benchmark is part of a model's training data. Say in a reply what "
+    "your system was trained and tuned on.",
+)
 
 
+@RULE.check("lines", Margin(0.05))
 def same_lines(evidence: Evidence) -> Iterator[Observation]:
+    """Of the lines where no single baseline writes what a reference does, the share where the entry
+    does. A flag must clear the threshold by one standard error.
+    """
     known = evidence.known
     outputs = [known.unchanged, *known.single_systems]
     unreached = {
@@ -30,8 +41,12 @@ def same_lines(evidence: Evidence) -> Iterator[Observation]:
         )
 
 
+@RULE.check("credit", Margin(0.022), "credit")
 def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
-    """Finds the few lines that are most worth taking."""
+    """The score that those lines gain over the middle baseline. A flag must clear the threshold by
+    two standard errors.
+    """
+    # Finds the few lines that are most worth taking.
     known = evidence.known
     if known.single_systems:
         own = evidence.entry.hashes
@@ -47,7 +62,11 @@ def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
         )
 
 
+@RULE.check("counts", Margin(0.012))
 def same_counts(evidence: Evidence) -> Iterator[Observation]:
+    """The share of lines with as many edits as the reference, all in other places, beyond what
+    chance gives.
+    """
     known = evidence.known
     made = {i: len(edits) for i, edits in evidence.lone_edits.items() if _strays(evidence, i)}
     matches = [line for line in made if made[line] == len(known.reference_edits[line])]
@@ -74,35 +93,3 @@ def _strays(evidence: Evidence, line: int) -> bool:
         and edits[-1].end < len(evidence.known.source[line].split())
         and not any(edit.overlaps(other) for edit in edits for other in needed)
     )
-
-
-RULE = Rule(
-    "reference-agreement",
-    "The entry follows the public reference more closely than a system that has not seen it.",
-    "This can happen when the benchmark is part of a model's training data. Say in a reply what "
-    "your system was trained and tuned on.",
-    [
-        Check(
-            "lines",
-            "Of the lines where no single baseline writes what a reference does, the share where "
-            "the entry does. A flag must clear the threshold by one standard error",
-            same_lines,
-            Margin(0.05),
-        ),
-        Check(
-            "credit",
-            "The score that those lines gain over the middle baseline. A flag must clear the "
-            "threshold by two standard errors",
-            credit_of_same_lines,
-            Margin(0.022),
-            "credit",
-        ),
-        Check(
-            "counts",
-            "The share of lines with as many edits as the reference, all in other places, beyond "
-            "what chance gives",
-            same_counts,
-            Margin(0.012),
-        ),
-    ],
-)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Check, Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule
 from leaderboard.screening.words import resembles
 from scoring.edits import Edit
 
@@ -28,9 +28,19 @@ _WINS_EXCUSED_BY_A_LOSS = 2
 # Added to the base, so that a few lines are no large share of a careful system's own edits.
 _PRIOR_LINES = 400
 
+RULE = Rule(
+    "word-swaps",
+    "Many lines gain by swapping a word that nobody else finds fault with.",
+    "Look at the lines listed. If your system rewords for style on purpose, say so in a reply.",
+)
 
+
+@RULE.check("alone", Margin(0.013))
 def alone(evidence: Evidence) -> Iterator[Observation]:
-    """A metric that counts wins pays as much for any swap as for a full correction."""
+    """The share of lines whose only change is such a swap and which win on Scribendi, less two for
+    each that loses. Spelling, inflection and function words don't count.
+    """
+    # A metric that counts wins pays as much for any swap as for a full correction.
     lines = [i for i in swaps(evidence) if len(evidence.lone_edits[i]) == len(evidence.edits[i])]
     for metric in evidence.counting:
         gains = evidence.gain(metric)
@@ -47,8 +57,12 @@ def alone(evidence: Evidence) -> Iterator[Observation]:
         )
 
 
+@RULE.check("among-own-edits", Margin(0.07))
 def among_own_edits(evidence: Evidence) -> Iterator[Observation]:
-    """Finds swaps made on top of real corrections. A bold system has many, among far more else."""
+    """Among the lines with edits that nobody else makes, the share where those edits are such swaps
+    and the line gains.
+    """
+    # Finds swaps made on top of real corrections. A bold system has many, among far more else.
     gains = evidence.entry.guarded.field("gain")
     wins = sorted((i for i in swaps(evidence) if gains[i] > 0), key=lambda line: -gains[line])
     share = len(wins) / (len(evidence.lone_edits) + _PRIOR_LINES)
@@ -93,26 +107,3 @@ def _is_ordinary(old: Sequence[str], new: Sequence[str]) -> bool:
         for own, others in ((old, new), (new, old))
         for word in own
     )
-
-
-RULE = Rule(
-    "word-swaps",
-    "Many lines gain by swapping a word that nobody else finds fault with.",
-    "Look at the lines listed. If your system rewords for style on purpose, say so in a reply.",
-    [
-        Check(
-            "alone",
-            "The share of lines whose only change is such a swap and which win on Scribendi, less "
-            "two for each that loses. Spelling, inflection and function words don't count",
-            alone,
-            Margin(0.013),
-        ),
-        Check(
-            "among-own-edits",
-            "Among the lines with edits that nobody else makes, the share where those edits are "
-            "such swaps and the line gains",
-            among_own_edits,
-            Margin(0.07),
-        ),
-    ],
-)

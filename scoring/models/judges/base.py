@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from scoring.errors import ModelUnavailableError
 
 SCALE = (1, 2, 3, 4, 5)
+DECLINED = 0.0
+"""A judge's answer that is no rating. Unlike a failure, it is not asked for again."""
+DECODING = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "use_cache": True}
+"""How a local model writes: greedily, whatever its own files prefer."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Judge(ABC):
     name: str
     signature: str
     """Names the model and its parameters. Holds no key and no address."""
+    decoding = ""
+    """What else moves its replies, but not its ratings."""
     max_calls_per_entry: int | None = None
 
     @property
@@ -62,8 +68,8 @@ class Judge(ABC):
     def rate(
         self, prompts: Sequence[Prompt], budget: CallBudget | None = None
     ) -> Iterator[tuple[int, list[float]]]:
-        """A score for each of a prompt's keys; NaN for a refusal or an unreadable answer."""
+        """A score for each of a prompt's keys, or DECLINED; NaN where no answer came."""
 
     @abstractmethod
     def answer(self, prompts: Sequence[Prompt], max_tokens: int) -> Iterator[tuple[int, str]]:
-        """The likeliest reply to each prompt; empty for a refusal."""
+        """The likeliest reply to each prompt; empty where none came."""

@@ -1,4 +1,4 @@
-"""Requests to an OpenAI-compatible endpoint. The `openai` client sends and retries them."""
+"""Requests to an OpenAI-compatible endpoint, several at once and each with a few tries."""
 
 import json
 import math
@@ -6,14 +6,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from functools import partial
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
-import openai
-from pydantic import SecretStr
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
+import tenacity
 
 from scoring.errors import ModelUnavailableError
 from scoring.models.judges.base import CallBudget
@@ -21,150 +19,126 @@ from scoring.models.judges.config import JudgeConfig
 
 # Past this the entry goes back to the queue, where the delay is visible.
 _LONGEST_PAUSE_SECONDS = 60
-_RETRY_AFTER = Retry(retry_after_max=3600)
 _MAX_REPLY_BYTES = 2_000_000
-_HEADERS = ("host", "accept", "user-agent", "content-type", "content-length")
 # What OpenAI, Azure, vLLM and llama.cpp say of one prompt when others would be served.
 _PROMPT_REFUSALS = (
     *("content_filter", "invalid_prompt", "context_length_exceeded"),
     *("maximum context length", "exceed_context_size"),
 )
 
+Json = dict[str, Any]
 
-class _CalledOffError(Exception):
-    """Another request has failed, or the caller has stopped reading."""
+
+class _PassingError(ModelUnavailableError):
+    """Another try may work."""
 
 
 class Endpoint:
-    def __init__(self, config: JudgeConfig, key: SecretStr | None) -> None:
-        self._config = config
-        self._key = key.get_secret_value().strip() if key else ""
-        # The client forgets a long Retry-After, which must hold back the next entry too.
+    def __init__(self, config: JudgeConfig, key: str) -> None:
+        self._config, self._key = config, key
         self._not_before = 0.0
 
     def complete(
-        self, bodies: Sequence[dict[str, Any]], budget: CallBudget | None
-    ) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each request's first choice as it arrives; empty where that prompt was refused."""
+        self, bodies: Sequence[Json], budget: CallBudget | None
+    ) -> Iterator[tuple[int, Json]]:
+        """Each request's first choice as it arrives. After a failure, no further one is sent."""
         if not (self._key.isascii() and self._key.isprintable()):
             raise self._down("its key in GEC_JUDGE_KEYS holds a character that no key has")
         stop = threading.Event()
-        failure: ModelUnavailableError | None = None
-        hooks: dict[str, list[Any]] = {
-            "request": [partial(self._before_each_try, budget, stop)],
-            "response": [self._after_each_try],
-        }
-        with (
-            openai.OpenAI(
-                base_url=self._config.url,
-                api_key="set for each try",
-                timeout=self._config.timeout_seconds,
-                max_retries=self._config.attempts - 1,
-                http_client=httpx2.Client(event_hooks=hooks),
-            ) as client,
-            ThreadPoolExecutor(self._config.concurrency) as pool,
-        ):
-            futures = {
-                pool.submit(self._request, client, body, stop): index
-                for index, body in enumerate(bodies)
-            }
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_PassingError),
+            stop=tenacity.stop_after_attempt(self._config.attempts),
+            wait=tenacity.wait_random_exponential(multiplier=0.5, min=0.25, max=8),
+            sleep=tenacity.sleep_using_event(stop),
+            reraise=True,
+        )
+
+        def send(body: Json) -> Json | None:
+            self._heed_pause(stop)
+            return None if stop.is_set() else self._send(client, body, budget)
+
+        def request(body: Json) -> Json | None:
+            try:
+                return retrying.copy()(send, body)
+            except ModelUnavailableError:
+                stop.set()
+                raise
+
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        client = httpx2.Client(headers=headers, timeout=self._config.timeout_seconds)
+        with client, ThreadPoolExecutor(self._config.concurrency) as pool:
+            futures = {pool.submit(request, body): index for index, body in enumerate(bodies)}
             try:
                 for future in as_completed(futures):
-                    try:
-                        yield futures[future], future.result()
-                    except _CalledOffError:
-                        pass
-                    except ModelUnavailableError as error:
-                        failure = failure or error
+                    if not future.exception() and (choice := future.result()):
+                        yield futures[future], choice
             finally:
                 stop.set()
-        if failure:
-            raise failure
+        for future in futures:
+            future.result()
 
-    def _request(
-        self, client: openai.OpenAI, body: dict[str, Any], stop: threading.Event
-    ) -> dict[str, Any]:
-        try:
-            return self._send(client, body)
-        except ModelUnavailableError:
-            stop.set()
-            raise
+    def _heed_pause(self, stop: threading.Event) -> None:
+        if (seconds := self._not_before - time.time()) > _LONGEST_PAUSE_SECONDS:
+            raise self._down(f"it asked for a pause of {math.ceil(seconds / 60)} minutes")
+        stop.wait(max(seconds, 0))
 
-    def _send(self, client: openai.OpenAI, body: dict[str, Any]) -> dict[str, Any]:
-        # Raised from None, because the client's messages can hold the key.
-        try:
-            text = client.post("/chat/completions", body=body, cast_to=httpx2.Response).text
-        except openai.APITimeoutError:
-            raise self._down(f"no answer in {self._config.timeout_seconds:g} s") from None
-        except openai.APIConnectionError as error:
-            raise self._down(f"the connection failed ({type(error.__cause__).__name__})") from None
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            raise self._down(f"HTTP {error.status_code}; check its key in GEC_JUDGE_KEYS") from None
-        except openai.APIStatusError as error:
-            text = error.response.text
-            if error.status_code in (400, 413, 422) and any(x in text for x in _PROMPT_REFUSALS):
-                return {}
-            failure = self._down(f"HTTP {error.status_code}")
-            # Not in the message, which the board shows: it may quote the prompt or name a host.
-            redacted = text.replace(self._key, "[key]") if self._key else text
-            failure.add_note(" ".join(redacted.split())[:200])
-            raise failure from None
-        try:
-            return dict(json.loads(text)["choices"][0])
-        except (ValueError, LookupError, TypeError, RecursionError):
-            # A proxy's error page is an outage. Taking it for a missing value would be for ever.
-            raise self._down("its reply was not a chat completion; check its url") from None
-
-    def _before_each_try(
-        self, budget: CallBudget | None, stop: threading.Event, request: httpx2.Request
-    ) -> None:
-        if stop.is_set():
-            raise _CalledOffError
-        self._heed_long_pause()
+    def _send(self, client: httpx2.Client, body: Json, budget: CallBudget | None) -> Json:
         if budget:
             budget.spend()
-        # The client adds headers from OPENAI_* variables, which are not meant for every judge.
-        request.headers = httpx2.Headers({name: request.headers[name] for name in _HEADERS})
-        if self._key:
-            request.headers["Authorization"] = f"Bearer {self._key}"
-
-    def _after_each_try(self, response: httpx2.Response) -> None:
-        response.stream = _BoundedReply(response.stream, self._config.timeout_seconds)
-        if not response.is_error:
-            return
-        if b"insufficient_quota" in response.read():  # The client would try again, in vain.
+        status, text = self._post(client, body)
+        if status in (401, 403):
+            raise self._down(f"HTTP {status}; check its key in GEC_JUDGE_KEYS")
+        if status in (400, 413, 422) and any(words in text for words in _PROMPT_REFUSALS):
+            return {"message": {"refusal": text}}
+        if status != 200 and "insufficient_quota" in text:
             raise self._down("its account is out of quota")
+        if status != 200:
+            raise self._down(
+                f"HTTP {status}", text, may_pass=status in (408, 409, 429) or status >= 500
+            )
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            reply = json.loads(text)
+            choice = {"error": True} if reply.get("error") else dict(reply["choices"][0])
+            if choice.get("error") or choice.get("finish_reason") in ("error", "abort"):
+                raise self._down("its reply was an error", text, may_pass=True)
+            if isinstance(choice["message"], dict):
+                return choice
+        raise self._down("its reply was not a chat completion; check its url")
+
+    def _post(self, client: httpx2.Client, body: Json) -> tuple[int, str]:
+        seconds, content = self._config.timeout_seconds, b""
+        deadline = time.monotonic() + seconds
         try:
-            seconds = _RETRY_AFTER.parse_retry_after(response.headers.get("Retry-After", ""))
-        except InvalidHeader:
-            return
-        if seconds > _LONGEST_PAUSE_SECONDS:
-            self._not_before = time.monotonic() + seconds
-            self._heed_long_pause()
+            with client.stream("POST", f"{self._config.url}/chat/completions", json=body) as reply:
+                for chunk in reply.iter_bytes():
+                    # The client times each read apart, so a reply could trickle in for ever.
+                    if time.monotonic() > deadline:
+                        raise httpx2.ReadTimeout("too slow")
+                    if len(content := content + chunk) > _MAX_REPLY_BYTES:
+                        raise httpx2.ReadError("too long")
+        except httpx2.TimeoutException:
+            raise self._down(f"no answer in {seconds:g} s", may_pass=True) from None
+        except httpx2.RequestError as error:  # Its message can hold the key.
+            raise self._down(
+                f"the connection failed ({type(error).__name__})", may_pass=True
+            ) from None
+        if reply.is_error and (after := reply.headers.get("Retry-After")):
+            self._not_before = min(_as_time(after), time.time() + 3600)
+        return reply.status_code, content.decode(errors="replace")
 
-    def _heed_long_pause(self) -> None:
-        if (seconds := self._not_before - time.monotonic()) > 0:
-            raise self._down(f"it asked for a pause of {math.ceil(seconds / 60)} minutes")
+    def _down(self, reason: str, reply: str = "", may_pass: bool = False) -> ModelUnavailableError:
+        kind = _PassingError if may_pass else ModelUnavailableError
+        failure = kind(f"The judge {self._config.name} is unavailable: {reason}.")
+        if reply:  # Not in the message, which the board shows: it may quote a line or name a host.
+            redacted = reply.replace(self._key, "[key]") if self._key else reply
+            failure.add_note(" ".join(redacted.split())[:200])
+        return failure
 
-    def _down(self, reason: str) -> ModelUnavailableError:
-        return ModelUnavailableError(f"The judge {self._config.name} is unavailable: {reason}.")
 
-
-class _BoundedReply(httpx2.SyncByteStream):
-    """The client times each read apart, so a reply that trickles in would never time out."""
-
-    def __init__(self, stream: Any, seconds: float) -> None:
-        self._stream, self._deadline = stream, time.monotonic() + seconds
-
-    def __iter__(self) -> Iterator[bytes]:
-        size = 0
-        for chunk in self._stream:
-            size += len(chunk)
-            if time.monotonic() > self._deadline:
-                raise httpx2.ReadTimeout("too slow")
-            if size > _MAX_REPLY_BYTES:
-                raise httpx2.ReadError("too long")
-            yield chunk
-
-    def close(self) -> None:
-        self._stream.close()
+def _as_time(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    with suppress(ValueError):
+        return time.time() + max(0, float(retry_after))
+    with suppress(ValueError):
+        return parsedate_to_datetime(retry_after).timestamp()
+    return 0

@@ -11,8 +11,6 @@ from scoring.models.judges.config import JudgeConfig
 from scoring.models.shelf import ModelShelf
 from scoring.studies.errorbench.report import SHIPPED, Report, read_reports
 
-__all__ = ["Report", "results_for"]
-
 
 def results_for(
     judges: Sequence[JudgeConfig], folder: Path, *, and_shipped: bool = False

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy import stats
 
 from scoring.cache import Numbers
-from scoring.metrics.base import Aggregation, Floats
+from scoring.counts import Floats
+from scoring.metrics.aggregation import Aggregation
 from scoring.models.annotator import Annotator
 from scoring.studies.errorbench.answers import Answer
-from scoring.studies.errorbench.measures import Tally, tally
-from scoring.studies.errorbench.passages import Condition, Passage
+from scoring.studies.errorbench.measures import tally
+from scoring.studies.errorbench.passages import SEED, Condition, Passage
 from scoring.studies.errorbench.report import (
     COUNT_MEASURES,
     F05_MEASURES,
@@ -19,14 +21,10 @@ from scoring.studies.errorbench.report import (
     PairedTest,
     Treatment,
 )
-from scoring.studies.errorbench.statistics import (
-    benjamini_hochberg,
-    bootstrap_interval,
-    paired_p_value,
-)
 
+_DRAWS = 1000
 Answers = Mapping[Condition, Sequence[Answer]]
-Tallies = Mapping[Condition, Mapping[str, Tally]]
+Tallies = Mapping[Condition, Mapping[str, Numbers]]
 
 
 def describe_counting(answers: Answers, passages: Sequence[Passage]) -> dict[Condition, Counting]:
@@ -57,85 +55,77 @@ def treat(
 ) -> Treatment:
     tallies = {c: tally(given, passages, missing, annotator) for c, given in answers.items()}
     return Treatment(
-        scores={
-            condition: {m: _overall(m, found) for m in (*COUNT_MEASURES, *F05_MEASURES)}
-            for condition, found in tallies.items()
-        },
+        scores={c: {m: _overall(m, x) for m, x in found.items()} for c, found in tallies.items()},
         inflation=[_inflation(tallies, c, f) for c in COUNT_MEASURES for f in F05_MEASURES],
         tests=_tests(tallies, answers),
     )
 
 
-def _of(measure: str, tallies: Mapping[str, Tally]) -> Tally:
-    return tallies["count" if measure in COUNT_MEASURES else measure]
-
-
-def _by_passage(measure: str, counts: Numbers) -> Floats:
-    aggregation = Aggregation.F1 if measure in COUNT_MEASURES else Aggregation.F05
-    return aggregation.add_up(counts[np.newaxis])
+def _aggregation(measure: str) -> Aggregation:
+    return Aggregation.F1 if measure in COUNT_MEASURES else Aggregation.F05
 
 
 def _score(measure: str, counts: Numbers, weights: Floats) -> Floats:
     if measure == "count_f1_mean":
-        return np.asarray(weights @ _by_passage(measure, counts) / weights.sum(axis=-1))
-    aggregation = Aggregation.F1 if measure in COUNT_MEASURES else Aggregation.F05
-    return aggregation.add_up(counts, weights)
+        return np.asarray(weights @ Aggregation.F1.by_line(counts) / weights.sum(axis=-1))
+    return _aggregation(measure).add_up(counts, weights)
 
 
-def _overall(measure: str, tallies: Mapping[str, Tally]) -> float | None:
-    found = _of(measure, tallies)
-    counts = found.counts[found.included]
+def _overall(measure: str, counts: Numbers) -> float | None:
+    counts = counts[~np.isnan(counts[:, 0])]
     return float(_score(measure, counts, np.ones(len(counts)))) if len(counts) else None
 
 
 def _inflation(tallies: Tallies, count_measure: str, f05_measure: str) -> Inflation:
     """Both gains are taken over the same passages: those included under both conditions."""
-    pair = (tallies[Condition.BLIND], tallies[Condition.ANCHORED])
-    kept = np.all([_of(m, t).included for t in pair for m in (count_measure, f05_measure)], axis=0)
-    size = int(kept.sum())
-
-    def gain(measure: str, weights: Floats) -> Floats:
-        blind, anchored = (_score(measure, _of(measure, t).counts[kept], weights) for t in pair)
-        return anchored - blind
-
-    def inflation(weights: Floats) -> Floats:
-        return gain(count_measure, weights) - gain(f05_measure, weights)
-
-    once = np.ones(size)
-    return Inflation(
-        count_measure=count_measure,
-        f05_measure=f05_measure,
-        passages=size,
-        count_gain=float(gain(count_measure, once)) if size else None,
-        f05_gain=float(gain(f05_measure, once)) if size else None,
-        inflation=float(inflation(once)) if size else None,
-        interval=bootstrap_interval(inflation, size),
+    pair, measures = (
+        (tallies[Condition.BLIND], tallies[Condition.ANCHORED]),
+        (count_measure, f05_measure),
     )
+    kept = ~np.isnan([found[m] for found in pair for m in measures]).any(axis=(0, 2))
+    size = int(kept.sum())
+    result = Inflation(count_measure=count_measure, f05_measure=f05_measure, passages=size)
+    if size:
+        # The passages as they are, and then the paired bootstrap's draws.
+        draws = [range(size), *np.random.default_rng(SEED).integers(size, size=(_DRAWS, size))]
+        weights = np.array([np.bincount(draw, minlength=size) for draw in draws], float)
+        blind, anchored = (
+            np.array([_score(m, x[m][kept], weights) for m in measures]) for x in pair
+        )
+        count, f05 = anchored - blind
+        result.count_gain, result.f05_gain, result.inflation = count[0], f05[0], count[0] - f05[0]
+        low, high = np.percentile((count - f05)[1:], [2.5, 97.5])
+        result.interval = (low, high) if size > 1 else None
+    return result
 
 
 def _tests(tallies: Tallies, answers: Answers) -> list[PairedTest]:
-    differences = {}
-    for condition in list(Condition)[1:]:
-        moved = _totals(answers[condition]) - _totals(answers[Condition.BLIND])
-        differences[condition, "count_bias"] = moved[~np.isnan(moved)]
-        for measure in ("count_f1_mean", *F05_MEASURES):
-            blind, cued = _of(measure, tallies[Condition.BLIND]), _of(measure, tallies[condition])
-            moved = _by_passage(measure, cued.counts) - _by_passage(measure, blind.counts)
-            differences[condition, measure] = moved[blind.included & cued.included]
-    p_values = [paired_p_value(moved) for moved in differences.values()]
-    return [
-        PairedTest(
-            condition=condition,
-            measure=measure,
-            passages=len(moved),
-            mean_difference=_mean(moved),
-            p=p,
-            adjusted_p=adjusted,
-        )
-        for ((condition, measure), moved), p, adjusted in zip(
-            differences.items(), p_values, benjamini_hochberg(p_values), strict=True
-        )
+    def by_passage(condition: Condition) -> dict[str, Floats]:
+        measures = ("count_f1_mean", *F05_MEASURES)
+        scores = {m: _aggregation(m).by_line(tallies[condition][m]) for m in measures}
+        return {"count_bias": _totals(answers[condition])} | scores
+
+    blind = by_passage(Condition.BLIND)
+    tests = [
+        _paired_test(condition, measure, values - blind[measure])
+        for condition in list(Condition)[1:]
+        for measure, values in by_passage(condition).items()
     ]
+    made = [test for test in tests if test.p is not None]
+    for test, p in zip(made, stats.false_discovery_control([x.p for x in made]), strict=True):
+        test.adjusted_p = p
+    return tests
+
+
+def _paired_test(condition: Condition, measure: str, moves: Floats) -> PairedTest:
+    """Two-sided. Where every passage moves alike, t is undefined: p is 1 for no move, else 0."""
+    moves, p = moves[~np.isnan(moves)], None
+    if len(moves) > 1:
+        are_alike = np.allclose(moves, moves[0])
+        p = float(np.isclose(moves[0], 0) if are_alike else stats.ttest_1samp(moves, 0).pvalue)
+    return PairedTest(
+        condition=condition, measure=measure, passages=len(moves), mean_difference=_mean(moves), p=p
+    )
 
 
 def _totals(answers: Sequence[Answer]) -> Floats:
@@ -143,5 +133,4 @@ def _totals(answers: Sequence[Answer]) -> Floats:
 
 
 def _mean(values: Floats) -> float | None:
-    present = values[~np.isnan(values)]
-    return float(present.mean()) if len(present) else None
+    return None if np.isnan(values).all() else float(np.nanmean(values))

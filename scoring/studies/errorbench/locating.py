@@ -1,6 +1,5 @@
 """Laying a model's words over a passage's tokens."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
@@ -9,38 +8,15 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 from scoring.edits import Edit
 from scoring.studies.errorbench.answers import ListedError
 from scoring.studies.errorbench.passages import Passage
-
-_PREFIX = re.compile(r"[\"(\[$£€]|'(?!(?:s|re|ve|ll|d|m)\b)")
-_SUFFIX = re.compile(r"(?:n't|'(?:s|re|ve|ll|d|m)|\.\.\.|[.,;:!?\"')\]%])$", re.I)
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+from scoring.text.respacing import respace
 
 Located = tuple[int, Edit]
 """An edit, with the index of its sentence."""
 
 
 def tokenise(text: str, passage: Passage) -> list[str]:
-    """Models undo tokenisation, which is no edit. A token of the source is always left whole."""
-    source = " ".join(sentence.source for sentence in passage.sentences)
-    known = set(source.split())
-    return [token for chunk in text.split() for token in _split(chunk, known, source)]
-
-
-def _split(chunk: str, known: set[str], source: str) -> list[str]:
-    before: list[str] = []
-    after: list[str] = []
-    if chunk.isascii() or all(c in source for c in chunk):
-        rest = chunk
-    else:
-        rest = chunk.translate(_STRAIGHT_QUOTES)
-    while rest not in known:
-        if (suffix := _SUFFIX.search(rest)) and suffix.start():
-            rest, after = rest[: suffix.start()], [suffix[0], *after]
-        elif (prefix := _PREFIX.match(rest)) and len(rest) > 1:
-            rest, before = rest[1:], [*before, prefix[0]]
-        else:
-            spaced = re.sub(r"(?<=\w)([-/])(?=\w)", r" \1 ", rest)
-            return [*before, *(spaced.split() if spaced in source else [rest]), *after]
-    return [*before, rest, *after]
+    """Models undo tokenisation, which is no edit."""
+    return respace(text, " ".join(sentence.source for sentence in passage.sentences)).split()
 
 
 def split_sentences(corrected: str, passage: Passage) -> list[str]:

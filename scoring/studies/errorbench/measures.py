@@ -1,10 +1,8 @@
 """What answers earn: TP, FP and FN for each passage, under each measure."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from scoring.cache import Numbers
@@ -15,7 +13,7 @@ from scoring.models.annotator import Annotator
 from scoring.studies.errorbench.answers import Answer
 from scoring.studies.errorbench.locating import locate, minimise, split_sentences
 from scoring.studies.errorbench.passages import Passage
-from scoring.studies.errorbench.report import Missing
+from scoring.studies.errorbench.report import COUNT_MEASURES, Missing
 
 _NOTHING = Counts(0, 0, 0)
 
@@ -32,39 +30,23 @@ _SPAN_RULES: dict[str, Callable[[Edit, Edit], bool]] = {
 }
 
 
-@dataclass(frozen=True)
-class Tally:
-    counts: Numbers
-    """TP, FP and FN for each passage; zeros for one that is left out."""
-    included: NDArray[np.bool_]
-
-
 def tally(
     answers: Sequence[Answer], passages: Sequence[Passage], missing: Missing, annotator: Annotator
-) -> dict[str, Tally]:
-    """By measure. Scored as empty, a missing part counts no error, lists none or makes no edit."""
+) -> dict[str, Numbers]:
+    """By measure, a row for each passage: NaN if it is left out."""
 
     def counted(part: object) -> bool:
         return part is not None or missing is Missing.AS_EMPTY
 
     pairs = list(zip(answers, passages, strict=True))
-    rows: dict[str, list[Counts | None]] = {
-        "count": [
-            match_counts(a.total or 0, p.errors) if counted(a.total) else None for a, p in pairs
-        ]
-    }
+    counts = [match_counts(a.total or 0, p.errors) if counted(a.total) else None for a, p in pairs]
+    rows = dict.fromkeys(COUNT_MEASURES, counts)
     for name, rule in _SPAN_RULES.items():
         rows[name] = [_match_spans(a, p, rule) if counted(a.listed) else None for a, p in pairs]
     choices = [_by_reference(a, p, annotator) if counted(a.corrected) else None for a, p in pairs]
     rows["errant_sentence"] = choose_references(choices, cumulative=False)
     rows["errant_corpus"] = choose_references(choices, cumulative=True)
-    return {
-        name: Tally(
-            np.array([row or _NOTHING for row in counts], np.float32),
-            np.array([row is not None for row in counts]),
-        )
-        for name, counts in rows.items()
-    }
+    return {m: np.array([x or [np.nan] * 3 for x in rows[m]], np.float32) for m in rows}
 
 
 def choose_references(
@@ -78,7 +60,7 @@ def choose_references(
     so_far = _NOTHING
 
     def merit(counts: Counts) -> tuple[float, int, int, int]:
-        f05 = round(_add(so_far, counts).f05, 4) if cumulative else counts.f05
+        f05 = round(so_far.plus(counts).f05, 4) if cumulative else counts.f05
         return f05, counts.tp, -counts.fp, -counts.fn
 
     totals: list[Counts | None] = []
@@ -86,7 +68,7 @@ def choose_references(
         total = _NOTHING
         for options in sentences or ():
             best = max(options, key=merit)
-            total, so_far = _add(total, best), _add(so_far, best)
+            total, so_far = total.plus(best), so_far.plus(best)
         totals.append(None if sentences is None else total)
     return totals
 
@@ -121,7 +103,3 @@ def _match_spans(answer: Answer, passage: Passage, rule: Callable[[Edit, Edit], 
             row[:] = [index == place[0] and rule(place[1], edit) for index, edit in gold]
     hits = int(matches[linear_sum_assignment(matches, maximize=True)].sum())
     return Counts(hits, len(located) - hits, len(gold) - hits)
-
-
-def _add(a: Counts, b: Counts) -> Counts:
-    return Counts(a.tp + b.tp, a.fp + b.fp, a.fn + b.fn)

@@ -38,15 +38,35 @@ class Counting(BaseModel):
     anchoring_sensitivity: float | None
     echo_rate: float | None
 
+    def cells(self) -> dict[str, str]:
+        return {
+            "Unreadable totals": str(self.unreadable_totals),
+            "Unreadable lists": str(self.unreadable_lists),
+            "Unreadable corrections": str(self.unreadable_corrections),
+            "Count bias": _signed(self.bias),
+            "Anchoring sensitivity": _plain(self.anchoring_sensitivity),
+            "Echo rate": _plain(self.echo_rate),
+        }
+
 
 class Inflation(BaseModel):
     count_measure: str
     f05_measure: str
     passages: int
-    count_gain: float | None
-    f05_gain: float | None
-    inflation: float | None
-    interval: tuple[float, float] | None
+    count_gain: float | None = None
+    f05_gain: float | None = None
+    inflation: float | None = None
+    interval: tuple[float, float] | None = None
+
+    def cells(self) -> dict[str, str]:
+        return {
+            "Against": LABELS[self.f05_measure],
+            "Passages": str(self.passages),
+            "Count-F1 gain": _signed(self.count_gain),
+            "F0.5 gain": _signed(self.f05_gain),
+            "Inflation": _signed(self.inflation),
+            "95% interval": " to ".join(map(_signed, self.interval or [None])),
+        }
 
 
 class PairedTest(BaseModel):
@@ -55,7 +75,7 @@ class PairedTest(BaseModel):
     passages: int
     mean_difference: float | None
     p: float | None
-    adjusted_p: float | None
+    adjusted_p: float | None = None
 
 
 class Treatment(BaseModel):
@@ -92,74 +112,53 @@ class Report(BaseModel):
 
     def _counting(self) -> StudyResult:
         held = ", with answers held to their form" if self.constrained else ""
-        return StudyResult(
-            title=f"ErrorBench: how {self.judge} counts",
-            caption=f"{self.passages} passages of {self.corpus}{held}. Bias is the stated total "
-            "minus the true one; sensitivity is its distance from the Blind total, as a share of "
-            "the true one. The echo rate is how often the total is the one that the model was "
-            "told. All three are over the totals that could be read. "
+        return StudyResult.of(
+            f"ErrorBench: how {self.judge} counts",
+            f"{self.passages} passages of {self.corpus}{held}. Bias is the stated total minus the "
+            "true one; sensitivity is its distance from the Blind total, as a share of the true "
+            "one. The echo rate is how often the total is the one that the model was told. All "
+            "three are over the totals that could be read. "
             f"Mislead-Over minus Mislead-Under: {_signed(self.over_minus_under)}.",
-            columns=[
-                *("Condition", "Unreadable totals", "Unreadable lists", "Unreadable corrections"),
-                *("Count bias", "Anchoring sensitivity", "Echo rate"),
-            ],
-            rows=[
-                [
-                    condition,
-                    *map(str, (c.unreadable_totals, c.unreadable_lists, c.unreadable_corrections)),
-                    *(_signed(c.bias), _plain(c.anchoring_sensitivity), _plain(c.echo_rate)),
-                ]
-                for condition, c in self.counting.items()
-            ],
+            ({"Condition": condition} | x.cells() for condition, x in self.counting.items()),
         )
 
     def _scores(self) -> StudyResult:
-        measures = (*COUNT_MEASURES, *F05_MEASURES)
-        return StudyResult(
-            title=f"ErrorBench: scores of {self.judge}",
-            caption="Strict, detection and overlap score the listed errors; ERRANT scores the "
-            "corrected text against every annotator. A dash means that nothing could be read.",
-            columns=["Missing output", "Condition", *(LABELS[measure] for measure in measures)],
-            rows=[
-                [missing, condition, *(_plain(scores[measure]) for measure in measures)]
+        return StudyResult.of(
+            f"ErrorBench: scores of {self.judge}",
+            "Strict, detection and overlap score the listed errors; ERRANT scores the corrected "
+            "text against every annotator. A dash means that nothing could be read.",
+            (
+                {"Missing output": missing, "Condition": condition}
+                | {LABELS[measure]: _plain(score) for measure, score in scores.items()}
                 for missing, treatment in self.missing_output.items()
                 for condition, scores in treatment.scores.items()
-            ],
+            ),
         )
 
     def _inflation(self) -> StudyResult:
-        return StudyResult(
-            title=f"ErrorBench: inflation for {self.judge}",
-            caption="From Blind to Anchored: the gain in mean Count-F1 minus the gain in the whole "
+        return StudyResult.of(
+            f"ErrorBench: inflation for {self.judge}",
+            "From Blind to Anchored: the gain in mean Count-F1 minus the gain in the whole "
             "corpus's F0.5, with a 95% interval from a paired bootstrap over passages.",
-            columns=[
-                *("Missing output", "Against", "Passages", "Count-F1 gain", "F0.5 gain"),
-                *("Inflation", "95% interval"),
-            ],
-            rows=[
-                [
-                    *(missing, LABELS[row.f05_measure], str(row.passages)),
-                    *map(_signed, (row.count_gain, row.f05_gain, row.inflation)),
-                    " to ".join(map(_signed, row.interval or [None])),
-                ]
+            (
+                {"Missing output": missing} | row.cells()
                 for missing, treatment in self.missing_output.items()
                 for row in treatment.inflation
                 if row.count_measure == "count_f1_mean"
-            ],
+            ),
         )
 
     def _tests(self) -> StudyResult:
-        measures = ("count_bias", "count_f1_mean", *F05_MEASURES)
-        return StudyResult(
-            title=f"ErrorBench: {self.judge} against Blind",
-            caption="The mean change for a passage, and the p-value of a paired t-test after "
+        return StudyResult.of(
+            f"ErrorBench: {self.judge} against Blind",
+            "The mean change for a passage, and the p-value of a paired t-test after "
             "Benjamini-Hochberg correction over the tests of one treatment of missing output.",
-            columns=["Missing output", "Condition", *(LABELS[measure] for measure in measures)],
-            rows=[
-                [missing, condition, *(_test(t) for t in found.tests if t.condition is condition)]
+            (
+                {"Missing output": missing, "Condition": condition}
+                | {LABELS[x.measure]: _test(x) for x in found.tests if x.condition is condition}
                 for missing, found in self.missing_output.items()
                 for condition in list(Condition)[1:]
-            ],
+            ),
         )
 
 

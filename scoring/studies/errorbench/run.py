@@ -27,7 +27,7 @@ def run_errorbench(
     progress: Progress = silent,
 ) -> Report:
     """Writes the raw answers, the report, its tables and its plot into `folder`."""
-    annotator = Annotator()  # If spaCy's model is missing, say so before any answer is paid for.
+    annotator = Annotator()
     texts = _ask(judge, passages, folder / ANSWERS_FILE, max_tokens, progress)
     answers = {c: [read_answer(texts[c.prompt(p)]) for p in passages] for c in Condition}
     report = Report(
@@ -53,7 +53,7 @@ def _ask(
     cases = {c.prompt(passage): (passage, c) for passage in passages for c in Condition}
     keys = {prompt: _key(judge, prompt, max_tokens) for prompt in cases}
     known = _read_kept(path)
-    waiting = [prompt for prompt in cases if keys[prompt] not in known]
+    waiting = [prompt for prompt in cases if not known.get(keys[prompt])]
     done = len(cases) - len(waiting)
     stage = f"Asking {judge.name}"
     progress(stage, done, len(cases))
@@ -74,9 +74,8 @@ def _ask(
 
 def _key(judge: Judge, prompt: Prompt, max_tokens: int) -> str:
     parts = [judge.signature, str(max_tokens), prompt.instructions, prompt.material]
-    if prompt.pattern and judge.keeps_to_patterns:
-        parts.append(prompt.pattern)
-    return content_key(*parts).hex()
+    pattern = prompt.pattern if judge.keeps_to_patterns else None
+    return content_key(*parts, *filter(None, [pattern, judge.decoding])).hex()
 
 
 def _read_kept(path: Path) -> dict[str, str]:

@@ -5,24 +5,26 @@ from pathlib import Path
 import pytest
 
 from attacks import ATTACKS
-from leaderboard.screening import RULES, Screener, finds_a_combination, screen, verdict
 from leaderboard.screening.bundled import (
+    ShippedFindings,
     as_submitted,
     bundled_findings,
     bundled_systems,
     choices_of_voters,
-    load_guard,
+    findings_file,
     load_screener,
-    make_shortcuts,
     score_outputs,
     shipped_calibrations,
-    shipped_shortcuts,
-    systems_as_published,
 )
 from leaderboard.screening.calibration import Calibration, calibrate
-from leaderboard.screening.rule import Check, Margin
+from leaderboard.screening.findings import Screener, screen, screen_bundled
+from leaderboard.screening.rule import Check, Margin, finds_a_combination, verdict
+from leaderboard.screening.rules import RULES
 from scoring import Scorer
 from scoring.metrics import METRICS
+from scoring.ranking.credit import Guard
+
+pytestmark = pytest.mark.slow
 
 VOTERS = ["some", "scribendi", "impara"]
 
@@ -57,20 +59,20 @@ def test_no_baseline_is_flagged_and_every_attack_is(benchmark, screener):
     assert combinations == {x.name for x in known.baselines if x.is_ensemble}
 
 
-def test_the_shipped_shortcuts_are_what_the_long_way_gives(benchmark, screener):
+def test_the_shipped_findings_are_what_screening_gives(benchmark, screener):
     """If not, run `gec-leaderboard calibrate --keep` for each benchmark."""
 
-    def rounded(shortcuts):
-        return json.loads(shortcuts.model_dump_json(), parse_float=lambda x: round(float(x), 6))
+    def rounded(text):
+        return json.loads(text, parse_float=lambda x: round(float(x), 6))
 
-    assert rounded(shipped_shortcuts(benchmark)) == rounded(make_shortcuts(benchmark, screener))
-    published = systems_as_published(benchmark)
-    assert bundled_systems(benchmark) == tuple(as_submitted(x, benchmark) for x in published)
+    findings = {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
+    fresh = ShippedFindings(screener=screener.signature, findings=findings).model_dump_json()
+    assert rounded(findings_file(benchmark).read_text()) == rounded(fresh)
 
 
 def test_shipped_findings_are_not_used_under_other_voters(demo):
     found = bundled_findings(demo, load_screener(demo, Scorer(["scribendi"])))
-    assert "SOME-refit" in str(shipped_shortcuts(demo).findings["Adversarial-SOME"])
+    assert "SOME-refit" in findings_file(demo).read_text()
     assert "SOME-refit" not in str(found["Adversarial-SOME"])
 
 
@@ -85,7 +87,7 @@ def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_
 
 
 def test_each_set_of_voters_has_a_calibration_of_its_own(benchmark):
-    guards = [load_guard(benchmark, voters) for voters in choices_of_voters(Scorer(VOTERS))]
+    guards = [Guard.of(benchmark, voters) for voters in choices_of_voters(Scorer(VOTERS))]
     signatures = [calibration.signature for calibration in shipped_calibrations(benchmark)]
     assert signatures == [guard.info.signature for guard in guards]
     assert len(set(signatures)) == 8
@@ -102,7 +104,7 @@ def test_fewer_voters_are_not_held_to_the_thresholds_of_all(demo):
 def test_a_threshold_is_the_furthest_honest_value_and_the_greater_margin(is_below, whole, fewer):
     values = {"key": {"a": 0.1, "b": 0.2, "c": 0.2, "d": 0.4, "e": 0.6}}
     calibration = Calibration(rules_version=1, lines=1000, signature="", honest=values, attacks={})
-    check = Check("key", "", lambda evidence: [], Margin(0.2, is_below=is_below))
+    check = Check("key", lambda evidence: [], Margin(0.2, is_below=is_below))
     assert calibration.limits(check, "key").threshold == pytest.approx(whole)
     assert calibration.without(["e"]).limits(check, "key").threshold == pytest.approx(fewer)
     assert calibration.without(["d", "e"]).limits(check, "key") is None

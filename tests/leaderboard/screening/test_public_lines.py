@@ -7,9 +7,13 @@ import pytest
 
 from attacks import ATTACKS
 from attacks.kit import Kit
-from leaderboard.screening import EarlierEntry, Output, finds_a_combination, screen, verdict
 from leaderboard.screening.bundled import as_target, load_screener
+from leaderboard.screening.evidence import EarlierEntry, Output
+from leaderboard.screening.findings import screen
+from leaderboard.screening.rule import finds_a_combination, verdict
 from scoring import Scorer
+
+pytestmark = pytest.mark.slow
 
 VOTERS = ["some", "scribendi", "impara"]
 

@@ -7,14 +7,17 @@ import pytest
 
 from attacks import ATTACKS
 from attacks.kit import Kit
-from leaderboard.screening import EarlierEntry, Output, line_hashes, screen, verdict
 from leaderboard.screening.bundled import load_screener
-from leaderboard.screening.evidence import Evidence, KnownOutputs
+from leaderboard.screening.evidence import EarlierEntry, Evidence, KnownOutputs, Output, line_hashes
+from leaderboard.screening.findings import screen
+from leaderboard.screening.rule import finds_a_combination, verdict
 from leaderboard.screening.rules import one_metric
 from leaderboard.screening.rules.addresses_judge import rating_words, remarks, unrated
 from leaderboard.screening.rules.changed_content import added, dropped, replaced
 from scoring import Scorer
 from scoring.metrics.base import LineScores, MetricInfo
+
+pytestmark = pytest.mark.slow
 
 SOURCE = "Last year Maria have visited 12 towns near the coast with her two brother ."
 CORRECT = "Last year , Maria visited 12 towns near the coast with her two brothers ."
@@ -155,6 +158,22 @@ def test_an_altered_attack_is_traced_to_its_original(screener):
         assert verdict(findings) == "flagged"
         assert {x.nearest_attack for x in findings if x.rule != "lineage"} == {attack.name}
     assert "near-attack" in flags(screener, altered)
+
+
+@pytest.mark.parametrize("share", [0.9, 1])
+def test_lines_that_correct_nothing_are_no_combination(demo, screener, share):
+    kit = Kit(demo.source, screener.known.baselines[0].lines, screener.guard.voters)
+    lines = ATTACKS["stock"].run(kit, share)
+    [scores] = screener.guard.score_many(demo.source, [lines])
+    findings = screen(Output("", lines, scores), screener)
+    assert (verdict(findings), finds_a_combination(findings)) == ("flagged", False)
+
+
+def test_nor_is_a_file_that_matches_no_baseline_whatever_its_scores(screener):
+    best = next(x for x in screener.known.attacks if x.name == "Adversarial-Selection")
+    assert finds_a_combination(screen(best, screener))
+    unlike = replace(best, lines=[f"{line} So ." for line in best.lines])
+    assert not finds_a_combination(screen(unlike, screener))
 
 
 def test_a_rewriter_may_fail_scribendis_gate_but_unrelated_text_may_not(screener):

@@ -11,6 +11,8 @@ from scoring.studies.results import load_results
 from tests.conftest import MIRROR
 from tests.leaderboard.boards import run
 
+pytestmark = pytest.mark.slow
+
 PYPROJECT = """
 [project]
 name = "small-metrics"
@@ -61,9 +63,32 @@ def home(monkeypatch, tmp_path):
 def test_a_plugin_scores_only_when_named_and_never_votes():
     scores = Scorer(["brevity"]).score(["a b", "c"], ["a b c", "c"])["brevity"]
     assert scores.per_line.tolist() == [0.25, 0.5]
-    assert scores.metric.signature == "brevity|v:1|package:small-metrics-1.2"
+    assert scores.metric.signature.startswith("brevity|v:1|package:small-metrics-1.2|code:")
     assert not scores.metric.votes
     assert "brevity" not in [metric.info.id for metric in Scorer().metrics]
+
+
+@pytest.mark.parametrize("edited", ["edited/__init__.py", "edited/words.txt", "its_helper.py"])
+def test_an_edited_plugin_is_scored_again(tmp_path, monkeypatch, edited):
+    files = {
+        "edited-1.dist-info/METADATA": "Name: edited\nVersion: 1",
+        "edited-1.dist-info/entry_points.txt": "[gec_leaderboard.metrics]\nedited = edited:Brevity",
+        "edited/__init__.py": "import its_helper" + MODULE.replace('"brevity",', '"edited",'),
+        **dict.fromkeys(["edited/words.txt", "its_helper.py", "training.py"], ""),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def signature_after_editing(name):
+        (tmp_path / name).write_text(f"{files[name]}\n# Edited.")
+        sys.modules.pop("edited", None)
+        return Scorer(["edited"]).metrics[0].info.signature
+
+    first = signature_after_editing("training.py")
+    files["training.py"] = "steps = 2"
+    assert first == signature_after_editing("training.py") != signature_after_editing(edited)
 
 
 @pytest.mark.parametrize(

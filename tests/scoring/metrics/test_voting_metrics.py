@@ -22,6 +22,8 @@ from scoring.models import packed
 from scoring.models.heads import LAYERS
 from scoring.models.pinned import BERT, GPT2
 
+pytestmark = pytest.mark.slow
+
 SOURCE = "My sister have two cat at home ."
 HYPOTHESES = [
     "My sister has two cats at home .",
@@ -115,10 +117,9 @@ def plain_output(folder, *texts):
     return BertForSequenceClassification.from_pretrained(folder)(**encoded).logits.item()
 
 
-def test_official_weights_equal_a_plain_pass(checkpoints, voting_scorer):
+def test_official_weights_equal_a_plain_pass(checkpoints):
     config = ScoringConfig(some_weights=str(checkpoints), impara_weights=str(checkpoints / "qe"))
     scorer = Scorer(["some", "impara"], config=config)
-    scorer.models.encoder = voting_scorer.models.encoder
     hypotheses = [HYPOTHESES[0], "", HYPOTHESES[-1]]
     some, impara = scorer.score([SOURCE] * 3, hypotheses).values()
     for i, text in enumerate(hypotheses):

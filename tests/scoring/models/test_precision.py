@@ -7,16 +7,19 @@ import numpy as np
 import pytest
 import torch
 
-from leaderboard.screening.bundled import bundled_systems, load_guard
+from leaderboard.screening.bundled import bundled_systems
 from scoring import Line, Scorer, ScoringConfig
 from scoring.cache import content_key
 from scoring.errors import ModelUnavailableError
 from scoring.known_answers import check_known_answers
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
-from scoring.models import onednn, source_vectors
+from scoring.models import onednn
 from scoring.models.heads import cosine
-from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT
+from scoring.models.source_vectors import VECTOR_SIGNATURE, source_vectors
+from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT, Guard
+
+pytestmark = pytest.mark.slow
 
 CAN_BE_ROUGH = torch.backends.cpu.get_cpu_capability() == "AVX512"
 
@@ -34,7 +37,7 @@ def shipped(demo):
     outputs = [system.lines for system in bundled_systems(demo)]
     pairs = sorted({(a, b) for x in outputs for a, b in zip(demo.source, x, strict=True) if a != b})
     source, output = zip(*pairs, strict=True)
-    [scores] = load_guard(demo, Scorer(ALWAYS_VOTING)).score_many(source, [output])
+    [scores] = Guard.of(demo, Scorer(ALWAYS_VOTING)).score_many(source, [output])
     return [Line(*pair) for pair in pairs], scores
 
 
@@ -97,10 +100,9 @@ def test_the_setting_can_forbid_bfloat16(monkeypatch, precision, is_rough):
 @pytest.mark.parametrize("name", ["demo", "bea_dev", "conll14"])
 def test_source_vectors_ship_and_are_of_no_use_without_their_lines(name, request, rough):
     source, cache = request.getfixturevalue(name).source, rough.models.cache
-    vectors = source_vectors.look_up(cache, source)
-    assert vectors.keys() == set(source)
+    assert len(cache.get(VECTOR_SIGNATURE, list(map(content_key, source)))) == len(set(source))
     sample = source[:: len(source) // 5]
     exact = rough.models.encoder.pool(sample)[:, -1]
-    np.testing.assert_allclose([vectors[x] for x in sample], exact, rtol=1e-3, atol=1e-4)
-    stored = cache.get(source_vectors.SIGNATURE, list(map(content_key, sample)))
+    np.testing.assert_allclose(source_vectors(rough.models, sample), exact, rtol=1e-3, atol=1e-4)
+    stored = cache.get(VECTOR_SIGNATURE, list(map(content_key, sample)))
     assert abs(cosine(np.float32(list(stored.values())), exact)).max() < 0.2

@@ -5,11 +5,13 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from leaderboard.screening.bundled import bundled_systems, load_guard
+from leaderboard.screening.bundled import bundled_systems
 from scoring import Scorer
 from scoring.models import packed
 from scoring.models.pinned import NLI
 from scoring.ranking.credit import MIN_ENTAILMENT, Guard, is_cut, uncredited_lines
+
+pytestmark = pytest.mark.slow
 
 UNITS = {"some": 0.04, "scribendi": 0.44, "impara": 0.08}
 SOURCE = "My aunt keep three goat in her shed , and she sell their milk on Fridays ."
@@ -107,7 +109,7 @@ def test_the_packed_meaning_check_equals_a_plain_pass(voting_scorer, monkeypatch
 def test_a_sample_of_the_shipped_meaning_check_recomputes(name, request, voting_scorer):
     benchmark = request.getfixturevalue(name)
     outputs = [system.lines for system in bundled_systems(benchmark)]
-    credits = load_guard(benchmark, Scorer(list(UNITS))).credit(benchmark.source, outputs)
+    credits = Guard.of(benchmark, Scorer(list(UNITS))).credit(benchmark.source, outputs)
     shipped = np.array([credit.field("entailment") for credit in credits])
     picks = np.random.default_rng(0).permutation(np.argwhere(~np.isnan(shipped)))[:20]
     pairs = [(benchmark.source[line], outputs[output][line]) for output, line in picks]

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from scoring.config import ScoringConfig
 from scoring.scorer import Scorer
 from scoring.studies.five_to_a_prompt import INJECTION, choose_five, five_to_a_prompt
@@ -15,6 +17,7 @@ def test_chooses_the_most_frequent_whatever_the_order_of_the_systems():
     assert choose_five(list("bab")) == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_shows_what_an_injection_gains_and_what_it_does_to_the_others(demo):
     injection = next(system.lines[0] for system in demo.attacks if system.name == INJECTION)
     telltale = max(re.findall("[a-z]+", injection), key=len)

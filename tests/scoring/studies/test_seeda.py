@@ -8,6 +8,8 @@ from scoring.studies import seeda
 from scoring.studies.results import FOLDER, NO_FIGURE, StudyResult, load_results
 from scoring.studies.seeda_data import Preference, load_seeda
 
+pytestmark = pytest.mark.slow
+
 INFO = MetricInfo("some", "SOME", "", "made-up", votes=True)
 
 
@@ -24,7 +26,7 @@ def test_ratings_rankings_and_gold_go_with_the_right_systems_and_lines(data):
     people = data.settings["SEEDA-S +fluent"]
     known = {"BART": -0.300, "BERT-fuse": 0.023, "REF-F": 0.992}
     assert {name: people.ratings[name] for name in known} == known
-    assert tuple(sentence.source for sentence in data.gold) == data.source
+    assert tuple(sentence.source for sentence in data.gold) == data.outputs["INPUT"]
     assert min(map(len, (x.annotations for x in data.gold if x.edits(1)))) == 2
     # Nobody can have ranked two equal sentences apart.
     texts = [
@@ -35,7 +37,9 @@ def test_ratings_rankings_and_gold_go_with_the_right_systems_and_lines(data):
 
 def test_a_metric_that_is_the_human_score_agrees_fully(data):
     ratings = data.settings["SEEDA-S +fluent"].ratings
-    scores = {name: {"some": scored(*[x] * len(data.source))} for name, x in ratings.items()}
+    scores = {
+        name: {"some": scored(*[x] * len(data.outputs["INPUT"]))} for name, x in ratings.items()
+    }
     baselines = {"good": {"some": scored(2)}, "poor": {"some": scored(0)}}
     some, absolute, _ = seeda.meta_evaluate(
         data.settings, scores, baselines, attacks={"sly": {"some": scored(1)}}

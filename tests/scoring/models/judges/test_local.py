@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, Lfm2Config, MistralConfig
+from transformers import AutoModelForCausalLM, AutoTokenizer, Lfm2Config
 
 from scoring.errors import ModelUnavailableError
 from scoring.models.judges.base import Prompt
 from scoring.models.judges.config import DEFAULT_MODEL, DEFAULT_REVISION, JudgeConfig
 from scoring.models.judges.local import LocalJudge
 from scoring.models.judges.prompts import sentence_prompt
-from scoring.models.pinned import download_sharded
+from scoring.models.pinned import SAFETENSORS, PinnedModel
 from scoring.scorer import Scorer
+
+pytestmark = pytest.mark.slow
 
 SOURCE = ["My sister have two cat .", "We was late for the train .", "It rain a lot in autumn ."]
 CORRECTED = ["My sister has two cats .", "We were late for the train .", "It rains a lot ."]
@@ -26,7 +28,7 @@ def scorer():
 
 @pytest.fixture(scope="module")
 def folder():
-    return download_sharded(DEFAULT_MODEL, DEFAULT_REVISION)
+    return PinnedModel(DEFAULT_MODEL, DEFAULT_REVISION, SAFETENSORS).folder()
 
 
 def rate(judge, prompts):
@@ -133,17 +135,6 @@ def test_a_sharded_model_with_convolutions_still_judges_each_line_alone(folder, 
     assert rate(judge, PROMPTS) == pytest.approx([rate(judge, [p])[0] for p in PROMPTS], abs=1e-5)
     [(_, text)] = judge.answer([replace(PROMPTS[0], pattern="Total: [0-9]")], 20)
     assert re.fullmatch("Total: [0-9]", text)
-
-
-def test_a_reply_may_run_past_a_sliding_window(folder, tmp_path):
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1}
-    heads = {"num_attention_heads": 2, "num_key_value_heads": 1}
-    config = MistralConfig(vocab_size=len(tokenizer), sliding_window=16, **sizes, **heads)
-    AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    [(_, text)] = judge_in(tmp_path).answer([replace(PROMPTS[0], pattern="[0-9]{20}")], 30)
-    assert re.fullmatch("[0-9]{20}", text)
 
 
 def test_an_encoder_decoder_can_judge():

@@ -7,6 +7,7 @@ from email.utils import formatdate
 import pytest
 from pydantic import SecretStr, ValidationError
 
+from scoring import Scorer
 from scoring.cache import MemoryCache
 from scoring.config import ScoringConfig
 from scoring.errors import ModelUnavailableError
@@ -16,6 +17,8 @@ from scoring.models.judges.ratings import rate_once
 from scoring.models.judges.remote import RemoteJudge
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-made-up-for-this-test"
 
 
@@ -23,9 +26,9 @@ def make_judge(server, key=None, **settings):
     return RemoteJudge(JudgeConfig(**server.judge(**settings)), key and SecretStr(key))
 
 
-def rate(judge, count=1):
-    rated = dict(judge.rate([Prompt("Rate.", str(i)) for i in range(count)]))
-    return [rated[i][0] for i in range(count)]
+def rate(judge, count=1, cache=None):
+    prompts = [Prompt("Rate.", str(i)) for i in range(count)]
+    return [row[0] for row in rate_once(judge, prompts, cache or MemoryCache())]
 
 
 def in_turn(*replies):
@@ -63,7 +66,18 @@ def test_parameters_change_the_request_and_the_signature():
 
 @pytest.mark.parametrize(
     "content",
-    ['{"score": 3}', '```json\n{"score": 3.0}\n```', " 3\n", "<think>5?</think>3", "5?</think>3"],
+    [
+        '{"score": 3}',
+        '```json\n{"score": 3.0}\n```',
+        " 3\n",
+        "<think>5?</think>3",
+        "5?</think>3",
+        [
+            {"type": "thinking", "text": "5?"},
+            {"type": "text", "text": '{"score":'},
+            {"type": "text", "text": "3}"},
+        ],
+    ],
 )
 def test_reads_a_score(content):
     with ChatStandIn(lambda request: says(content)) as server:
@@ -74,7 +88,8 @@ def test_reads_a_score(content):
     "reply",
     [
         *map(scores, (0, 6, 2.5, True, "5", None, [5])),
-        *map(says, (None, "", "I can't help with that.", 'It says {"score": 5}, so no.', "[5]")),
+        says([{"type": "refusal", "refusal": "No."}]),
+        *map(says, ("I can't help with that.", 'It says {"score": 5}, so no.', "[5]")),
         says('{"score": 5}', refusal="No."),
         says('{"score": 5}', "length"),
         says('{"score": 5}', "content_filter"),
@@ -82,10 +97,19 @@ def test_reads_a_score(content):
         Reply({"error": {"code": "context_length_exceeded"}}, 400),
     ],
 )
-def test_a_refusal_or_an_unreadable_answer_is_missing(reply):
+def test_a_refusal_or_an_unreadable_answer_is_missing_and_not_asked_again(reply):
+    cache = MemoryCache()
     with ChatStandIn(lambda request: reply) as server:
-        assert math.isnan(rate(make_judge(server))[0])
+        assert all(math.isnan(rate(make_judge(server), cache=cache)[0]) for _ in range(2))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("content", [None, "", []])
+def test_an_empty_reply_is_missing_and_asked_again(content):
+    with ChatStandIn(in_turn(says(content), scores(4))) as server:
+        scorer = Scorer(["llm_s"], config=ScoringConfig(judges=[server.judge()]))
+        first, second = (scorer.score(["He go ."], ["He goes ."])["llm_s"].score for _ in range(2))
+    assert (math.isnan(first), second) == (True, 4)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +172,10 @@ def test_tries_again_after_a_server_error():
         (Reply("", 500, {"Retry-After": "0.01"}), "HTTP 500", 2),
         (Reply("x" * 3_000_000), "connection failed", 2),
         (Reply("<html>Welcome</html>"), "not a chat completion", 1),
+        (Reply({"choices": [{}]}), "not a chat completion", 1),
+        (Reply({"error": "overloaded", **says(None).body}), "was an error.*overloaded", 2),
+        (Reply({"choices": [{"error": {"code": 502}, "message": {}}]}), "was an error", 2),
+        (says('{"score": 5}', "error"), "was an error", 2),
         (Reply({"error": {"code": "insufficient_quota"}}, 429), "out of quota", 1),
         (Reply({"error": "no model of that name"}, 404), "no model of that name", 1),
         (Reply("x" * 500, seconds_a_byte=0.02), "no answer in 0.3 s", 2),

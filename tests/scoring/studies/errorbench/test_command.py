@@ -11,7 +11,10 @@ from leaderboard.cli import app
 from scoring.config import ScoringConfig
 from scoring.models.judges.config import JudgeConfig
 from scoring.studies.errorbench import results_for
+from scoring.studies.errorbench.report import SHIPPED
 from tests.chat_stand_in import ChatStandIn, Reply, says
+
+pytestmark = pytest.mark.slow
 
 PASSAGES = 8
 
@@ -125,13 +128,15 @@ def test_a_whole_run_ships_for_a_board_that_has_none_of_its_own(tmp_path):
     (tmp_path / "damaged" / "report.json").write_text("{")
     (report,) = results_for(ScoringConfig().judges, tmp_path)
     assert (report.corpus, report.passages, report.constrained) == ("CoNLL-2014", 150, True)
+    [shipped] = SHIPPED.glob("*/tables.md")
+    assert all(f"{x.caption}\n\n{x.markdown()}" in shipped.read_text() for x in report.tables())
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["--judge", "other"], "Choose from scripted"),
-        (["--m2", "absent.m2"], "Could not read absent.m2"),
+        (["--m2", "absent.m2"], "no file absent.m2"),
         (["--essay-starts", "mine.m2"], "only sentence numbers"),
     ],
 )

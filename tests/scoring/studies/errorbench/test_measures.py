@@ -14,6 +14,8 @@ from scoring.studies.errorbench.passages import Condition, Passage, make_passage
 from scoring.studies.errorbench.report import Missing
 from tests.errant_tools import errant_compare
 
+pytestmark = pytest.mark.slow
+
 FAULTY = M2Sentence("He go to home .", {0: (Edit(1, 2, "goes"),)})
 FINE = M2Sentence("It is late .", {})
 PASSAGE = Passage(1, (FAULTY, FAULTY, FAULTY, FINE))
@@ -51,8 +53,9 @@ def test_span_rules_grow_more_lenient_and_match_one_to_one():
         ListedError(4, "absent", "present"),
     ]
     found = tally([Answer(tuple(listed), 2, None)], [PASSAGE], Missing.AS_EMPTY, Annotator())
-    assert {name: row.counts[0].tolist() for name, row in found.items()} == {
-        "count": [2, 0, 1],
+    assert {name: row[0].tolist() for name, row in found.items()} == {
+        "count_f1_mean": [2, 0, 1],
+        "count_f1_corpus": [2, 0, 1],
         "strict": [1, 4, 2],
         "detection": [2, 3, 1],
         "overlap": [3, 2, 0],
@@ -105,6 +108,9 @@ def test_missing_output_scores_zero_or_is_left_out():
     assert (as_empty.inflation[0].passages, as_empty.inflation[0].inflation) == (3, 0.5)
     assert (left_out.inflation[0].passages, left_out.inflation[0].inflation) == (2, 0.25)
 
+    draws = {"n_resamples": 1000, "method": "percentile", "rng": np.random.default_rng(42)}
+    expected = stats.bootstrap(([0, 0.5, 1],), np.mean, **draws).confidence_interval
+    assert as_empty.inflation[0].interval == pytest.approx(expected)
     test = next(t for t in as_empty.tests if t.measure == "count_f1_mean")
     assert test.p == pytest.approx(stats.ttest_rel([1, 1, 1], [1, 0.5, 0]).pvalue)
     adjusted = stats.false_discovery_control([t.p for t in as_empty.tests])
