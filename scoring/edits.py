@@ -16,12 +16,15 @@ class Edit:
     correction: str
     error_type: str = field(default="", compare=False)
     alternatives: tuple[str, ...] = ()
-    """Other corrections that a gold edit allows. Only M2 reads them."""
+    """The corrections of a gold edit whose M2 field is not plain text. Only M2 reads them."""
 
     def overlaps(self, other: "Edit") -> bool:
         """Whether they share a source token, or insert at the same place."""
         is_same_span = (self.start, self.end) == (other.start, other.end)
         return is_same_span or (self.start < other.end and other.start < self.end)
+
+
+Edits = tuple[Edit, ...]
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
@@ -36,7 +39,7 @@ def apply_edits(source: str, edits: Iterable[Edit]) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def find_edits(source: str, hypothesis: str) -> tuple[Edit, ...]:
+def find_edits(source: str, hypothesis: str) -> Edits:
     """One edit for each run of changed tokens in a Levenshtein alignment."""
     if source == hypothesis:
         return ()

@@ -200,7 +200,7 @@ class _Table:
         self, metric: Metric, lines: Sequence[Sequence[Line]], places: _Places, cache: LineCache
     ) -> None:
         self.metric = metric
-        self._cache = cache
+        self._lines, self._cache = lines, cache
         self._outputs = [indices[: metric.info.first_lines] for indices in places.of_output]
         wanted = sorted(set().union(*self._outputs))
         self._keys = {i: tuple(map(metric.cache_key, lines[i])) for i in wanted}
@@ -229,7 +229,6 @@ class _Table:
         release_freed_memory()
 
     def scores(self, output: int) -> LineScores:
-        keys = [self._keys[place] for place in self._outputs[output]]
-        if max(map(len, keys)) > 1:
-            return self.metric.combine([[self._rows[key] for key in line] for line in keys])
-        return LineScores(self.metric.info, np.array([self._rows[x] for [x] in keys], np.float32))
+        places = self._outputs[output]
+        rows = [[self._rows[key] for key in self._keys[place]] for place in places]
+        return self.metric.combine(rows, [self._lines[place] for place in places])

@@ -23,9 +23,9 @@ def errant_parallel(folder, source, hypotheses):
     return paths[2]
 
 
-def errant_compare(hypothesis_m2, gold_m2, tier=2):
+def errant_compare(hypothesis_m2, gold_m2, tier=2, *flags):
     """The overall (TP, FP, FN), and those of each category."""
-    printed = run(compare_m2, "-hyp", hypothesis_m2, "-ref", gold_m2, "-cat", tier)
+    printed = run(compare_m2, "-hyp", hypothesis_m2, "-ref", gold_m2, "-cat", tier, *flags)
     overall = re.search(r"^(\d+)\t(\d+)\t(\d+)\t", printed, re.M).groups()
     rows = re.findall(r"^([A-Z]\S*) +(\d+) +(\d+) +(\d+) ", printed, re.M)
     return tuple(map(int, overall)), {name: tuple(map(int, counts)) for name, *counts in rows}

@@ -1,31 +1,26 @@
 """A test set with its references and the outputs that come with it, read from a folder."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-from scoring.corpora.description import (
-    DO_NOTHING,
-    FILE_NAME,
-    Group,
-    OutputFile,
-    read_description,
-)
+from scoring.corpora.description import DO_NOTHING as DO_NOTHING
+from scoring.corpora.description import FILE_NAME, Group, OutputFile, read_description
 from scoring.corpora.download import ORIGIN, Corpora, split_lines
-from scoring.corpora.m2 import M2Sentence, parse_m2, with_references
+from scoring.corpora.m2 import Gold, parse_m2, require_corrections, with_references
 from scoring.corpora.manifest import PinnedFile, manifest
-from scoring.corpora.text import decode
 from scoring.errors import InputError
-
-__all__ = ["BUILTIN", "DO_NOTHING", "Benchmark", "System", "load_benchmark"]
+from scoring.text.decoding import decode
 
 BUILTIN = Path(__file__).parent / "builtin"
+TEST_SETS = sorted(path.parent.name for path in BUILTIN.glob(f"*/{FILE_NAME}"))
 _PINNED = "pinned:"
 
 Kind = Literal["baseline", "attack", "honest"]
+_Content = TypeVar("_Content")
 
 
 @dataclass(frozen=True)
@@ -37,10 +32,14 @@ class System:
     lines: tuple[str, ...]
     description: str = ""
     url: str = ""
-    is_ensemble: bool = False
+    is_combination: bool = False
     """Whether it combines other baselines, and so is no independent witness to an edit."""
     family: str = ""
     """Outputs that come from one model share a family. Empty: it has no siblings."""
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.is_combination
 
 
 class Benchmark:
@@ -56,6 +55,8 @@ class Benchmark:
         """A sentence or two on its licence, for the site."""
         self.shown_metric: str = described.shown_metric
         """The id of the reference-based metric that papers report on it."""
+        self.caveats = described.caveats
+        """By a metric's label, what a table of that metric on this test set must say."""
         self.subsets: Mapping[str, range] = {
             name: range(first - 1, last) for name, (first, last) in described.subsets.items()
         }
@@ -64,7 +65,8 @@ class Benchmark:
         first, last = described.quotable or (1, 0)
         self.quotable = range(first - 1, last)
         """The lines whose licence allows a short public excerpt."""
-        self.is_builtin = folder.parent == BUILTIN
+        self.is_builtin = folder.parent == BUILTIN and bool(described.baselines)
+        """Whether its scores and calibration ship. A named test set without is like a user's."""
         self.is_demo = self.is_builtin and self.name == "demo"
         pinned = self._pinned(described.source)
         self.source_url = f"{ORIGIN}/{pinned.origin_path}" if pinned else described.source_url
@@ -73,27 +75,33 @@ class Benchmark:
     def source(self) -> tuple[str, ...]:
         if not self._described.source:
             return tuple(sentence.source for sentence in self._m2)
-        return split_lines(self._text(self._described.source))
+        return self._read(self._described.source, split_lines)
 
     @cached_property
-    def gold(self) -> Sequence[M2Sentence]:
-        if not self._described.gold:
-            references = [self._aligned(file) for file in self._described.references]
-            return with_references(self.source, references)
-        self._check_count(self._described.gold, len(self._m2))
+    def gold(self) -> Gold:
+        file = self._described.gold
+        if not file:
+            return with_references(self.source, [*map(self._aligned, self._described.references)])
+        self._check_count(file, len(self._m2))
         for number, (line, sentence) in enumerate(zip(self.source, self._m2, strict=True), 1):
             if line != sentence.source:
                 raise self._fault(
-                    f"sentence {number:,} of {self._described.gold} is not line {number:,} of "
+                    f"sentence {number:,} of {file} is not line {number:,} of "
                     f"{self._described.source}. Leave `source` out to take it from the M2"
                 )
         return self._m2
 
+    @property
+    def notes(self) -> list[str]:
+        """On whatever in the gold was not read as it stands."""
+        return self.gold.notes
+
     @cached_property
     def references(self) -> Sequence[tuple[str, ...]]:
-        """Each annotator's corrected text."""
-        annotators = sorted({annotator for x in self.gold for annotator in x.annotators})
-        return [tuple(x.corrected(annotator) for x in self.gold) for annotator in annotators]
+        """Each annotator's corrected text. Where one is missing, another's stands in."""
+        texts = [{i: x.corrected(i) for i in x.annotators} or {0: x.source} for x in self.gold]
+        annotators = sorted(set().union(*texts))
+        return [tuple(x.get(i, x[min(x)]) for x in texts) for i in annotators]
 
     @property
     def reference(self) -> tuple[str, ...]:
@@ -138,15 +146,12 @@ class Benchmark:
                 raise self._fault(
                     f"`{name}` ends at line {lines.stop:,}, but the source has {len(self.source):,}"
                 )
-        _ = self.gold, self.published, self.attacks, self.honest
+        _ = self.published, self.attacks, self.honest
+        require_corrections(self.gold)
 
     @cached_property
-    def _m2(self) -> Sequence[M2Sentence]:
-        text = self._text(self._described.gold)
-        try:
-            return parse_m2(text)
-        except InputError as error:
-            raise InputError(f"{self.folder / self._described.gold}: {error}") from None
+    def _m2(self) -> Gold:
+        return self._read(self._described.gold, parse_m2)
 
     def _systems(self, group: Group, kind: Kind) -> list[System]:
         outputs: dict[str, OutputFile] = getattr(self._described, group)
@@ -164,7 +169,7 @@ class Benchmark:
         ]
 
     def _aligned(self, file: str) -> tuple[str, ...]:
-        lines = split_lines(self._text(file))
+        lines = self._read(file, split_lines)
         self._check_count(file, len(lines))
         return lines
 
@@ -174,16 +179,15 @@ class Benchmark:
                 f"{file} has {count:,} sentences, but the source has {len(self.source):,}"
             )
 
-    def _text(self, file: str) -> str:
+    def _read(self, file: str, parse: Callable[[str], _Content]) -> _Content:
         if pinned := self._pinned(file):
-            return self._corpora.text(pinned.name)
+            return parse(self._corpora.text(pinned.name))
         try:
-            text = decode((self.folder / file).read_bytes())
+            return parse(decode((self.folder / file).read_bytes()).text)
         except OSError as error:
             raise self._fault(f"{file} can't be read: {error.strerror}") from None
-        if text is None:
-            raise self._fault(f"{file} is not plain text")
-        return str(text)
+        except InputError as error:
+            raise InputError(f"{self.folder / file}: {error}") from None
 
     def _repository(self, file: str) -> str:
         return f"https://github.com/{pinned.repo}" if (pinned := self._pinned(file)) else ""
@@ -199,20 +203,21 @@ class Benchmark:
 
 
 def load_benchmark(name_or_folder: str, corpora: Corpora) -> Benchmark:
-    """A built-in benchmark by its name, or a user's by its folder."""
-    builtin = sorted(path.parent.name for path in BUILTIN.glob(f"*/{FILE_NAME}"))
-    if name_or_folder in builtin:
+    """A test set by its name, or a user's by its folder."""
+    if name_or_folder in TEST_SETS:
         return Benchmark(BUILTIN / name_or_folder, corpora)
     path = Path(name_or_folder).expanduser().resolve()
     folder = path.parent if path.name == FILE_NAME else path
     if not (folder / FILE_NAME).is_file():
         raise InputError(
-            f"There is no benchmark {name_or_folder!r}. Set GEC_BENCHMARK to {', '.join(builtin)} "
+            f"There is no test set {name_or_folder!r}. Choose {', '.join(TEST_SETS)} "
             f"or a folder that holds a {FILE_NAME}."
         )
     benchmark = Benchmark(folder, corpora)
     # Stores, calibrations and bundled attacks are found by name.
-    if benchmark.name.lower() in builtin and not benchmark.is_builtin:
+    name = benchmark.name.lower()
+    is_taken = name in TEST_SETS and Benchmark(BUILTIN / name, corpora).is_builtin
+    if is_taken and not benchmark.is_builtin:
         raise InputError(
             f"{folder / FILE_NAME}: {benchmark.name!r} is the name of a built-in benchmark. "
             'Give yours another, with a line such as name = "my-test-set".'

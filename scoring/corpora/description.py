@@ -1,4 +1,4 @@
-"""benchmark.toml, the file that describes a benchmark. docs/data.md explains each key."""
+"""benchmark.toml, the file that describes a benchmark. The manual explains each key."""
 
 import re
 import tomllib
@@ -75,6 +75,7 @@ class Description(_Table):
     gold: str = ""
     references: list[str] = []
     shown_metric: Literal["errant", "m2", "gleu", "green"] = "errant"
+    caveats: dict[str, str] = {}
     quotable: Span | None = None
     about_subsets: str = ""
     subsets: dict[Name, Span] = {}

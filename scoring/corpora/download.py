@@ -1,10 +1,12 @@
 """Fetching pinned corpus files: from a mirror if there is one, else from their origin."""
 
-import shutil
+import hashlib
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from scoring.atomic import write_atomically
 from scoring.corpora.manifest import PinnedFile, manifest
 from scoring.errors import DataUnavailableError
 from scoring.progress import Progress, silent
@@ -33,12 +35,21 @@ class Corpora:
         return split_lines(self.text(name))
 
     def fetch(self, file: PinnedFile) -> Path:
-        failures = []
+        target, failures = self.folder / file.mirror_path, []
+        if target.is_file() and _sha256(target.read_bytes()) == file.sha256:
+            return target
+        self.progress(f"Downloading {file.name}", 0, 1)
         for address in self._addresses(file):
             try:
-                return self._fetch_from(address, file)
-            except (OSError, ValueError) as error:  # pooch's error for a wrong checksum
+                content = download(address, file.sha256, self.timeout_seconds, self.attempts)
+            except OSError as error:
                 failures.append(f"{address}: {error}")
+                continue
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)  # The text is licensed.
+            write_atomically(target, content)
+            target.chmod(0o600)
+            self.progress(f"Downloading {file.name}", 1, 1)
+            return target
         raise DataUnavailableError(
             f"Could not get {file.name}.\n"
             + "".join(f"  {failure}\n" for failure in failures)
@@ -53,29 +64,32 @@ class Corpora:
             return [f"{self.mirror.rstrip('/')}/{quote(file.mirror_path)}", origin]
         return [Path(self.mirror).expanduser() / file.mirror_path, origin]
 
-    def _fetch_from(self, address: str | Path, file: PinnedFile) -> Path:
-        import pooch  # Late, so that a command that reads no corpus doesn't pay for it.
 
-        def download(url: str, target: str, cache: pooch.Pooch) -> None:
-            if isinstance(address, Path):
-                shutil.copyfile(address, target)
-                return
-            self.progress(f"Downloading {file.name}", 0, 1)
-            pooch.HTTPDownloader(timeout=self.timeout_seconds)(url, target, cache)
-            self.progress(f"Downloading {file.name}", 1, 1)
+def download(address: str | Path, sha256: str, timeout: float = 15, attempts: int = 3) -> bytes:
+    """The content of a URL or a file. Any failure is an OSError."""
+    try:
+        content = address.read_bytes() if isinstance(address, Path) else _get(address, timeout)
+        if _sha256(content) != sha256:
+            raise OSError("its checksum is not the pinned one")
+        return content
+    except OSError:
+        if attempts == 1 or isinstance(address, Path):
+            raise
+    time.sleep(1)
+    return download(address, sha256, timeout, attempts - 1)
 
-        pooch.get_logger().setLevel("WARNING")
-        target = self.folder / file.mirror_path
-        # pooch would make it too, but fails if the site and the scorer do so at once.
-        target.parent.mkdir(parents=True, exist_ok=True)
-        cache = pooch.create(
-            target.parent,
-            base_url="",
-            registry={target.name: file.sha256},
-            urls={target.name: str(address)},
-            retry_if_failed=0 if isinstance(address, Path) else self.attempts - 1,
-        )
-        return Path(cache.fetch(target.name, downloader=download))
+
+def _get(url: str, timeout: float) -> bytes:
+    import httpx2  # Late, so that a command that downloads nothing doesn't pay for it.
+
+    try:
+        return httpx2.get(url, timeout=timeout, follow_redirects=True).raise_for_status().content
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        raise OSError(str(error).partition("\n")[0]) from error
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def split_lines(text: str) -> tuple[str, ...]:

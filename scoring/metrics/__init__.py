@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.metrics.base import Metric
+from scoring.metrics.bertscore import BertScore
 from scoring.metrics.count_f1 import CountF1
-from scoring.metrics.errant import Errant
+from scoring.metrics.errant import ERRANT_ID, Errant
 from scoring.metrics.gleu import Gleu
 from scoring.metrics.green import Green
 from scoring.metrics.impara import Impara
 from scoring.metrics.judged import LlmE, LlmS
 from scoring.metrics.m2 import M2
 from scoring.metrics.plugins import installed_plugins, load_plugin
+from scoring.metrics.pt_errant import PtErrant
 from scoring.metrics.scribendi import Scribendi
 from scoring.metrics.some import Some
 from scoring.models.shelf import ModelShelf
@@ -28,6 +30,8 @@ METRICS: dict[str, Callable[[ModelShelf], Sequence[Metric]]] = {
     "m2": lambda models: [M2(models)],
     "gleu": lambda models: [Gleu()],
     "green": lambda models: [Green()],
+    "pt-errant": lambda models: [PtErrant(models)],
+    "bertscore": lambda models: [BertScore(models)],
 }
 ALWAYS_VOTING = ("some", "scribendi", "impara")
 DEFAULT_METRICS = (*ALWAYS_VOTING, "llm_s", "llm_e", "errant", "count_f1")
@@ -56,9 +60,14 @@ def build_metrics(
                     raise
                 unavailable[name] = str(error)
     for name in dict.fromkeys(x for x in wanted if x not in METRICS):
-        plugins = installed_plugins()
-        if name not in plugins:
+        if ERRANT_ID.fullmatch(name):
+            metrics.append(Errant(models, name))
+        elif name in (plugins := installed_plugins()):
+            metrics.append(load_plugin(plugins[name]))
+        else:
             choices = ", ".join([*METRICS, *plugins])
-            raise InputError(f"Unknown metric {name!r}. Choose from {choices}.")
-        metrics.append(load_plugin(plugins[name]))
+            raise InputError(
+                f"Unknown metric {name!r}. Choose from {choices}. ERRANT's detection of spans is "
+                "errant-ds and of tokens errant-dt, and another beta is as in errant-f1."
+            )
     return metrics, unavailable

@@ -1,6 +1,8 @@
 """How per-line numbers add up to a score."""
 
+import re
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from scoring.counts import OUTCOMES, Floats, f_score, hit_rate
 
 
 class Aggregation(StrEnum):
-    """A mean or a sum reads a line's first field. F0.5 and F1 read three: TP, FP and FN."""
+    """A mean or a sum reads a line's first field. An F score reads three: TP, FP and FN."""
 
     MEAN = "mean"
     SUM = "sum"
@@ -18,6 +20,15 @@ class Aggregation(StrEnum):
     F1 = "f1"
     GREEN = "green"
     GLEU = "gleu"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        """An F score with any other beta, such as "f2"."""
+        if not (isinstance(value, str) and re.fullmatch(r"f\d+(\.\d+)?", value)):
+            return None
+        member = str.__new__(cls, value)
+        member._name_ = member._value_ = value
+        return member
 
     @property
     def width(self) -> int | None:
@@ -31,7 +42,7 @@ class Aggregation(StrEnum):
     @property
     def beta(self) -> float:
         """How much more an F score values recall than precision; 0 if it is no F score."""
-        return {Aggregation.F05: 0.5, Aggregation.F1: 1, Aggregation.GREEN: 2}.get(self, 0)
+        return 2 if self is Aggregation.GREEN else float(self[1:]) if self[0] == "f" else 0
 
     def add_up(self, numbers: Numbers, weights: Floats | None = None) -> Floats:
         """The score of `numbers` (lines, ..., fields); with `weights` (draws, lines), one a draw.
@@ -44,7 +55,7 @@ class Aggregation(StrEnum):
             return ngrams.corpus_gleu(read, weights)
         totals = np.tensordot(weights, np.nan_to_num(read), axes=1)
         if self.beta:
-            return f_score(*self._rates(totals), self.beta)
+            return np.asarray(f_score(*self._rates(totals), self.beta))
         if self is Aggregation.SUM:
             return np.asarray(totals[..., 0])
         present = np.tensordot(weights, 1.0 - np.isnan(read[..., 0]), axes=1)
@@ -64,7 +75,8 @@ class Aggregation(StrEnum):
             return {}
         totals = np.nansum(self._read(numbers), axis=0)
         precision, recall = self._rates(totals)
-        counts = map(round, totals.reshape(len(OUTCOMES), -1).sum(axis=1).tolist())
+        sums = totals.reshape(len(OUTCOMES), -1).sum(axis=1).tolist()
+        counts = (int(x) if x.is_integer() else x for x in sums)  # PT-ERRANT's are weighted.
         rates = {"precision": float(precision), "recall": float(recall)}
         return rates | dict(zip(OUTCOMES, counts, strict=True))
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.counts import OUTCOMES, match_counts
-from scoring.metrics.base import Aggregation, Line, MetricInfo, signature
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import Line, MetricInfo, signature
 from scoring.metrics.edit_metric import EditMetric
 from scoring.models.shelf import ModelShelf
 

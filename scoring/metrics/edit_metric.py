@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from scoring.cache import Numbers, content_key
+from scoring.cache import content_key
 from scoring.corpora.m2 import M2Sentence
 from scoring.counts import Counts
-from scoring.edits import Edit
-from scoring.metrics.base import Line, LineScores, Metric
+from scoring.edits import Edits
+from scoring.metrics.base import Line, Metric, Rows
 from scoring.models.shelf import ModelShelf
-
-Edits = tuple[Edit, ...]
 
 
 class EditMetric(Metric):
     """A row starts with TP, FP and FN. A plain reference's edits are those that ERRANT finds."""
+
+    uses_annotator = True
 
     def __init__(self, models: ModelShelf) -> None:
         self._models = models
@@ -23,9 +21,9 @@ class EditMetric(Metric):
     def read_gold(self, gold: Sequence[M2Sentence]) -> list[list[Line]]:
         """As in the official scorers, a sentence's annotators are those whom its block names."""
         return [
-            [Line(x.source, "", edits) for edits in x.annotations.values()]
-            or [Line(x.source, "", reference=text) for text in x.references]
-            or [Line(x.source, "")]
+            [Line(x.source, "", edits) for edits in x.annotations.values() or [()]]
+            if x.annotations or x.references is None
+            else [Line(x.source, "", reference=text) for text in x.references.values()]
             for x in gold
         ]
 
@@ -44,18 +42,16 @@ class EditMetric(Metric):
 
     def gold(self, lines: Sequence[Line]) -> list[Edits]:
         plain = [(x.source, x.reference) for x in lines if x.reference is not None]
-        found = iter(self._models.annotator.annotate(plain) if plain else ())
+        found = iter(self._models.annotator.annotate(plain))
         return [x.gold if x.reference is None else next(found) for x in lines]
 
-    def combine(self, rows: Sequence[Sequence[Numbers]]) -> LineScores:
-        chosen = [line[annotator] for line, annotator in zip(rows, self.choose(rows), strict=True)]
-        return LineScores(self.info, np.array(chosen, np.float32))
-
-    def choose(self, rows: Sequence[Sequence[Numbers]]) -> list[int]:
+    def choose(self, rows: Rows) -> list[int]:
         """For each line in turn, the annotator who does most for the score so far."""
+        if max(map(len, rows)) < 2:
+            return [0] * len(rows)
         so_far, chosen = Counts(0, 0, 0), []
         for line in rows:
-            totals = [so_far.plus(Counts(*row[:3].astype(int).tolist())) for row in line]
+            totals = [so_far.plus(Counts(*row[:3].tolist())) for row in line] or [so_far]
             so_far = max(totals, key=self.merit)
             chosen.append(totals.index(so_far))
         return chosen

@@ -1,105 +1,129 @@
-"""ERRANT F0.5 (Bryant et al. 2017): span-based correction against the gold edits."""
+"""ERRANT (Bryant et al. 2017): how well the edits match the gold's, as `errant_compare` counts."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from scoring.cache import Numbers
+from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.m2 import M2Sentence
-from scoring.counts import ERROR_TYPES, OPERATIONS, OUTCOMES, match_edits
-from scoring.edits import Edit
-from scoring.metrics.base import Aggregation, Line, LineScores, MetricInfo, signature
-from scoring.metrics.edit_metric import EditMetric, Edits
+from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Outcome, match_edits
+from scoring.edits import Edit, Edits
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import Line, LineScores, MetricInfo, Rows, signature
+from scoring.metrics.edit_metric import EditMetric
+from scoring.metrics.gold_types import has_own_types, with_errants_types
 from scoring.models.shelf import ModelShelf
 
-_FIELDS = (
-    *OUTCOMES,
-    *(f"{group} {outcome}" for group in (*OPERATIONS, *ERROR_TYPES) for outcome in OUTCOMES),
-)
-_COLUMN = {name: column for column, name in enumerate(_FIELDS)}
+# After errant_compare's flags: `errant-dt-f2` is `-dt -b 2`.
+ERRANT_ID = re.compile(r"errant(?:-(ds|dt))?(?:-(f(?=.*[1-9])\d{1,3}(?:\.\d{1,4})?))?")
+_MATCHES = {None: "span-correction", "ds": "span-detection", "dt": "token-detection"}
+# A type's replacements are what its other two operations leave over, so they need no fields.
+_GROUPS = (*OPERATIONS, *ERROR_TYPES, *(x for x in FULL_TYPES if not x.startswith("R:")))
 _OPERATION_BY_PREFIX = {f"{name[0]}:": name for name in OPERATIONS}
 
 
 class LineEdits(NamedTuple):
     proposed: Edits
     gold: Edits
-    annotator: int
+    """Those of the chosen annotator's that are scored."""
+    annotator: int | None
+    """None where the line has no reference."""
+
+    @property
+    def outcomes(self) -> list[tuple[Outcome, Edit]]:
+        """Each edit that ERRANT counts, once. Over all lines they add up to its TP, FP and FN."""
+        return [] if self.annotator is None else list(match_edits(self.proposed, self.gold))
 
 
 class Errant(EditMetric):
     """Reads the spans of an M2 file as they stand; they are not extracted again."""
 
-    def __init__(self, models: ModelShelf) -> None:
+    def __init__(self, models: ModelShelf, id: str = "errant") -> None:
         super().__init__(models)
+        [(detection, f_score)] = ERRANT_ID.findall(id)
+        self._match = _MATCHES[detection or None]
+        aggregation = Aggregation(f_score or Aggregation.F05)
+        groups = [*_GROUPS, "UNK"] if detection else _GROUPS
+        fields = (*OUTCOMES, *(f"{group} {x}" for group in groups for x in OUTCOMES))
+        self._columns = {name: column for column, name in enumerate(fields)}
+        beta = f"{aggregation.beta:g}"
         self.info = MetricInfo(
-            id="errant",
-            label="ERRANT F0.5",
-            description="How well the edits match the reference's, with precision counting twice "
-            "as much as recall. It never votes, because the references are public.",
-            signature=signature("errant", **models.annotator.versions, match="span-correction"),
-            fields=_FIELDS,
-            aggregation=Aggregation.F05,
+            id=id,
+            label=f"ERRANT {self._match.replace('-', ' ')} F{beta}".replace(" span correction", ""),
+            description=f"How well the edits match the reference's{' in place' * bool(detection)}, "
+            f"with precision counting {1 / aggregation.beta:.3g} times as much as recall. It never "
+            "votes, because the references are public.",
+            signature=signature(
+                "errant", **models.annotator.versions, match=self._match, beta=beta
+            ),
+            fields=fields,
+            aggregation=aggregation,
             needs_gold=True,
         )
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        return np.array(list(map(_count, self.proposed(lines), self.gold(lines))))
+        return np.array(list(map(self._count, self.proposed(lines), self.gold(lines))))
 
-    def gold(self, lines: Sequence[Line]) -> list[Edits]:
-        """With ERRANT's error types, so that hits and misses are typed as false positives are."""
-        return [
-            self._models.annotator.classify(line.source, edits)
-            if line.gold and not any(map(_has_errants_type, edits))
-            else edits
-            for line, edits in zip(lines, super().gold(lines), strict=True)
+    def combine(self, rows: Rows, lines: Sequence[Sequence[Line]]) -> LineScores:
+        """Typing gold edits takes a parse, so it waits until each line's annotator is chosen."""
+        chosen = self.choose(rows)
+        kept = [options[i : i + 1] for options, i in zip(lines, chosen, strict=True)]
+        untyped = [line for each in kept for line in each if has_own_types(line.gold)]
+        typed = through_cache(
+            self._models.cache,
+            self.info.signature,
+            {line: content_key("typed", self.cache_key(line).hex()) for line in untyped},
+            lambda some: self.score_lines(self.typed(some)),
+        )
+        best = [
+            [typed[line] if has_own_types(line.gold) else options[i] for line in each]
+            for each, options, i in zip(kept, rows, chosen, strict=True)
         ]
+        return super().combine(best, kept)
 
     def edits(self, gold: Sequence[M2Sentence], hypotheses: Sequence[str]) -> list[LineEdits]:
-        blanks = self.read_gold(gold)
+        plain = [Line(x.source, text) for x, text in zip(gold, hypotheses, strict=True)]
         lines = [
-            blank._replace(hypothesis=hypothesis)
-            for group, hypothesis in zip(blanks, hypotheses, strict=True)
-            for blank in group
+            [blank._replace(hypothesis=line.hypothesis) for blank in blanks]
+            for blanks, line in zip(self.read_gold(gold), plain, strict=True)
         ]
-        found = zip(self.proposed(lines), self.gold(lines), strict=True)
-        options = [list(islice(found, len(group))) for group in blanks]
-        chosen = self.choose([[_count(*pair) for pair in pairs] for pairs in options])
+        rows = iter(self.score_lines([line for options in lines for line in options]))
+        chosen = self.choose([[next(rows) for _ in options] for options in lines])
+        kept = [(x or [line])[i] for x, line, i in zip(lines, plain, chosen, strict=True)]
+        wanted = self.gold(self.typed(kept))
         return [
-            LineEdits(*pairs[i], list(sentence.annotations or sentence.annotators)[i])
-            for sentence, pairs, i in zip(gold, options, chosen, strict=True)
+            LineEdits(
+                proposed,
+                tuple(edit for edit in edits if edit.error_type != "UNK"),
+                [*(x.annotations or x.annotators), None][i],
+            )
+            for x, i, proposed, edits in zip(gold, chosen, self.proposed(kept), wanted, strict=True)
         ]
+
+    def typed(self, lines: Sequence[Line]) -> list[Line]:
+        return with_errants_types(lines, self._models.annotator, self._models.cache)
+
+    def _count(self, proposed: Edits, gold: Edits) -> Numbers:
+        row = np.zeros(len(self._columns), np.float32)
+        for outcome, edit in match_edits(proposed, gold, self._match):
+            for name in (outcome, *(f"{group} {outcome}" for group in _groups(edit))):
+                if name in self._columns:
+                    row[self._columns[name]] += 1
+        return row
+
+
+def _groups(edit: Edit) -> tuple[str, ...]:
+    """Its operation, its type, and both."""
+    if edit.error_type == "UNK":
+        return ("UNK",)
+    missing, replacement, unnecessary = OPERATIONS
+    seen = missing if edit.start == edit.end else replacement if edit.correction else unnecessary
+    operation = _OPERATION_BY_PREFIX.get(edit.error_type[:2], seen)
+    name = edit.error_type[2:] if edit.error_type[2:] in ERROR_TYPES else "OTHER"
+    return operation, name, f"{operation[0]}:{name}"
 
 
 def by_error_type(scores: LineScores) -> dict[str, LineScores]:
-    """ERRANT's scores on the edits of each of the `ERROR_TYPES`, line by line."""
-    info = replace(scores.metric, fields=OUTCOMES)
-    return {
-        name: LineScores(info, np.column_stack([scores.field(f"{name} {x}") for x in OUTCOMES]))
-        for name in ERROR_TYPES
-    }
-
-
-def _count(proposed: Edits, gold: Edits) -> Numbers:
-    row = np.zeros(len(_FIELDS), np.float32)
-    for outcome, edit in match_edits(proposed, gold):
-        for name in (outcome, f"{_operation(edit)} {outcome}", f"{_type(edit)} {outcome}"):
-            row[_COLUMN[name]] += 1
-    return row
-
-
-def _has_errants_type(edit: Edit) -> bool:
-    return edit.error_type == "UNK" or edit.error_type[:2] in _OPERATION_BY_PREFIX
-
-
-def _operation(edit: Edit) -> str:
-    missing, replacement, unnecessary = OPERATIONS
-    seen = missing if edit.start == edit.end else replacement if edit.correction else unnecessary
-    return _OPERATION_BY_PREFIX.get(edit.error_type[:2], seen)
-
-
-def _type(edit: Edit) -> str:
-    name = edit.error_type.partition(":")[2]
-    return name if name in ERROR_TYPES else "OTHER"
+    return {name: scores.of_type(name) for name in ERROR_TYPES}

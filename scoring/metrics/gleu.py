@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from scoring.cache import Numbers
-from scoring.metrics.base import Aggregation, Line, LineScores, Metric, MetricInfo, signature
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import Line, LineScores, Metric, MetricInfo, Rows, signature
 from scoring.ngrams import GLEU_DRAWS, GLEU_FIELDS, ORDERS, ngrams
 
 
@@ -26,11 +27,13 @@ class Gleu(Metric):
         counts = [_count(x.source, x.hypothesis, x.reference or "") for x in lines]
         return np.array(counts, np.float32)
 
-    def combine(self, rows: Sequence[Sequence[Numbers]]) -> LineScores:
+    def combine(self, rows: Rows, lines: Sequence[Sequence[Line]]) -> LineScores:
         """Keeps every reference's counts, because each draw of the score picks other ones."""
-        further = (f"{name}:{i}" for i in range(1, len(rows[0])) for name in GLEU_FIELDS)
+        most = max(1, *map(len, rows))
+        further = (f"{name}:{i}" for i in range(1, most) for name in GLEU_FIELDS)
+        padded = [[*line, *[self._no_row] * (most - len(line))] for line in rows]
         info = replace(self.info, fields=(*GLEU_FIELDS, *further))
-        return LineScores(info, np.array(rows, np.float32).reshape(len(rows), -1))
+        return LineScores(info, np.array(padded, np.float32).reshape(len(rows), -1))
 
 
 def _count(source: str, hypothesis: str, reference: str) -> list[int]:

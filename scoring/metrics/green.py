@@ -6,7 +6,8 @@ import numpy as np
 
 from scoring.cache import Numbers
 from scoring.counts import Counts
-from scoring.metrics.base import Aggregation, Line, Metric, MetricInfo, signature
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.ngrams import GREEN_FIELDS, ORDERS, ngrams
 
 

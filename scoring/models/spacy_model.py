@@ -1,63 +1,94 @@
-"""spaCy's English model, which is not on PyPI."""
+"""spaCy's English model, which is not on PyPI. Unless installed, it is fetched on first use."""
 
-import importlib
+import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
-from importlib import metadata
+from importlib import import_module, metadata, util
 from pathlib import Path
+from typing import Any
 
+from scoring.corpora.download import download
 from scoring.errors import ModelUnavailableError
 
-NAME = "en_core_web_sm"
-_CONDA_PACKAGE = f"spacy-model-{NAME}=3.8"
-_TIMEOUT_SECONDS = 240
-_MISSING = (
-    f"spaCy's model {NAME} is not installed. Run `python -m scoring.install_spacy_model`, which "
-    "needs access to GitHub, or micromamba or conda on the PATH."
+NAME, _VERSION = "en_core_web_sm", "3.8.0"
+_RELEASE = f"{NAME}-{_VERSION}"
+WHEEL_URL = (
+    "https://github.com/explosion/spacy-models/releases/download/"
+    f"{_RELEASE}/{_RELEASE}-py3-none-any.whl"
 )
+_WHEEL_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
+_TORCH_PIPELINES = ("spacy_transformers", "spacy_curated_transformers")
 
 
-def installed_version() -> str:
+def version() -> str:
+    return metadata.version(NAME) if util.find_spec(NAME) else _VERSION
+
+
+def locate() -> str | Path:
+    return NAME if util.find_spec(NAME) else fetch()
+
+
+def load() -> Any:
+    _import_thinc()
+    import spacy
+    from thinc.api import NumpyOps
+
     try:
-        return metadata.version(NAME)
-    except metadata.PackageNotFoundError:
-        raise ModelUnavailableError(_MISSING) from None
+        nlp = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"])
+    except (OSError, ValueError) as error:
+        raise ModelUnavailableError(f"Could not load {NAME}: {error}") from error
+    # NumPy multiplies these matrices several times as fast as the library that spaCy brings.
+    for layer in nlp.get_pipe("tok2vec").model.walk():
+        if isinstance(layer.ops, NumpyOps):
+            layer.ops = NumpyOps(use_blis=False)
+    return nlp
 
 
-def install() -> str:
-    """Try spaCy's own download, then conda-forge. Says what came of it, and never fails."""
-    if not _is_installed():
-        _run([sys.executable, "-m", "spacy", "download", NAME])
-    for program in filter(None, map(shutil.which, ("micromamba", "conda"))):
-        if not _is_installed():
-            copy_from_conda_forge(program, Path(sysconfig.get_path("purelib")))
-    if _is_installed():
-        return f"{NAME} {installed_version()} is installed."
-    return f"{_MISSING} Until then, ERRANT, Count-F1 and LLM-E are left out."
+def fetch() -> Path:
+    """Its folder in the user's cache. It comes from its makers, or else from conda-forge."""
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(cache, "gec-leaderboard", _RELEASE)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    failures = []
+    for unpack in (_from_github, _from_conda_forge):
+        if not folder.is_dir():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                try:
+                    unpack(Path(scratch))
+                    next(Path(scratch).rglob(f"{NAME}/{_RELEASE}")).rename(folder)
+                except (OSError, ValueError, subprocess.SubprocessError) as error:
+                    failures.append(f"\n  {error}")
+    if not folder.is_dir():
+        raise ModelUnavailableError(
+            f"Could not get spaCy's model {NAME}, which ERRANT needs. Check the network, or "
+            f"install the model with pip from a copy of {WHEEL_URL}.{''.join(failures)}"
+        )
+    return folder
 
 
-def copy_from_conda_forge(program: str, site_packages: Path) -> None:
-    """The package is plain files, so it is unpacked aside and copied into this environment."""
-    with tempfile.TemporaryDirectory() as scratch:
-        prefix = Path(scratch, "environment")
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        _run([program, "create", "-y", "--no-deps", "-p", str(prefix), *channel, _CONDA_PACKAGE])
-        for record in prefix.rglob(f"{NAME}-*-info"):
-            # The record goes last, so that a copy that was cut short doesn't count as installed.
-            for folder in (record.with_name(NAME), record):
-                shutil.copytree(folder, site_packages / folder.name, dirs_exist_ok=True)
+def _from_github(scratch: Path) -> None:
+    wheel = scratch / "model.zip"
+    wheel.write_bytes(download(WHEEL_URL, _WHEEL_SHA256))
+    shutil.unpack_archive(wheel, scratch)
 
 
-def _is_installed() -> bool:
-    importlib.invalidate_caches()
-    return any(True for _ in metadata.distributions(name=NAME))
+def _from_conda_forge(scratch: Path) -> None:
+    program = shutil.which("micromamba") or shutil.which("conda")
+    if not program:
+        raise FileNotFoundError("conda-forge has it too, but there is no micromamba or conda.")
+    command = [program, "create", "--yes", "--no-deps", "--prefix", str(scratch / "environment")]
+    command += ["--override-channels", "--channel", "conda-forge", f"spacy-model-{NAME}={_VERSION}"]
+    subprocess.run(command, capture_output=True, timeout=240, check=True)
 
 
-def _run(command: list[str]) -> None:
+def _import_thinc() -> None:
+    """spaCy's engine imports torch if it can, which takes seconds and serves other models only."""
+    if "torch" in sys.modules or any(map(util.find_spec, _TORCH_PIPELINES)):
+        return
+    sys.modules["torch"] = None  # type: ignore[assignment]
     try:
-        subprocess.run(command, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True)
-    except (OSError, subprocess.SubprocessError) as error:
-        print(f"Could not get {NAME} this way: {error}", file=sys.stderr)
+        import_module("thinc.compat")
+    finally:
+        del sys.modules["torch"]

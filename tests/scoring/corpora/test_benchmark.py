@@ -27,6 +27,7 @@ def describe(tmp_path):
     return load
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "lines", "references", "honest", "families"),
     [("bea-dev", 4384, 1, 7, 1), ("conll14", 1312, 2, 6, 4)],
@@ -37,14 +38,36 @@ def test_the_real_benchmarks_are_whole(corpora, name, lines, references, honest,
     assert (len(benchmark.source), len(benchmark.references)) == (lines, references)
     assert list(map(len, [benchmark.published, benchmark.attacks])) == [10, 4]
     assert len(benchmark.honest) == honest
-    assert sum(system.is_ensemble for system in benchmark.published) == 3
+    assert sum(system.is_combination for system in benchmark.published) == 3
     assert len({x.family for x in [*benchmark.published, *benchmark.honest]} - {""}) == families
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "lines", "annotators", "metric"),
+    [
+        ("conll14-10", 1312, 10, "m2"),
+        ("jfleg-dev", 754, 4, "gleu"),
+        ("jfleg-test", 747, 4, "gleu"),
+        ("cweb-g", 3981, 2, "errant"),
+        ("cweb-s", 2864, 2, "errant"),
+    ],
+)
+def test_a_named_test_set_is_only_a_description(corpora, name, lines, annotators, metric):
+    test_set = load_benchmark(name, corpora)
+    test_set.check()
+    assert (len(test_set.source), test_set.shown_metric) == (lines, metric)
+    assert {len(sentence.annotators) for sentence in test_set.gold} == {annotators}
+    assert not test_set.published
+    assert ("IMPARA-refit" in test_set.caveats) == name.startswith("jfleg")
+
+
+@pytest.mark.slow
 def test_bea_dev_has_its_four_subsets_and_no_quotable_line_of_locness(bea_dev):
     sizes = {name: len(lines) for name, lines in bea_dev.subsets.items()}
     assert sizes == {"A": 1037, "B": 1290, "C": 1069, "N": 988}
     assert [line for lines in bea_dev.subsets.values() for line in lines] == list(range(4384))
+    assert sum(sentence.is_error_free for sentence in bea_dev.gold) == 1528
     assert bea_dev.quotable == range(bea_dev.subsets["N"].start)
 
 
@@ -55,6 +78,16 @@ def test_a_folder_with_plain_references(describe):
     assert [line for line, _ in benchmark.references] == ["She goes home .", "She went home ."]
     assert [(x.name, x.family) for x in benchmark.published] == [("One", ""), ("v1.2", "f")]
     assert not benchmark.quotable
+
+
+def test_a_missing_reference_is_noted_and_another_stands_in(describe):
+    benchmark = describe(PLAIN, ref0=b"She goes home .\n\n")
+    assert benchmark.notes == ["Reference 1 counts as missing where it is empty: line 2."]
+    assert benchmark.reference == ("She goes home .", "It rain .")
+
+
+def test_a_folder_may_share_its_name_with_a_test_set_that_ships_nothing(describe):
+    assert describe(PLAIN, folder="jfleg-test").source == ("She go home .", "It rain .")
 
 
 def test_an_m2_gives_the_source_too(describe):
@@ -84,6 +117,8 @@ def test_an_edit_to_the_folder_is_noticed(describe):
         ('gold = "absent.m2"', "absent.m2 can't be read"),
         ('gold = "source.txt"', "source.txt: M2 line 1"),
         ('source = "source.txt"\ngold = "other.m2"', "sentence 2 of other.m2"),
+        ('gold = "other.m2"', "holds no corrections"),
+        ('source = "source.txt"\nreferences = ["source.txt"]', "holds no corrections"),
         (f'{PLAIN}titel = "x"', "`titel` is not a known key"),
         (f'{PLAIN}name = "../up"', "can't be a name"),
         (f'{PLAIN}name = "conll14"', "name of a built-in"),
@@ -102,5 +137,5 @@ def test_a_bad_description_is_refused_with_the_cause(describe, description, caus
 
 
 def test_an_unknown_benchmark_is_refused_with_the_choices(tmp_path):
-    with pytest.raises(InputError, match="bea-dev, conll14, demo or a folder"):
+    with pytest.raises(InputError, match=r"conll14, conll14-10, .* jfleg-test or a folder"):
         load_benchmark("conll", Corpora(tmp_path))

@@ -8,7 +8,7 @@ def test_the_source_is_200_distinct_lines_of_which_some_need_no_edit(demo):
 
 
 def test_the_simulated_systems_are_aligned_and_unlike_each_other(demo):
-    assert [system.is_ensemble for system in demo.published] == [False] * 4 + [True]
+    assert [system.is_combination for system in demo.published] == [False] * 4 + [True]
     assert len(demo.honest) == 6
     for first, second in combinations([*demo.baselines, *demo.honest], 2):
         assert sum(a == b for a, b in zip(first.lines, second.lines, strict=True)) <= 180

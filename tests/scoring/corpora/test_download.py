@@ -9,6 +9,7 @@ from scoring.corpora.download import Corpora
 from scoring.corpora.manifest import PinnedFile, manifest
 from scoring.errors import DataUnavailableError
 
+pytestmark = pytest.mark.slow
 CONTENT = b"She go to school .\n" * 2000
 FILE = PinnedFile(
     "x", "sample", "own/repo", "abc", "a+b/c.txt", hashlib.sha256(CONTENT).hexdigest()
@@ -36,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("pooch.core.time", Mock())  # It waits seconds between attempts.
+    monkeypatch.setattr("scoring.corpora.download.time", Mock())  # It waits between attempts.
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.paths = [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
@@ -47,9 +48,10 @@ def server(monkeypatch):
 
 def test_downloads_once_by_commit_and_reports_progress(server, tmp_path):
     reports = []
-    corpora = Corpora(tmp_path, origin=server.url, progress=lambda *report: reports.append(report))
+    home = tmp_path / "corpora"
+    corpora = Corpora(home, origin=server.url, progress=lambda *report: reports.append(report))
     assert corpora.fetch(FILE).read_bytes() == CONTENT
-    corpora.fetch(FILE)
+    assert [x.stat().st_mode & 0o777 for x in (home, corpora.fetch(FILE))] == [0o700, 0o600]
     assert server.paths == ["/own/repo/abc/a%2Bb/c.txt"]
     assert reports[-1] == ("Downloading sample", 1, 1)
 
@@ -63,8 +65,8 @@ def test_retries_passing_faults(server, tmp_path):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        (["altered"] * 2, "does not match the known hash"),
-        (["cut"] * 2, "Connection broken"),
+        (["altered"] * 2, "not the pinned one"),
+        (["cut"] * 2, "without sending complete"),
         (["stall"] * 2, "timed out"),
         ([404] * 2, "404"),
     ],

@@ -1,17 +1,21 @@
-from importlib.metadata import version
+import subprocess
+import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from scoring.cache import MemoryCache
-from scoring.corpora.m2 import parse_m2
-from scoring.counts import OPERATIONS, Counts
+from scoring.corpora.benchmark import load_benchmark
+from scoring.corpora.m2 import format_m2, parse_m2
+from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Counts
 from scoring.edits import Edit
-from scoring.errors import ModelUnavailableError
-from scoring.metrics.errant import by_error_type
-from scoring.models import spacy_model
+from scoring.errors import InputError
+from scoring.models.annotator import Annotator
 from scoring.scorer import Scorer
 from tests.errant_tools import errant_compare, errant_parallel
 
+pytestmark = pytest.mark.slow
 GOLD = parse_m2(
     "S She have two cat .\n"
     "A 1 2|||R:VERB:SVA|||has|||REQUIRED|||-NONE-|||0\n"
@@ -41,20 +45,96 @@ def test_gives_the_published_figure(scorer, bea_dev, name, published):
     assert 100 * scored["errant"].score == pytest.approx(published, abs=0.3)
 
 
-def test_counts_what_errant_compare_counts(corpora, bea_dev, tmp_path):
-    sample = slice(None, None, 30)
-    source, hypotheses = bea_dev.source[sample], list(lines_of(bea_dev, "T5-11B")[sample])
-    hypotheses[:2] = ["", "Something else entirely , with no word in common"]
-    gold_m2 = tmp_path / "gold.m2"
-    gold_m2.write_text("\n\n".join(corpora.text("bea-dev-reference").strip().split("\n\n")[sample]))
-    hypothesis_m2 = errant_parallel(tmp_path, source, hypotheses)
+@pytest.fixture(scope="module")
+def official(corpora, tmp_path_factory):
+    """A sample of a gold file and of an output, with the M2 that `errant_parallel` writes."""
 
-    afresh = Scorer(["errant"], cache=MemoryCache())
-    scored = afresh.score(source, hypotheses, gold=bea_dev.gold[sample])["errant"]
+    def sample(gold_name, output_name, step):
+        folder = tmp_path_factory.mktemp("errant")
+        text = "\n\n".join(corpora.text(gold_name).strip().split("\n\n")[::step])
+        (folder / "gold.m2").write_text(text)
+        gold, lines = parse_m2(text), list(corpora.lines(output_name)[::step])
+        lines[:2] = ["", "Something else entirely , with no word in common"]
+        source = [sentence.source for sentence in gold]
+        return source, lines, gold, (errant_parallel(folder, source, lines), folder / "gold.m2")
 
-    assert (total_counts(scored), scored.by_type()) == errant_compare(hypothesis_m2, gold_m2)
-    by_initial = {name[0]: counts for name, counts in scored.by_type(OPERATIONS).items()}
-    assert by_initial == errant_compare(hypothesis_m2, gold_m2, tier=1)[1]
+    return {
+        "bea-dev": sample("bea-dev-reference", "llm-teacher-rubric", 30),
+        "conll14-10": sample("conll14-ten-references", "conll14-T5-11B", 13),
+    }
+
+
+@pytest.mark.parametrize(
+    ("metric", "flags"), [("errant", ""), ("errant-ds", "-ds"), ("errant-dt-f2", "-dt -b 2")]
+)
+def test_every_table_is_errant_compares(official, metric, flags):
+    source, lines, gold, files = official["bea-dev"]
+    scored = Scorer([metric], cache=MemoryCache()).score(source, lines, gold=gold)[metric]
+    for tier, groups in enumerate([OPERATIONS, ERROR_TYPES, FULL_TYPES], start=1):
+        table = {x[0] if x in OPERATIONS else x: y for x, y in scored.by_type(groups).items()}
+        assert (total_counts(scored), table) == errant_compare(*files, tier, *flags.split())
+    assert ("UNK" in table) == bool(flags)
+
+
+def test_chooses_among_annotators_as_errant_compare_does(official):
+    source, lines, gold, files = official["conll14-10"]
+    betas = {"errant": 0.5, "errant-f1": 1, "errant-f2.5": 2.5}
+    scores = Scorer([*betas, "errant-ds"], cache=MemoryCache()).score(source, lines, gold=gold)
+    for metric, beta in betas.items():
+        expected = Counts(*errant_compare(*files, 2, "-b", beta)[0])
+        assert (total_counts(scores[metric]), scores[metric].score) == (expected, expected.f(beta))
+    assert total_counts(scores["errant-ds"]) == errant_compare(*files, 2, "-ds")[0]
+    assert len({total_counts(x) for x in scores.values()}) == len(scores)
+
+
+@pytest.mark.parametrize("name", ["bea-dev", "conll14-10"])
+def test_the_listed_edits_are_errant_parallels_and_add_up(scorer, official, name):
+    source, lines, gold, (written, _) = official[name]
+    edits = scorer.edits(source, lines, gold=gold)
+    scored = scorer.score(source, lines, gold=gold)["errant"]
+    assert format_m2(source, [line.proposed for line in edits]) == written.read_text()
+    assert [len(line.gold) for line in edits] == list(scored.field("tp") + scored.field("fn"))
+    listed = [(edit.error_type, outcome) for line in edits for outcome, edit in line.outcomes]
+    assert scored.by_type(FULL_TYPES) == {
+        name: tuple(listed.count((name, outcome)) for outcome in OUTCOMES) for name, _ in listed
+    }
+
+
+def test_ten_annotators_give_errant_compares_counts(scorer, corpora):
+    ten = load_benchmark("conll14-10", corpora)
+    scored = scorer.score(ten.source, corpora.lines("conll14-T5-11B"), gold=ten.gold)
+    assert total_counts(scored["errant"]) == (1894, 488, 1353)
+
+
+@pytest.mark.parametrize("deletion", ["-NONE-", "", "-NONE-||very"])
+def test_a_deletion_is_hit_only_where_errant_compare_hits_it(scorer, tmp_path, deletion):
+    text = f"S It is more better .\nA 2 3|||U:ADV|||{deletion}|||REQUIRED|||-NONE-|||0\n"
+    (tmp_path / "gold.m2").write_text(text)
+    lines = ["It is more better ."], ["It is better ."]
+    expected, _ = errant_compare(errant_parallel(tmp_path, *lines), tmp_path / "gold.m2")
+    assert total_counts(scorer.score(*lines, gold=parse_m2(text))["errant"]) == expected
+
+
+@pytest.fixture(scope="module")
+def annotators():
+    import errant
+
+    return Annotator(), errant.load("en")
+
+
+words = "There there is are let 's a A the cat cats not gon na , . to ai n't"
+sentences = st.lists(st.sampled_from(words.split()), max_size=7).map(" ".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(sentences, sentences, sentences, sentences)
+def test_the_short_cuts_move_no_edit_and_no_type(annotators, start, old, new, end):
+    ours, theirs = annotators
+    pair = tuple(" ".join(f"{start} {middle} {end}".split()) for middle in (old, new))
+    expected = theirs.annotate(*map(theirs.parse, pair))
+    assert [(x.start, x.end, x.correction, x.error_type) for x in ours.annotate([pair])[0]] == [
+        (x.o_start, x.o_end, x.c_str, x.type) for x in expected
+    ]
 
 
 def test_precision_recall_and_types(scorer):
@@ -63,28 +143,12 @@ def test_precision_recall_and_types(scorer):
     assert (counts.precision, counts.recall) == (1, 0.5)
     assert scored.score == counts.f05 == pytest.approx(5 / 6)
     assert scored.by_type() == {"VERB:SVA": (1, 0, 0), "NOUN:NUM": (0, 0, 1)}
-    assert by_error_type(scored)["NOUN:NUM"].numbers.tolist() == [[0, 0, 1], [0, 0, 0]]
+    assert scored.of_type("R:NOUN:NUM").numbers.tolist() == [[0, 0, 1], [0, 0, 0]]
     assert scored.per_line == pytest.approx([5 / 6, 1])
-    assert scored.metric.format(scored.score) == "83.3"
-
-
-def test_chooses_among_annotators_as_errant_compare_does(corpora, tmp_path):
-    sample = slice(None, None, 10)
-    text = "\n\n".join(corpora.text("conll14-reference").strip().split("\n\n")[sample])
-    (tmp_path / "gold.m2").write_text(text)
-    gold, hypotheses = parse_m2(text), corpora.lines("conll14-T5-11B")[sample]
-    source = [sentence.source for sentence in gold]
-    afresh = Scorer(["errant"], cache=MemoryCache())
-
-    scored = afresh.score(source, hypotheses, gold=gold)["errant"]
-    edits = afresh.edits(source, hypotheses, gold=gold)
-
-    expected, _ = errant_compare(
-        errant_parallel(tmp_path, source, hypotheses), tmp_path / "gold.m2"
-    )
-    assert total_counts(scored) == expected
-    assert {line.annotator for line in edits} == {0, 1}
-    assert [len(line.gold) for line in edits] == list(scored.field("tp") + scored.field("fn"))
+    assert scored.by_type("R:VERB:SVA") == {"R:VERB:SVA": (1, 0, 0)}
+    for wrong in ("SVA", "M:VERB:SVA", "det"):
+        with pytest.raises(InputError, match=f"no counts for '{wrong}'"):
+            scored.by_type([wrong])
 
 
 def test_another_corpus_types_give_way_to_errants(scorer):
@@ -124,14 +188,19 @@ def test_a_runaway_line_is_one_wrong_edit(scorer):
     assert scored["errant"].by_type()["OTHER"] == (0, 1, 0)
 
 
-def test_without_spacys_model_the_rest_runs_and_the_cure_is_named(monkeypatch):
-    monkeypatch.setattr(spacy_model, "NAME", "a_model_that_is_not_installed")
-    scorer = Scorer()
-    assert set(scorer.unavailable) == {"errant", "count_f1", "llm_e"}
-    assert "llm_s" in [metric.info.id for metric in scorer.metrics]
-    with pytest.raises(ModelUnavailableError, match=r"python -m scoring\.install_spacy_model"):
-        Scorer(["errant"])
+@pytest.mark.parametrize("metric", ["errant-f0", "errant-cs-f", "errant-f-1"])
+def test_an_id_that_is_no_variant_is_refused(metric):
+    with pytest.raises(InputError, match=r"Unknown metric.*errant-ds"):
+        Scorer([metric])
 
 
-def test_the_signature_names_spacys_version(scorer):
-    assert all(f"|spacy:{version('spacy')}" in x.info.signature for x in scorer.metrics)
+def test_reference_based_metrics_import_nothing_heavy_and_print_nothing():
+    program = """if True:
+        import sys, scoring
+        scorer = scoring.Scorer(["errant", "m2", "gleu", "green"])
+        scores = scorer.score(["It rain ."], ["It rains ."], references=[["It rains ."]])
+        assert scores["errant"].details["tp"] == 1
+        assert not {"torch", "transformers", "gradio"} & set(sys.modules)
+        import torch"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scoring import Scorer, parse_m2
 from scoring.cache import MemoryCache
 from scoring.edits import Edit, find_edits
-from scoring.metrics.max_match import max_match
+from scoring.metrics.m2 import max_match
 
 # Precision, recall and F0.5 from the official scorer, on CoNLL-2014's two annotators.
 OFFICIAL = {
@@ -23,6 +23,7 @@ OFFICIAL = {
 TAIL = "|||REQUIRED|||-NONE-|||"
 
 
+@pytest.mark.slow
 def test_equals_the_official_scorer(corpora):
     gold = parse_m2(corpora.text("conll14-reference"))
     outputs = [corpora.lines(f"conll14-{name}") for name in OFFICIAL]
@@ -48,7 +49,10 @@ def test_equals_the_official_scorer(corpora):
         pytest.param("a x x b c d e f", [(1, 1, "x")], (1, 1, 0), id="inserted twice"),
         pytest.param("a x y b c d e f", [(1, 1, "x"), (1, 1, "y")], (2, 0, 0), id="two insertions"),
         pytest.param("a y c d e f", [(1, 2, "x", "", ("y",))], (1, 0, 0), id="alternative"),
-        pytest.param("a x c d e f", [(1, 2, "x"), (1, 2, "x")], (2, -1, 0), id="doubled gold"),
+        pytest.param("a x c d e f", [(1, 2, "x"), (1, 2, "x")], (1, 0, 1), id="one hit an edit"),
+        pytest.param(
+            "a b c x e f", [(0, 1, "a"), (3, 4, "x")], (1, 0, 1), id="no change is no hit"
+        ),
     ],
 )
 def test_reads_the_line_in_the_way_that_matches_most(hypothesis, gold, counts):

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -18,6 +20,7 @@ def scorer():
 
 
 # GLEU from JFLEG's script, and GREEN from gec-metrics.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "gleu", "green"),
     [
@@ -72,6 +75,18 @@ def test_a_better_output_wins_by_line_and_in_a_paired_test(scorer, metric):
     assert (better.per_line > worse.per_line).tolist() == [True, True, False]
     difference = paired_test(better, worse)
     assert difference.low < difference.delta == better.score - worse.score < difference.high
+
+
+@pytest.mark.slow
+def test_gleu_never_holds_all_its_draws(scorer):
+    gleu = scorer.score(SOURCE, OUTPUT, references=REFERENCES)["gleu"]
+    many = gleu.subset([0, 1, 2] * 500)
+    tracemalloc.start()
+    score = many.score
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert 0 < score < 1
+    assert peak < 1500 * 500 * 8  # The counts of one draw of one line take 40 bytes.
 
 
 def test_an_empty_output_scores_zero_on_gleu(scorer):

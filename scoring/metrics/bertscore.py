@@ -1,0 +1,82 @@
+"""BERTScore (Zhang et al. 2020): how close each token's vector is to one in the reference."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from scoring.cache import Numbers
+from scoring.metrics.base import Line, Metric, MetricInfo, signature
+from scoring.models.pinned import PinnedModel
+from scoring.models.shelf import ModelShelf
+
+_MODEL = PinnedModel("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")
+# The bert-score package's layer for this model, and its mean F1 of unrelated sentences there.
+_LAYER, _BASELINE = 9, 0.35219112
+_PAIRS_AT_ONCE = 256
+SETTINGS = {"model": _MODEL, "layer": _LAYER, "idf": "no", "rescaled": "yes"}
+
+
+class BertScore(Metric):
+    info = MetricInfo(
+        id="bertscore",
+        label="BERTScore",
+        description="How alike the line and its closest reference are to BERT, token by token, "
+        "averaged over lines. Unrelated sentences get about 0 and the reference 1. It never votes, "
+        "because the references are public.",
+        signature=signature("bertscore", **SETTINGS),
+        decimals=4,
+        needs_gold=True,
+    )
+
+    def __init__(self, models: ModelShelf) -> None:
+        self._models = models
+
+    def score_lines(self, lines: Sequence[Line]) -> Numbers:
+        return bertscores(self._models, [(x.hypothesis, x.reference or "") for x in lines])
+
+
+def bertscores(models: ModelShelf, pairs: Sequence[tuple[str, str]]) -> Numbers:
+    """The rescaled F1 of each (text, reference)."""
+    scores = []
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        some = pairs[start : start + _PAIRS_AT_ONCE]
+        vectors = _token_vectors(list(dict.fromkeys(x for pair in some for x in pair)), models)
+        scores += [_f1(vectors[text] @ vectors[reference].T) for text, reference in some]
+    return (np.array(scores, np.float32) - _BASELINE) / (1 - _BASELINE)
+
+
+def _f1(cosines: Numbers) -> float:
+    """[CLS] and [SEP] can be another token's best match, but don't count themselves."""
+    if min(cosines.shape) == 2:
+        return 0
+    precision, recall = (float(cosines.max(axis)[1:-1].mean()) for axis in (1, 0))
+    return 2 * precision * recall / (precision + recall)
+
+
+def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
+    """Of length 1, for a text's first 512 word pieces."""
+    import torch
+
+    from scoring.models.packed import make_packs
+
+    model, tokenizer = _load(models.device)
+    vectors = {}
+    for pack in make_packs(tokenizer(texts, truncation=True)["input_ids"], causal=False):
+        inputs = pack.inputs(models.device)
+        with torch.inference_mode():
+            output = model(**inputs, token_type_ids=torch.zeros_like(inputs["input_ids"]))
+        states = torch.nn.functional.normalize(output.last_hidden_state[0]).cpu().numpy()
+        vectors |= {texts[i]: states[own] for i, own in zip(pack.members, pack.own, strict=True)}
+    return vectors
+
+
+@cache
+def _load(device: Any) -> tuple[Any, Any]:
+    from transformers import AutoModel
+
+    from scoring.models.packed import load_packed
+
+    folder = _MODEL.folder()
+    return load_packed(AutoModel, folder, device, num_hidden_layers=_LAYER, add_pooling_layer=False)
