@@ -15,6 +15,10 @@ from scoring.metrics.base import Line, signature
 from scoring.models.annotator import Annotator
 
 
+def types_signature(annotator: Annotator) -> str:
+    return signature("gold_types", **annotator.versions)
+
+
 def has_own_types(gold: Edits) -> bool:
     types = (edit.error_type for edit in gold)
     return bool(gold) and not any(x == "UNK" or x.startswith(("M:", "R:", "U:")) for x in types)
@@ -40,5 +44,5 @@ def with_errants_types(lines: Sequence[Line], annotator: Annotator, cache: LineC
         for line, text in texts.items()
         for x in line.gold
     }
-    rows = through_cache(cache, signature("gold_types", **annotator.versions), keys, classify)
+    rows = through_cache(cache, types_signature(annotator), keys, classify)
     return [typed(line) if has_own_types(line.gold) else line for line in lines]
