@@ -102,7 +102,7 @@ def _put_bundled(session: Session, system: System, output: Tokenised) -> Entry:
     entry = session.get(Entry, entry_id) or Entry(id=entry_id, submitted_at=now(), version=0)
     entry.name, entry.description, entry.code_url = system.name, system.description, system.url
     entry.kind = "attack" if system.kind == "attack" else "baseline"
-    entry.is_combination, entry.notes = system.is_ensemble or None, list(output.notes)
+    entry.is_combination, entry.notes = system.is_combination or None, list(output.notes)
     old_digest, entry.digest = entry.digest, digest(output.uniform)
     if entry not in session:
         entry.status, entry.status_since, entry.reason = state, now(), reason

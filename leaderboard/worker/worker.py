@@ -37,6 +37,7 @@ from scoring.errors import (
     public_reason,
 )
 from scoring.known_answers import check_known_answers
+from scoring.models import spacy_model
 from scoring.progress import Progress, silent
 from scoring.ranking.credit import GUARDED
 from scoring.text.retokenising import retokenise
@@ -65,6 +66,8 @@ class Worker:
         self._store, self._settings = service.store, service.settings
         self._show = progress
         self._scorer = make_scorer(service)
+        if any(metric.uses_annotator for metric in self._scorer.metrics):
+            spacy_model.locate()  # Without it this scorer would take jobs and do none.
         self._calibrated: Calibrated | None = None
         self._scoring_thread: threading.Thread | None = None
         self._activity: str | None = None

@@ -1,6 +1,5 @@
 import pytest
 
-from leaderboard.screening.bundled import load_guard
 from leaderboard.service import actions
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.actions import set_lineage
@@ -14,7 +13,7 @@ from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer
 from scoring.errors import InputError
-from scoring.ranking.credit import uncredited_lines
+from scoring.ranking.credit import Guard, uncredited_lines
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 from scoring.ranking.ranks import rank
 from tests.leaderboard.boards import (
@@ -61,7 +60,7 @@ def test_an_entry_gets_the_librarys_scores(either_board, demo):
 def test_the_guarded_score_is_the_headline_and_depends_on_no_other_entry(board, demo):
     before = {row.id: row.guarded for row in current_standings(board).rows}
     row = scored(board, enter(board, honest_lines(1)))
-    [credit] = load_guard(demo, make_scorer(board)).credit(demo.source, [honest_lines(1)])
+    [credit] = Guard.of(demo, make_scorer(board)).credit(demo.source, [honest_lines(1)])
     low, high = row.guarded.interval
     assert low < row.ensemble.guarded < high
     assert row.ensemble.guarded == pytest.approx(credit.per_line.mean())

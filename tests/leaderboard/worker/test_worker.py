@@ -25,6 +25,7 @@ from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, ModelUnavailableError
 from scoring.metrics.scribendi import Scribendi
+from scoring.models import spacy_model
 from scoring.models.judges.admission import Admission, record_admission
 from scoring.ranking.credit import MEANING_STAGE
 from tests import chat_stand_in
@@ -247,6 +248,23 @@ def test_a_scorer_that_lacks_a_judge_refuses_to_start(board, new_board, tmp_path
     with pytest.raises(ModelUnavailableError, match=r"unmounted.*GEC_METRICS"):
         work_once(new_board(metrics="", judges=[{"model": str(tmp_path / "unmounted")}]))
     assert current_standings(board) == before
+
+
+def test_a_scorer_that_lacks_the_spacy_model_refuses_to_start(new_board, monkeypatch):
+    def unreachable():
+        raise ModelUnavailableError("Could not get spaCy's model.")
+
+    board = new_board(metrics="some,errant")
+    work_once(board)
+    before = board.store.get_status(status.EDITION)
+    monkeypatch.setattr(spacy_model, "NAME", "not_installed")
+    monkeypatch.setattr(spacy_model, "fetch", unreachable)
+    with pytest.raises(ModelUnavailableError, match="spaCy's model"):
+        work_once(board)
+    assert (board.store.get_status(status.EDITION), metrics_of(board)) == (
+        before,
+        ["some", "errant"],
+    )
 
 
 def test_an_entry_on_retokenised_lines_says_so_in_its_signatures(board):
