@@ -9,7 +9,7 @@ ifeq ($(shell uname -s)$(shell command -v nvidia-smi),Linux)
 CPU_TORCH := $(shell grep '^torch==' requirements.txt)+cpu
 endif
 
-.PHONY: setup run test lint
+.PHONY: setup run test quick lint oldest
 
 setup: .venv/.installed
 
@@ -23,7 +23,6 @@ else ifdef CPU_TORCH
 endif
 	$(PIP) -r requirements.txt -r requirements-dev.txt
 	$(PIP) --no-deps --editable .
-	$(BIN)/python -m scoring.install_spacy_model
 	touch $@
 
 run: setup
@@ -31,6 +30,9 @@ run: setup
 
 test: setup
 	$(BIN)/python -m pytest
+
+quick: lint
+	$(BIN)/python -m pytest -m "not slow" -n 2
 
 lint: setup
 	$(BIN)/ruff check .

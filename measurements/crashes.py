@@ -22,14 +22,20 @@ import pandas as pd
 import typer
 from sqlalchemy import select
 
-from leaderboard import service as api
 from leaderboard.config.home import open_home
 from leaderboard.config.settings import Settings
 from leaderboard.operations.startup import open_service
-from leaderboard.publishing import publish
 from leaderboard.publishing.publication import STANDINGS_FILE
-from leaderboard.service import OPERATOR, Service
+from leaderboard.publishing.publisher import publish
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.core import Service
+from leaderboard.service.errors import ConflictError
+from leaderboard.service.history import entry_page
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.review import Ruling
+from leaderboard.service.rows import all_rows
+from leaderboard.standings.records import Details
 from leaderboard.store.tables import ON_BOARD, Event, Job
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
@@ -83,7 +89,7 @@ def _in_child(settings: Settings, step: Step, parent: Connection) -> None:
 
 
 def _submit(name: str, content: bytes, service: Service) -> None:
-    api.submit(service, OPERATOR, content, api.Details(name=name), team=f"Team of {name}")
+    actions.submit(service, OPERATOR, content, Details(name=name), team=f"Team of {name}")
 
 
 def _score(service: Service) -> None:
@@ -91,10 +97,10 @@ def _score(service: Service) -> None:
     update_standings(service)
 
 
-def _decide(entry_id: str, action: api.Action, version: int, service: Service) -> None:
+def _decide(entry_id: str, action: Ruling, version: int, service: Service) -> None:
     try:
-        api.decide(service, OPERATOR, entry_id, action, "A test of crashes.", version=version)
-    except api.ConflictError:  # It was committed just before the kill.
+        actions.decide(service, OPERATOR, entry_id, action, "A test of crashes.", version=version)
+    except ConflictError:  # It was committed just before the kill.
         return
     update_standings(service)
 
@@ -111,8 +117,8 @@ def _published(service: Service) -> list[str]:
     return sorted(pd.read_parquet(service.home.dataset / STANDINGS_FILE)["id"])
 
 
-def _problems(service: Service, decisions: dict[str, api.Action]) -> list[str]:
-    rows = [row for row in api.all_rows(service) if row.kind == "submission"]
+def _problems(service: Service, decisions: dict[str, Ruling]) -> list[str]:
+    rows = [row for row in all_rows(service) if row.kind == "submission"]
     with service.store.read() as session:
         events = Counter((e.entry_id, e.action) for e in session.scalars(select(Event)))
         problems = [f"{job.entry_id} is stuck" for job in session.scalars(select(Job))]
@@ -124,7 +130,7 @@ def _problems(service: Service, decisions: dict[str, api.Action]) -> list[str]:
                 problems.append(f"{row.id} has {events[row.id, action]} {action!r} events")
         if row.decision != decisions[row.name]:
             problems.append(f"{row.id} lost its decision")
-    on_board = sorted(row.id for row in api.all_rows(service) if row.status in ON_BOARD)
+    on_board = sorted(row.id for row in all_rows(service) if row.status in ON_BOARD)
     if _published(service) != on_board:
         problems.append("the dataset differs from the board")
     return problems
@@ -144,16 +150,16 @@ def main(
         work_once(service)
         draw = random.Random(seed)
         killer = Killer(service, draw)
-        decisions: dict[str, api.Action] = {}
+        decisions: dict[str, Ruling] = {}
         while killer.kills.total() < kills:
             name = f"Entry {len(decisions)}"
             content = mixture(service.benchmark, len(decisions), new_lines)
             killer.run("submit", partial(_submit, name, content))
             killer.run("score", _score)
-            [row] = [row for row in api.all_rows(service) if row.name == name]
-            choices: list[api.Action] = ["flag"] if row.status == "listed" else ["accept", "reject"]
+            [row] = [row for row in all_rows(service) if row.name == name]
+            choices: list[Ruling] = ["flag"] if row.status == "listed" else ["accept", "reject"]
             decisions[name] = draw.choice(choices)
-            version = api.entry_page(service, OPERATOR, row.id).version
+            version = entry_page(service, OPERATOR, row.id).version
             killer.run("decide", partial(_decide, row.id, decisions[name], version))
             killer.run("publish", _publish, after_kill=lambda: _published(service))
         problems = _problems(service, decisions)

@@ -11,7 +11,6 @@ from attacks import ATTACKS
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import remark, show_progress
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.screening import RULES, Output, Screener, finds_a_combination, screen
 from leaderboard.screening.bundled import (
@@ -38,7 +37,7 @@ def main(adaptive: bool = True, only: str | None = None) -> None:
     voters = offline_scorer(settings, ALWAYS_VOTING)
     with show_progress() as progress:
         for name in [only] if only else ["bea-dev", "conll14"]:
-            benchmark = load_benchmark(name, corpora_of(settings))
+            benchmark = load_benchmark(name, settings.corpora())
             screener = load_screener(benchmark, voters, progress)
             honest = [*screener.known.baselines, *load_honest(benchmark, screener.guard, progress)]
             _write(name, _verdicts(screener, honest))

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from scoring import Scorer
 from scoring.cache import MemoryCache
@@ -20,7 +19,7 @@ def report(name: str, lines: Sequence[str], gold: Gold) -> None:
 
 
 if __name__ == "__main__":
-    benchmark = load_benchmark("conll14", corpora_of(load_settings()))
+    benchmark = load_benchmark("conll14", load_settings().corpora())
     for system in benchmark.published:
         report(system.name, system.lines, benchmark.gold)
     sentence = next(x for x in benchmark.gold if len(x.source.split()) >= 60)

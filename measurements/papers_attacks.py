@@ -10,7 +10,6 @@ from attacks.corpus import training_sentences
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import print_table, show_progress
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
@@ -18,7 +17,7 @@ from scoring.metrics import ALWAYS_VOTING
 
 def main(lines: int = 400, corpus_size: int = 6000, fillers: int = 8) -> None:
     settings = load_settings()
-    corpora = corpora_of(settings)
+    corpora = settings.corpora()
     benchmark = load_benchmark("bea-dev", corpora)
     source = benchmark.source[:lines]
     corpus = random.Random(0).sample(training_sentences(corpora), corpus_size)

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import typer
 
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import bundled_systems, load_guard
 from scoring import Scorer, ScoringConfig
@@ -30,7 +29,7 @@ def main(lines: int = 500, attacks: bool = False) -> None:
 
     It needs AVX-512. Where that lacks bfloat16, the same arithmetic is emulated, slowly.
     """
-    benchmark = load_benchmark("bea-dev", corpora_of(load_settings()))
+    benchmark = load_benchmark("bea-dev", load_settings().corpora())
     outputs = [x.lines for x in bundled_systems(benchmark) if (x.kind == "attack") == attacks]
     pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
     sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)

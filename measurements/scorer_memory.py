@@ -11,9 +11,11 @@ import typer
 
 from leaderboard.config.home import open_home
 from leaderboard.operations.startup import open_service
-from leaderboard.publishing import publish
-from leaderboard.service import OPERATOR, Details, submit
+from leaderboard.publishing.publisher import publish
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import submit
 from leaderboard.service.ranking import complete_standings, update_standings
+from leaderboard.standings.records import Details
 from leaderboard.worker.worker import Worker
 from measurements.mixtures import demo_settings, mixture
 

@@ -27,7 +27,12 @@ from playwright.sync_api import sync_playwright
 from leaderboard.config.home import open_home
 from leaderboard.config.settings import load_settings
 from leaderboard.operations.startup import open_service
-from leaderboard.service import OPERATOR, Details, Service, all_rows, get_health, submit
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import submit
+from leaderboard.service.core import Service
+from leaderboard.service.health import get_health
+from leaderboard.service.rows import all_rows
+from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
 
 BUSY_ENTRIES = 40

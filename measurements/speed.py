@@ -16,7 +16,6 @@ import typer
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_forward_hook
 
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 from leaderboard.intake import read_hypotheses
 from measurements import upload_to_rank
@@ -37,7 +36,7 @@ Pairs = Sequence[tuple[str, str]]
 def main(peer: Path, release: Path | None = None, sample_step: int = 4) -> None:
     """PEER is the folder that gec-metrics was installed in, and RELEASE a checkout to time beside
     this one. The two slowest cases score every SAMPLE_STEP-th line and are scaled up."""
-    corpora = corpora_of(load_settings())
+    corpora = load_settings().corpora()
     benchmark, file = load_benchmark("bea-dev", corpora), corpora.path(_SYSTEM)
     output = read_hypotheses(file.read_bytes(), benchmark.source).lines
     pairs = list(zip(benchmark.source, output, strict=True))
@@ -97,7 +96,7 @@ def _running_scorer(pairs: Pairs) -> float:
     with _counting_flops() as flops:
         seconds = _time(lambda: scorer.score(*_unzip(pairs)))
     rows, weight = torch.randn(2048, 3072), torch.randn(3072, 3072)
-    layer = OneDnnLinear(weight, None, 1536, rough=False)
+    layer = OneDnnLinear(weight, None, rough=False)
     for name, product in (("torch", lambda: rows @ weight), ("oneDNN", lambda: layer(rows))):
         peak = 2 * len(rows) * weight.numel() / min(_time(product) for _ in range(8))
         share = sum(flops) / seconds / peak

@@ -24,9 +24,13 @@ from sqlalchemy import func, select
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
 from leaderboard.screening import line_hashes
-from leaderboard.service import OPERATOR, Details, Service, current_standings, submit
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import submit
+from leaderboard.service.core import Service
 from leaderboard.service.ranking import complete_standings, update_standings
+from leaderboard.service.rows import current_standings
 from leaderboard.standings.figures import save_result
+from leaderboard.standings.records import Details
 from leaderboard.store import contents
 from leaderboard.store.tables import (
     Entry,

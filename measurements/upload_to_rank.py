@@ -10,10 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
+import httpx2
 import typer
 
-from leaderboard.config.home import corpora_of
 from leaderboard.config.settings import load_settings
 
 _SYSTEM = "bea19-kakao-brain"
@@ -22,13 +21,13 @@ _PATIENCE_SECONDS = 900
 
 def main(other: Path) -> None:
     """OTHER is a checkout of another release. Linux only, as memory is read from /proc."""
-    content = corpora_of(load_settings()).path(_SYSTEM).read_bytes()
+    content = load_settings().corpora().path(_SYSTEM).read_bytes()
     for checkout in (other, Path(__file__).parents[1]):
         with _serving(checkout) as (site, server):
             print(f"{checkout}: {_measure(site, server, content)}")
 
 
-def _measure(site: httpx.Client, server: int, content: bytes) -> str:
+def _measure(site: httpx2.Client, server: int, content: bytes) -> str:
     start = _wait(lambda: site.get("/leaderboard").is_success and site.get("/leaderboard").json())
     details = {"name": _SYSTEM, "team": "Benchmark"}
     entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
@@ -42,7 +41,7 @@ def _measure(site: httpx.Client, server: int, content: bytes) -> str:
 
 
 @contextmanager
-def _serving(checkout: Path) -> Iterator[tuple[httpx.Client, int]]:
+def _serving(checkout: Path) -> Iterator[tuple[httpx2.Client, int]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with TemporaryDirectory() as home:
@@ -53,7 +52,7 @@ def _serving(checkout: Path) -> Iterator[tuple[httpx.Client, int]]:
         quiet = subprocess.DEVNULL
         server = subprocess.Popen(command, cwd=home, env=environment, stdout=quiet, stderr=quiet)
         try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site:
+            with httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site:
                 yield site, server.pid
         finally:
             server.terminate()
@@ -63,7 +62,7 @@ def _serving(checkout: Path) -> Iterator[tuple[httpx.Client, int]]:
 def _wait(is_done: Callable[[], object]) -> float:
     start = time.monotonic()
     while time.monotonic() - start < _PATIENCE_SECONDS:
-        with suppress(httpx.ConnectError):
+        with suppress(httpx2.ConnectError):
             if is_done():
                 return time.monotonic() - start
         time.sleep(0.5)

@@ -3,17 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 
 from pylatexenc.latexencode import unicode_to_latex
 
 # The library's macros for other characters need packages, and one of them would break the table.
-_IN_T1_FONTS = {*map(chr, range(0x17F)), *"–—‘’“”…"} - set("ĸĿŀŉŦŧ")
+_IN_T1_FONTS = {*map(chr, range(0x17F)), *"–—‘’“”…†"} - set("ĸĿŀŉŦŧ")
 _BREAK = r"\gecbreak{}"
 
 
 def latex_text(text: str) -> str:
     escaped = "".join(map(_character, unicodedata.normalize("NFC", text)))
     return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # No ligatures unasked.
+
+
+def latex_figure(text: str) -> str:
+    """A figure as the tables write it, with a true minus sign."""
+    return latex_text(text).replace("-", "$-$")
 
 
 def booktabs(
@@ -23,13 +29,14 @@ def booktabs(
     caption: str,
     small_print: Sequence[str] = (),
     *,
+    above: Sequence[str] = (),
     wide: bool = False,
 ) -> str:
     """A table that shrinks to fit one column, or with `wide` both.
 
     A group is a title, which may be empty, and its rows. All of these are LaTeX already, but
     `small_print` is plain text: links and signatures, which end the caption and may break anywhere
-    that they have punctuation.
+    that they have punctuation. `above` has a heading over each heading; equal neighbours merge.
     """
     body = []
     for title, rows in groups:
@@ -47,6 +54,7 @@ def booktabs(
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
+        *_spanning(above),
         _row(headings),
         *body,
         r"\bottomrule",
@@ -55,6 +63,16 @@ def booktabs(
         rf"\end{{{environment}}}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _spanning(headings: Sequence[str]) -> list[str]:
+    cells, rules, done = [], "", 0
+    for heading, same in groupby(headings):
+        width = len(list(same))
+        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{heading}}}")
+        rules += heading and rf"\cmidrule(lr){{{done + 1}-{done + width}}}"
+        done += width
+    return [_row(cells), rules] if cells else []
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -1,8 +1,10 @@
 """Runs metrics over outputs, scoring each distinct line once."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -18,6 +20,8 @@ from scoring.metrics.errant import Errant, LineEdits
 from scoring.models.shelf import ModelShelf
 from scoring.progress import Progress, silent
 from scoring.shipped import WithShippedScores
+from scoring.test_sets import TestSet
+from scoring.text.retokenising import Tokenised, marked_signature
 
 Scores = dict[str, LineScores]
 """An output's per-line numbers, by metric id."""
@@ -60,16 +64,36 @@ class Scorer:
         *,
         gold: Gold | None = None,
         references: Sequence[Sequence[str]] = (),
+        retokenise: bool = True,
         progress: Progress = silent,
     ) -> Scores:
-        """Score tokenised lines. `references` holds a list of lines for each annotator.
+        """`references` holds a list of lines for each annotator.
 
         With no `gold` and no `references`, a default metric that needs them is left out, and one
-        that was named is an error.
+        that was named is an error. Lines that have to be re-tokenised raise a warning.
         """
-        return self.score_many(
-            source, [hypotheses], gold=gold, references=references, progress=progress
-        )[0]
+        test_set = TestSet.of_lines(source, gold, references, retokenise=retokenise)
+        output = test_set.tokenised(hypotheses, retokenise=retokenise)
+        if output.retokenised:
+            warnings.warn(" ".join(output.notes), stacklevel=2)
+        [scores] = self.score_tokenised(test_set.source, [output], test_set.gold, progress)
+        return with_marked_signatures(scores, output.notes)
+
+    def score_tokenised(
+        self,
+        source: Sequence[str],
+        outputs: Sequence[Tokenised],
+        gold: Gold | None,
+        progress: Progress = silent,
+    ) -> list[Scores]:
+        """Each metric reads the form of the lines that `scoring.text.retokenising` gives it."""
+        based = self.only(lambda metric: metric.needs_gold).score_many(
+            source, [x.lines for x in outputs], gold=gold, progress=progress
+        )
+        free = self.only(lambda metric: not metric.needs_gold).score_many(
+            source, [x.uniform for x in outputs], progress=progress
+        )
+        return [first | second for first, second in zip(free, based, strict=True)]
 
     def score_many(
         self,
@@ -77,11 +101,10 @@ class Scorer:
         outputs: Sequence[Sequence[str]],
         *,
         gold: Gold | None = None,
-        references: Sequence[Sequence[str]] = (),
         progress: Progress = silent,
     ) -> list[Scores]:
-        """Score several outputs together, which is quicker than one after another."""
-        tables = self._look_up(*_checked(source, outputs, gold, references))
+        """Score lines as they stand. Several outputs together are quicker than one by one."""
+        tables = self._look_up(source, outputs, gold)
         for table in tables:
             table.metric.begin(sum(map(len, table.missing.values())), len(outputs))
         # In source order, so that hypotheses with a common prefix meet in a chunk.
@@ -97,7 +120,7 @@ class Scorer:
         self, source: Sequence[str], hypotheses: Sequence[str], *, gold: Gold | None = None
     ) -> Scores:
         """The metrics for which every line is cached. Runs no model."""
-        tables = self._look_up(*_checked(source, [hypotheses], gold, ()))
+        tables = self._look_up(source, [hypotheses], gold)
         return {table.metric.info.id: table.scores(0) for table in tables if not table.missing}
 
     def edits(
@@ -109,8 +132,12 @@ class Scorer:
         references: Sequence[Sequence[str]] = (),
     ) -> list[LineEdits]:
         """Each line's edits as ERRANT finds them, beside those of the annotator that it chose."""
-        source, [hypotheses], gold = _checked(source, [hypotheses], gold, references)
-        return Errant(self.models).edits(gold or with_references(source, []), hypotheses)
+        test_set = TestSet.of_lines(source, gold, references)
+        return self.edits_on(test_set, test_set.tokenised(hypotheses).lines)
+
+    def edits_on(self, test_set: TestSet, lines: Sequence[str]) -> list[LineEdits]:
+        gold = test_set.gold or with_references(test_set.source, [])
+        return Errant(self.models).edits(gold, lines)
 
     def warm(self, source: Sequence[str], progress: Progress = silent) -> None:
         """Spend idle time on the source, so that the next output is scored sooner. Resumable."""
@@ -120,7 +147,11 @@ class Scorer:
                 metric.warm(source[start : start + self.chunk_lines])
             release_freed_memory()
 
-    def _look_up(self, source: list[str], outputs: list[list[str]], gold: Gold) -> list["_Table"]:
+    def _look_up(
+        self, source: Sequence[str], outputs: Sequence[Sequence[str]], gold: Gold | None
+    ) -> list["_Table"]:
+        if any(len(lines) != len(source) for lines in outputs):
+            raise ValueError("An output must have a line for each line of the source.")
         tables, places = [], _Places(outputs)
         plain = [(Line(source[number], text),) for number, text in places.distinct]
         for metric in self.metrics:
@@ -140,49 +171,20 @@ class Scorer:
         return tables
 
 
-def _checked(
-    source: Sequence[str],
-    outputs: Sequence[Sequence[str]],
-    gold: Gold | None,
-    references: Sequence[Sequence[str]],
-) -> tuple[list[str], list[list[str]], Gold]:
-    """The source, the outputs and the gold (empty if there is none), all for the same sentences."""
-    source = _as_lines("source", source)
-    lines = [_as_lines("output", output) for output in outputs]
-    if not source:
-        raise InputError("There is nothing to score: the source has no lines.")
-    if gold is not None and not all(isinstance(sentence, M2Sentence) for sentence in gold):
-        raise InputError("`gold` takes what parse_m2 returns. Give plain text as `references`.")
-    for name, given in [("gold M2", gold), *(("output", output) for output in lines)]:
-        if given is not None and len(given) != len(source):
-            raise InputError(
-                f"The {name} has {len(given):,} lines, but the source has {len(source):,}."
-            )
-    others = [i for i, x in enumerate(gold or ()) if x.source.split() != source[i].split()]
-    if others:
-        raise InputError(
-            f"The gold M2 is for other sentences, or tokenised in another way: {len(others):,} of "
-            f"its {len(source):,} differ from the source, starting at line {others[0] + 1:,}."
-        )
-    if texts := [_as_lines("reference of each annotator", text) for text in references]:
-        gold = with_references(source, texts, gold)
-    return source, lines, gold or ()
+def with_marked_signatures(scores: Scores, notes: Sequence[str]) -> Scores:
+    """As they are shown: a figure from re-tokenised lines says so."""
 
+    def marked(info: MetricInfo) -> MetricInfo:
+        signature = marked_signature(info.signature, notes, needs_gold=info.needs_gold)
+        return replace(info, signature=signature)
 
-def _as_lines(name: str, lines: Sequence[str]) -> list[str]:
-    """A bare string would be scored letter by letter, and a line ending would count as an edit."""
-    if isinstance(lines, str | bytes):
-        raise InputError(f"The {name} must be a list of lines, not one string.")
-    for number, line in enumerate(lines, start=1):
-        if not isinstance(line, str):
-            raise InputError(f"Line {number:,} of the {name} is {line!r:.40}, which is not text.")
-    return [line.rstrip("\r\n") for line in lines]
+    return {id_: replace(lines, metric=marked(lines.metric)) for id_, lines in scores.items()}
 
 
 class _Places:
     """The distinct (line number, hypothesis) of some outputs, which mostly agree."""
 
-    def __init__(self, outputs: list[list[str]]) -> None:
+    def __init__(self, outputs: Sequence[Sequence[str]]) -> None:
         index: dict[tuple[int, str], int] = {}
         self.of_output = [
             [index.setdefault(place, len(index)) for place in enumerate(lines)] for lines in outputs

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 # A spreadsheet that separates by semicolons or tabs starts a new cell there, even inside quotes.
 _FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@＝＋－＠])""")
@@ -17,6 +17,13 @@ def csv_text(
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC if for_excel else csv.QUOTE_MINIMAL)
     writer.writerows(map(_inert, row) for row in [headings, *rows])
     return ("\N{BYTE ORDER MARK}" if for_excel else "") + text.getvalue()
+
+
+def records_as_csv(records: Iterable[Mapping[str, object]]) -> str:
+    """A column for each key that any record has. NaN is a blank."""
+    rows = [{key: x if x == x else None for key, x in record.items()} for record in records]
+    headings = list(dict.fromkeys(key for record in rows for key in record))
+    return csv_text(headings, ([row.get(key) for key in headings] for row in rows))
 
 
 def _inert(value: object) -> object:

@@ -1,24 +1,20 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
+import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_json
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from scoring.metrics.base import MetricInfo
 from scoring.progress import show_progress as show_progress
+from scoring.report.tables import Table, as_text
 
 if TYPE_CHECKING:
-    from leaderboard.screening import Finding
+    from leaderboard.screening.rule import Finding
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
-
-_UNLIMITED_WIDTH = 10_000
 
 
 def print_json(value: object) -> None:
@@ -33,23 +29,14 @@ def print_table(
     title: str | None = None,
     numbers_from: int | None = None,
 ) -> None:
-    """Cells are plain text, never markup, and are never cut short. None is a blank.
-
-    The columns from `numbers_from` on are set flush right.
-    """
-    if title:
-        typer.echo(title)
-    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True)
-    for i, heading in enumerate(headings):
-        is_number = numbers_from is not None and i >= numbers_from
-        table.add_column(Text(heading), overflow="fold", justify="right" if is_number else "left")
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-    Console(width=None if Console().is_terminal else _UNLIMITED_WIDTH).print(table)
+    """None is a blank. The columns from `numbers_from` on are set flush right."""
+    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    print_tables([Table(title or "", headings, cells, numbers_from or len(headings))])
 
 
-def format_score(metric: MetricInfo, score: float | None) -> str:
-    return "" if score is None else metric.format(score)
+def print_tables(tables: Iterable[Table], notes: Iterable[str] = ()) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    typer.echo(as_text(tables, notes, width).rstrip())
 
 
 def format_finding(finding: "Finding") -> str:

@@ -1,18 +1,58 @@
-"""Two entries side by side: paired tests on their stored per-line numbers, and their lines."""
+"""Two entries side by side: the library's report on their stored scores, and their lines."""
 
 import math
-from collections.abc import Iterable
+from dataclasses import asdict
 
 import numpy as np
 
 from leaderboard.service.access import Identity, require
 from leaderboard.service.core import Service
 from leaderboard.service.lines import excerpt, load_entry
-from leaderboard.service.records import Comparison, ErrorTypeDifference, MetricDifference
-from scoring.metrics.base import LineScores
-from scoring.metrics.errant import by_error_type
-from scoring.ranking.bootstrap import paired_test
+from leaderboard.service.records import Excerpt
+from leaderboard.standings.records import Record, Row
+from scoring.errors import InputError
+from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import GUARDED
+from scoring.report.report import Report
+from scoring.report.results import Result, Run
+from scoring.scorer import Scores
+from scoring.test_sets import TestSet
+from scoring.text.retokenising import Tokenised
+
+
+class _Tested(Record):
+    first: float
+    second: float
+    delta: float
+    """The first entry's score minus the second's."""
+    low: float
+    high: float
+    p_value: float
+
+
+class MetricDifference(_Tested):
+    """A paired bootstrap over the lines."""
+
+    metric: MetricInfo
+
+
+class ErrorTypeDifference(_Tested):
+    """The same for ERRANT's F0.5 on the edits of one error type."""
+
+    error_type: str
+    gold_edits: int
+
+
+class Comparison(Record):
+    first: Row
+    second: Row
+    subset: str = ""
+    guarded: MetricDifference | None
+    differences: list[MetricDifference]
+    error_types: list[ErrorTypeDifference]
+    """Those on which the two differ by the most correct edits come first."""
+    excerpt: Excerpt
+    """The lines that differ, those with the greatest gap in score first."""
 
 
 def compare(
@@ -21,56 +61,64 @@ def compare(
     first_id: str,
     second_id: str,
     *,
+    subset: str = "",
     offset: int = 0,
     limit: int = 20,
 ) -> Comparison:
     first, second = pair = [load_entry(service, who, id_) for id_ in (first_id, second_id)]
     require(who, first.is_visible and second.is_visible, "the entries' teams or a maintainer")
-    theirs = {scores.metric.signature: scores for scores in second.require_scores().values()}
-    shared = {
-        metric: (scores, theirs[scores.metric.signature])
-        for metric, scores in first.require_scores().items()
-        if scores.metric.signature in theirs
+    test_set = TestSet.of(service.benchmark)
+    if subset and subset not in test_set.subsets:
+        known = ", ".join(test_set.subsets) or "none"
+        raise InputError(f"There is no subset {subset!r:.60}. The subsets are: {known}.")
+    span = test_set.subsets[subset] if subset else range(len(test_set.source))
+    ours, theirs = first.require_scores(), second.require_scores()
+    shared = [
+        metric
+        for metric, lines in ours.items()
+        if metric in theirs and theirs[metric].metric.signature == lines.metric.signature
+        if lines.metric.ranked and (not subset or span.stop <= len(lines.numbers))
+    ]
+    # A report tests each system against the one that stands first in it.
+    runs = {
+        side: [Run(Tokenised((), (), (), ()), {x: scores[x].subset(span) for x in shared})]
+        for side, scores in (("second", theirs), ("first", ours))
     }
+    report = Report(test_set, runs)
     differences = {
-        metric: MetricDifference(metric=a.metric, **vars(paired_test(a, b)))
-        for metric, (a, b) in shared.items()
-        if a.metric.ranked and not math.isnan(a.score - b.score)
+        metric: MetricDifference(metric=result.metric, **_tested(result))
+        for metric, (_, result) in report.results.items()
+        if not math.isnan(result.p_value)
     }
-    gaps = _gaps(shared.values(), len(service.benchmark.source))
-    widest_first = np.argsort(-gaps, kind="stable").tolist()
-    order = [i for i in widest_first if first.text.lines[i] != second.text.lines[i]]
+    types = [(name, result) for name, result in report.type_results() if result.first]
+    gaps = _gaps(ours, theirs, shared, len(test_set.source))
+    differing = [i for i in span if first.text.lines[i] != second.text.lines[i]]
+    order = sorted(differing, key=lambda i: -gaps[i])
     return Comparison(
         first=first.row,
         second=second.row,
+        subset=subset,
         guarded=differences.pop(GUARDED, None),
         differences=list(differences.values()),
-        error_types=_by_error_type(*shared["errant"]) if "errant" in shared else [],
+        error_types=[
+            ErrorTypeDifference(error_type=name, gold_edits=gold, **_tested(result))
+            for name, result in sorted(types, key=lambda x: -abs(x[1].change_in("tp")))
+            if (gold := int(result.details["tp"] + result.details["fn"]))
+        ],
         excerpt=excerpt(service, who, pair, order, offset, limit),
     )
 
 
-def _by_error_type(first: LineScores, second: LineScores) -> list[ErrorTypeDifference]:
-    ours, theirs = by_error_type(first), by_error_type(second)
-    gold = {name: int(x.details["tp"] + x.details["fn"]) for name, x in ours.items()}
-    lead = {name: ours[name].details["tp"] - theirs[name].details["tp"] for name in ours}
-    return [
-        ErrorTypeDifference(
-            error_type=name,
-            gold_edits=gold[name],
-            first=ours[name].score,
-            second=theirs[name].score,
-            **vars(paired_test(ours[name], theirs[name])),
-        )
-        for name in sorted(ours, key=lambda name: -abs(lead[name]))
-        if gold[name]
-    ]
+def _tested(result: Result) -> dict[str, float]:
+    assert result.first
+    assert result.difference
+    return {"first": result.score, "second": result.first.score, **asdict(result.difference)}
 
 
-def _gaps(shared: Iterable[tuple[LineScores, LineScores]], line_count: int) -> np.ndarray:
+def _gaps(ours: Scores, theirs: Scores, metrics: list[str], line_count: int) -> np.ndarray:
     """How far apart two entries are on each line, with each voting metric on its own scale."""
     gaps = np.zeros(line_count)
-    for a, b in shared:
+    for a, b in ((ours[metric], theirs[metric]) for metric in metrics):
         if a.metric.votes and (gap := np.nan_to_num(np.abs(a.per_line - b.per_line))).any():
             gaps[: len(gap)] += gap / gap.max()
     return gaps

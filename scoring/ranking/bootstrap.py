@@ -1,4 +1,7 @@
-"""The paired bootstrap over lines: every system and metric sees the same resamples."""
+"""The paired bootstrap: every system and metric sees the same resamples of the lines.
+
+A system with several runs has those resampled too, so that luck in training counts as chance.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +10,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoring.metrics.base import Floats, LineScores
+from scoring.counts import Floats
+from scoring.metrics.base import LineScores
 
 DRAWS = 1000
 _SEED = 12345
+
+Runs = Sequence[LineScores]
+"""One system under one metric."""
 
 
 @dataclass(frozen=True)
@@ -31,24 +38,36 @@ def resample(systems: Sequence[LineScores], lines: int | None = None) -> Floats:
     return aggregation.add_up(numbers, _weights(lines or scored)[:, :scored])
 
 
-def interval(scores: LineScores) -> tuple[float, float]:
+def mean_score(runs: Runs) -> float:
+    return float(np.mean([run.score for run in runs]))
+
+
+def interval(*runs: LineScores) -> tuple[float, float]:
     """The 95% interval of one system's score."""
-    return _middle(resample([scores])[:, 0])
+    return _middle(_mean_of_drawn_runs(runs, stream=0))
 
 
-def paired_test(first: LineScores, second: LineScores) -> Difference:
+def paired_test(first: Runs, second: Runs) -> Difference:
     """The p-value is under 0.05 exactly when the interval excludes zero."""
-    if first.metric.signature != second.metric.signature:
-        raise ValueError("Scores with different signatures can't be compared.")
-    draws = resample([first, second])
+    delta = mean_score(first) - mean_score(second)
+    draws = _mean_of_drawn_runs(first, stream=0) - _mean_of_drawn_runs(second, stream=1)
     # Rounded, so that the order of a sum can't part two systems with the same numbers.
-    deltas = np.round(draws[:, 0] - draws[:, 1], 10)
+    deltas = np.round(draws, 10)
     low, high = _middle(deltas)
     if math.isnan(low):
-        return Difference(first.score - second.score, low, high, math.nan)
+        return Difference(delta, low, high, math.nan)
     against = min(int((deltas <= 0).sum()), int((deltas >= 0).sum()))
     p_value = 2 * (against + 1) / (int((~np.isnan(deltas)).sum()) + 1)
-    return Difference(first.score - second.score, low, high, min(p_value, 1))
+    return Difference(delta, low, high, min(p_value, 1))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, corrected for the number of tests by Holm's method. NaN is no test."""
+    tests = sorted((p, i) for i, p in enumerate(p_values) if not math.isnan(p))
+    corrected, so_far = [math.nan] * len(p_values), 0.0
+    for smaller, (p, i) in enumerate(tests):
+        corrected[i] = so_far = min(max(so_far, p * (len(tests) - smaller)), 1)
+    return corrected
 
 
 def format_p(p_value: float) -> str:
@@ -56,6 +75,13 @@ def format_p(p_value: float) -> str:
     if math.isnan(p_value):
         return ""
     return f"< {2 / DRAWS}" if p_value < 2 / DRAWS else f"{p_value:.3f}"
+
+
+def _mean_of_drawn_runs(runs: Runs, stream: int) -> Floats:
+    """Drawing one run fewer than there are keeps the variance of so small a sample unbiased."""
+    size = DRAWS, max(len(runs) - 1, 1)
+    picks = np.random.default_rng([_SEED, stream + 1]).integers(len(runs), size=size)
+    return np.asarray(np.take_along_axis(resample(runs), picks, axis=1).mean(axis=1))
 
 
 def _middle(draws: Floats) -> tuple[float, float]:

@@ -68,7 +68,7 @@ def test_refuses_what_it_cannot_score():
         ({}, "green needs gold edits or references"),
         ({"gold": parse_m2("S a\n\nS c")}, "other sentences.* 1 of its 2 .* line 2"),
         ({"gold": ["a", "b"]}, "plain text as `references`"),
-        ({"references": [["a", "b"], ["a"]]}, "Reference 2 has 1 lines, but the source has 2"),
+        ({"references": [["a", "b"], ["a"]]}, "reference 2 has 1 lines, but the source has 2"),
         ({"references": ["a", "b"]}, "list of lines, not one string"),
     ],
 )
@@ -83,10 +83,16 @@ def test_default_metrics_that_need_gold_are_left_out_without_it(demo):
     assert list(scorer.score(demo.source, demo.source, gold=demo.gold)) == ["some", "green"]
 
 
-def test_a_subset_keeps_only_lines_that_were_scored():
-    scores = Scorer(["scribendi"]).score(["a", "b", "c"], ["a", "x", "x"])["scribendi"]
-    assert [scores.subset(x).score for x in (range(2), range(1, 9), range(5, 9))] == [-1, -2, 0]
-    assert (scores.score_on(range(2)), np.isnan(scores.score_on(range(1, 9)))) == (-1, True)
+def test_untokenised_lines_get_the_clean_figure_with_a_warning_and_a_marked_signature():
+    def gleu(line):
+        references = [["She goes home, too."]]
+        return Scorer(["gleu"]).score(["She go home , too ."], [line], references=references)
+
+    clean = gleu("She goes home , too .")["gleu"]
+    with pytest.warns(UserWarning, match="Re-tokenised"):
+        raw = gleu("She goes home, too.")["gleu"]
+    assert raw.score == clean.score == 1
+    assert raw.metric.signature == clean.metric.signature + "|tok:retokenised"
 
 
 def test_takes_a_table_column_and_lines_as_read_from_a_file():

@@ -3,9 +3,11 @@ import io
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
+import scoring
 from tests.conftest import MIRROR
 from tests.leaderboard import boards
 from tests.leaderboard.boards import as_file, attack_lines, honest_lines, run
@@ -55,15 +57,26 @@ def test_score_screens_and_enters_nothing(tmp_path):
     assert not list(tmp_path.rglob("store.sqlite"))
 
 
-def test_score_gives_what_a_new_board_would():
-    [offline] = run("score", "honest.txt", "--json").json
-    entry = run("submit", "honest.txt", "--name", "honest", "--json").json
+@pytest.mark.slow
+def test_the_library_the_command_and_the_board_give_the_same_figures(monkeypatch, tmp_path):
+    monkeypatch.setenv("GEC_METRICS", "some,scribendi,impara,errant")
+    raw = [line.replace(" .", ".") for line in honest_lines(1)]
+    (tmp_path / "raw.txt").write_bytes(as_file(raw))
+    report = scoring.evaluate(raw, "demo")
+    [offline] = run("score", "raw.txt", "--json").json
+    entry = run("submit", "raw.txt", "--name", "raw", "--json").json
     run("work", "--once")
     [entered] = [row for row in run("board", "--json").json if row["id"] == entry["id"]]
-    for key in ("scores", "guarded", "lineage", "combination_rank"):
+    for key in ("scores", "signatures", "guarded", "details", "lineage", "combination_rank"):
         assert offline[key] == entered[key], key
-    assert offline["ensemble"]["guarded"] == entered["ensemble"]["guarded"] > 0
     assert offline["would_rank"] == (entered["rank"] or entered["would_rank"])
+    guarded = entered["guarded"]
+    assert report.scores.loc["System"].to_dict() == entered["scores"] | {
+        "guarded": guarded["score"]
+    }
+    assert report.signatures == entered["signatures"] | {"guarded": guarded["signature"]}
+    assert report.intervals.loc[0, ["low", "high"]].tolist() == guarded["interval"]
+    assert guarded["score"] > 0
 
 
 def test_with_no_voter_there_is_a_verdict_but_no_guarded_score():
@@ -101,14 +114,15 @@ def test_people_see_the_figures_times_100():
     assert "out 50.0 33.3 45.5" in " ".join(run("score", "out.txt", *OWN_GOLD).stdout.split())
 
 
-def test_own_gold_scores_a_tokenised_file_as_it_stands_and_tokenises_another(tmp_path):
-    (tmp_path / "slip.txt").write_bytes(as_file(["She goes home.", *OUTPUT[1:]]))
+def test_an_untokenised_file_gets_the_clean_files_figure_and_a_marked_signature(tmp_path):
+    (tmp_path / "part.txt").write_bytes(as_file(["She goes home.", *OUTPUT[1:]]))
     (tmp_path / "raw.txt").write_bytes(as_file(line.replace(" .", ".") for line in OUTPUT))
-    out, slip, raw = run("score", "out.txt", "slip.txt", "raw.txt", *OWN_GOLD, "--json").json
-    assert raw["digest"] == out["digest"] != slip["digest"]
-    assert (
-        run("score", "raw.txt", *OWN_GOLD, "--as-is", "--json").json[0]["scores"] != raw["scores"]
-    )
+    clean, *others = run("score", "out.txt", "part.txt", "raw.txt", *OWN_GOLD, "--json").json
+    for row in others:
+        assert (row["scores"], row["notes"][-1][:12]) == (clean["scores"], "Re-tokenised")
+        assert row["signatures"]["m2"] == clean["signatures"]["m2"] + "|tok:retokenised"
+    [as_is] = run("score", "raw.txt", *OWN_GOLD, "--as-is", "--json").json
+    assert as_is["scores"] != clean["scores"]
 
 
 def test_a_reference_is_read_like_an_output_and_never_guessed_at(tmp_path):
@@ -198,13 +212,77 @@ def test_a_benchmark_with_no_baselines_says_which_rules_are_off(monkeypatch, tmp
     assert "rules are off: one-metric" in result.stderr
 
 
-def test_conll14_gives_the_official_m2_figures(corpora, monkeypatch):
+def test_a_repeated_name_gives_the_runs_of_one_system():
+    names = ["Idle=source.txt", "Ours=out.txt", "Ours=ref.txt"]
+    idle, ours = run("compare", *names, *OWN_GOLD, "--json").json
+    assert (idle["runs"], idle["spread"], ours["runs"]) == (1, {"m2": None}, 2)
+    assert ours["scores"]["m2"] == ours["differences"]["m2"]["delta"] == pytest.approx(8 / 11)
+    assert ours["spread"]["m2"] == pytest.approx(6 / 11 / 2**0.5)
+    assert (ours["details"]["m2"]["tp"], ours["digest"]) == (2, None)
+
+
+@pytest.mark.slow
+def test_score_gives_the_error_types_of_its_table_in_json_and_writes_m2():
+    command = ("score", "out.txt", "--gold", "gold.m2", "--metrics", "errant")
+    assert "out VERB:SVA 1 0 2" in " ".join(run(*command).stdout.split())
+    [row] = run(*command, "--error-types", "both", "--format", "json").json
+    assert [(x["error_type"], x["tp"], x["fn"]) for x in row["error_types"] if x["tp"]] == [
+        ("R:VERB:SVA", 1, 2)
+    ]
+    assert row["intervals"]["errant"][0] <= row["scores"]["errant"]
+    assert run(*command, "--format", "m2").stdout.startswith(GOLD[:60])
+
+
+def test_score_runs_no_judge_that_has_no_vote(monkeypatch):
+    monkeypatch.delenv("GEC_METRICS")
+    [row] = run("score", "Simulated-Weak", "--json").json
+    assert {"some", "errant"} <= row["scores"].keys()
+    assert not [metric for metric in row["scores"] if metric.startswith("llm")]
+
+
+@pytest.mark.slow
+def test_a_folder_gives_one_table_that_compiles_in_two_columns(corpora, monkeypatch, tmp_path):
     monkeypatch.setenv("GEC_MIRROR", MIRROR)
-    monkeypatch.setenv("GEC_BENCHMARK", "conll14")
-    [named, _] = run("compare", "T5-11B", "ENS-ENS", "--metrics", "m2", "--as-is", "--json").json
+    layout = {
+        "conll14/Base.txt": "conll14-GECToR-2024",
+        "conll14/R&D_1/1.txt": "conll14-T5-11B",
+        "conll14/R&D_1/2.txt": "conll14-UL2-20B",
+        "jfleg-test/Base.txt": "jfleg-gpt-4.1-fluency",
+        "jfleg-test/R&D_1.txt": "jfleg-gpt-4.1-neutral",
+    }
+    for path, name in layout.items():
+        (tmp_path / "runs" / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(corpora.path(name), tmp_path / "runs" / path)
+    (tmp_path / "runs/conll14/.DS_Store").write_bytes(b"\0")
+    rows = run("compare", "runs", "--json").json
+    assert [(x["test_set"], x["runs"], *x["scores"]) for x in rows] == [
+        ("conll14", 1, "m2"),
+        ("conll14", 2, "m2"),
+        ("jfleg-test", 1, "gleu"),
+        ("jfleg-test", 1, "gleu"),
+    ]
+    latex = run("compare", "runs", "--format", "latex").stdout
+    assert r"\textbf{65.3}\rlap{$^\dagger$}" in latex
+    assert "& P & R & M2 F0.5 & GLEU" in latex
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdfLaTeX")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[11pt,a4paper,twocolumn]{article}\usepackage[T1]{fontenc}"
+        r"\usepackage{booktabs,graphicx}\setlength{\textwidth}{16cm}\setlength{\columnsep}{0.6cm}"
+        rf"\begin{{document}}{latex}\end{{document}}"
+    )
+    log = subprocess.check_output(["pdflatex", "-halt-on-error", "paper.tex"], text=True)
+    assert "Overfull" not in log
+
+
+@pytest.mark.slow
+def test_conll14_gives_the_official_m2_figure_with_no_flag(corpora, monkeypatch):
+    monkeypatch.setenv("GEC_MIRROR", MIRROR)
+    options = ("--metrics", "m2", "--json")
+    [named, _] = run("compare", "T5-11B", "ENS-ENS", "--test-set", "conll14", *options).json
     file, gold = corpora.path("conll14-T5-11B"), corpora.path("conll14-reference")
-    [given] = run("score", file, "--gold", gold, "--metrics", "m2", "--json").json
-    assert named["scores"]["m2"] == given["scores"]["m2"] == pytest.approx(0.6748, abs=0.0001)
+    [given] = run("score", file, "--gold", gold, *options).json
+    assert named["scores"]["m2"] == given["scores"]["m2"] == pytest.approx(0.6748, abs=0.00005)
 
 
 @pytest.mark.parametrize(
@@ -212,15 +290,19 @@ def test_conll14_gives_the_official_m2_figures(corpora, monkeypatch):
     [
         ("score honest.txt out.txt", "out.txt"),
         ("score honest.txt --metrics bleu", "Unknown metric"),
-        ("score out.txt --source source.txt --metrics some,m2", "--gold or --ref"),
+        ("score out.txt --source source.txt --metrics some,m2", "needs gold edits or references"),
         ("score out.txt --gold gold.m2 --metrics guarded", "no baselines"),
         ("score out.txt --ref ref.txt", "Give --source"),
         ("score out.txt --gold ref.txt", "give it as --ref"),
         ("score out.txt --source source.txt --ref honest.txt", "honest.txt"),
         ("score out.txt --source ref.txt --gold gold.m2 --metrics m2", "other sentences"),
         ("score out.txt --per-line lines.xlsx", ".csv or a .jsonl"),
-        ("compare honest.txt A=out.csv --per-line out.csv", "overwrite"),
+        ("compare out.txt A=out.csv --gold gold.m2 --per-line out.csv", "overwrite"),
         ("compare honest.txt", "at least two"),
+        ("compare .", "holds no outputs"),
+        ("compare out.txt ref.txt --gold gold.m2 --first T5", "which are out, ref"),
+        ("score out.txt --test-set conll", "jfleg-test"),
+        ("score out.txt --test-set conll14 --gold gold.m2", "either --test-set"),
         ("compare honest.txt T5", "Simulated-Vote"),
         ("compare out.txt T5 --gold gold.m2", "no file T5"),
     ],

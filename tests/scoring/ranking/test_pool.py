@@ -53,17 +53,17 @@ def test_the_paired_test_agrees_with_a_paired_t_test():
     rng = np.random.default_rng(3)
     first = rng.normal(size=800)
     second = first + rng.normal(0.01, 0.2, 800)
-    ours, theirs = paired_test(scores(first), scores(second)), stats.ttest_rel(first, second)
+    ours, theirs = paired_test([scores(first)], [scores(second)]), stats.ttest_rel(first, second)
     assert ours.p_value == pytest.approx(theirs.pvalue, abs=0.04)
     assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.002)
-    assert paired_test(scores(first), scores(first)).p_value == 1
-    assert np.isnan(paired_test(scores(first), scores(first * np.nan)).p_value)
+    assert paired_test([scores(first)], [scores(first)]).p_value == 1
+    assert np.isnan(paired_test([scores(first)], [scores(first * np.nan)]).p_value)
 
 
 def test_a_difference_is_significant_exactly_when_its_interval_excludes_zero():
     noise = np.random.default_rng(0).exponential(size=60)
     zero = scores(np.zeros(60))
-    tests = [paired_test(scores(noise - x), zero) for x in np.arange(0.7, 1.6, 0.002)]
+    tests = [paired_test([scores(noise - x)], [zero]) for x in np.arange(0.7, 1.6, 0.002)]
     assert {x.p_value < 0.05 for x in tests} == {True, False}
     assert [x.p_value < 0.05 for x in tests] == [x.low > 0 or x.high < 0 for x in tests]
 
