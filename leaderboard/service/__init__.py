@@ -29,7 +29,7 @@ from leaderboard.service.actions import (
     unblock_team,
     withdraw,
 )
-from leaderboard.service.comparison import compare
+from leaderboard.service.comparison import Comparison, ErrorTypeDifference, compare
 from leaderboard.service.core import Service
 from leaderboard.service.editing import REMOVABLE
 from leaderboard.service.errors import (
@@ -49,9 +49,7 @@ from leaderboard.service.maintainers import issue_first_token
 from leaderboard.service.quotas import get_quota
 from leaderboard.service.records import (
     Change,
-    Comparison,
     EntryPage,
-    ErrorTypeDifference,
     Excerpt,
     Health,
     LogItem,

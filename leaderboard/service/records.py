@@ -7,7 +7,6 @@ from pydantic import Field
 
 from leaderboard.standings.records import Details, Record, Row
 from leaderboard.store.tables import State
-from scoring.metrics.base import MetricInfo
 
 EntryId = Annotated[str, Field(description="The entry's id.")]
 Reason = Annotated[str, Field(description="Why. It is logged, and public.")]
@@ -142,40 +141,6 @@ class Excerpt(Record):
     """The public's view: a fixed few lines, whatever page was asked for."""
     withheld: str = ""
     """Why some of the text is not shown, or why the caller gets no lines."""
-
-
-class MetricDifference(Record):
-    """The first entry's score minus the second's, by a paired bootstrap over lines."""
-
-    metric: MetricInfo
-    delta: float
-    low: float
-    high: float
-    p_value: float
-
-
-class ErrorTypeDifference(Record):
-    """The same for ERRANT's F0.5 on the edits of one error type."""
-
-    error_type: str
-    gold_edits: int
-    first: float
-    second: float
-    delta: float
-    low: float
-    high: float
-    p_value: float
-
-
-class Comparison(Record):
-    first: Row
-    second: Row
-    guarded: MetricDifference | None
-    differences: list[MetricDifference]
-    error_types: list[ErrorTypeDifference]
-    """Those on which the two differ by the most correct edits come first."""
-    excerpt: Excerpt
-    """The lines that differ, those with the greatest gap in score first."""
 
 
 class Health(Record):

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 from pydantic import BaseModel, TypeAdapter
 
-from leaderboard.service.comparison import compare
+from leaderboard.service.comparison import Comparison, compare
 from leaderboard.service.health import get_health
 from leaderboard.service.history import entry_page
 from leaderboard.service.lines import entry_lines, line_scores
-from leaderboard.service.records import Column, Comparison, EntryPage, Excerpt, Health
+from leaderboard.service.records import Column, EntryPage, Excerpt, Health
 from leaderboard.service.rows import get_row, get_snapshot
 from leaderboard.service.submitting import check_upload
 from leaderboard.standings.records import Row, Snapshot
@@ -96,10 +96,16 @@ def scores(service: TheService, who: Caller, entry_id: str) -> Response:
 
 @router.get("/comparison")
 def comparison(
-    service: TheService, who: Caller, first: str, second: str, offset: int = 0, limit: int = 20
+    service: TheService,
+    who: Caller,
+    first: str,
+    second: str,
+    subset: str = "",
+    offset: int = 0,
+    limit: int = 20,
 ) -> Comparison:
     """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
-    return compare(service, who, first, second, offset=offset, limit=limit)
+    return compare(service, who, first, second, subset=subset, offset=offset, limit=limit)
 
 
 @router.post("/checks")
