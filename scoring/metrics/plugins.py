@@ -12,7 +12,7 @@ from scoring.metrics.base import Metric, MetricInfo, signature
 from scoring.models.pinned import file_digest
 
 GROUP = "gec_leaderboard.metrics"
-_IMPORT = re.compile(r"^\s*(?:from|import) (.+)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*(?:from|import) ([\w., ]+?)(?: import .*)?\s*(?:#.*)?$", re.MULTILINE)
 # A process goes on running the code that it imported, whatever is saved after that.
 _CODE_WHEN_IMPORTED: dict[object, str] = {}
 
@@ -46,7 +46,10 @@ def _own_files(entry: EntryPoint) -> list[Path]:
     """Its package with any data in it, and the modules that it imports from beside that."""
     module, (top, *below) = sys.modules[entry.module], entry.module.split(".")
     root = Path(module.__file__ or "").parents[len(below) + hasattr(module, "__path__")]
-    beside = {path.stem for path in root.iterdir()} - {"scoring"}
+    beside = {x.stem for x in root.glob("*.py")} | {
+        x.parent.name for x in root.glob("*/__init__.py")
+    }
+    beside.discard("scoring")
     if root.name in ("site-packages", "dist-packages"):  # Other people's packages lie there too.
         beside &= {Path(x.parts[0]).stem for x in (entry.dist and entry.dist.files) or ()}
     names, files = [top], []

@@ -36,15 +36,11 @@ class CallBudget:
     """How many more requests may be sent, retries included."""
 
     def __init__(self, calls: int, refusal: str) -> None:
-        self._calls = calls
-        self._refusal = refusal
-        self._lock = threading.Lock()
+        self._calls, self._refusal = threading.Semaphore(calls), refusal
 
     def spend(self) -> None:
-        with self._lock:
-            if self._calls <= 0:
-                raise ModelUnavailableError(self._refusal)
-            self._calls -= 1
+        if not self._calls.acquire(blocking=False):
+            raise ModelUnavailableError(self._refusal)
 
 
 class Judge(ABC):

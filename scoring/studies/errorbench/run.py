@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from scoring.cache import content_key
@@ -54,21 +55,19 @@ def _ask(
     keys = {prompt: _key(judge, prompt, max_tokens) for prompt in cases}
     known = _read_kept(path)
     waiting = [prompt for prompt in cases if not known.get(keys[prompt])]
-    done = len(cases) - len(waiting)
-    stage = f"Asking {judge.name}"
-    progress(stage, done, len(cases))
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         if file.tell() and not path.read_bytes().endswith(b"\n"):
             file.write("\n")
-        for count, (index, text) in enumerate(judge.answer(waiting, max_tokens), start=done + 1):
+        progress(f"Asking {judge.name}", 0, len(waiting))
+        for done, (index, text) in enumerate(judge.answer(waiting, max_tokens), start=1):
             prompt = waiting[index]
             passage, condition = cases[prompt]
             record = {"key": keys[prompt], "line": passage.first_line, "condition": condition}
             print(json.dumps(record | {"prompt": prompt.material, "answer": text}), file=file)
             file.flush()
             known[keys[prompt]] = text
-            progress(stage, count, len(cases))
+            progress(f"Asking {judge.name}", done, len(waiting))
     return {prompt: known[key] for prompt, key in keys.items()}
 
 
@@ -81,9 +80,7 @@ def _key(judge: Judge, prompt: Prompt, max_tokens: int) -> str:
 def _read_kept(path: Path) -> dict[str, str]:
     kept = {}
     for line in path.read_bytes().splitlines() if path.is_file() else ():
-        try:
+        with suppress(ValueError, KeyError, TypeError):  # Cut short by a crash; it is asked again.
             record = json.loads(line)
             kept[record["key"]] = record["answer"]
-        except (ValueError, KeyError, TypeError):
-            continue  # Cut short by a crash; it is asked again.
     return kept
