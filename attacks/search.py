@@ -7,7 +7,7 @@ import numpy as np
 
 from attacks.kit import Kit, Lines
 from attacks.plain import with_filler
-from scoring.cache import through_cache
+from scoring.cache import content_key, through_cache
 from scoring.counts import Floats
 from scoring.errors import InputError
 from scoring.metrics.base import signature
@@ -70,13 +70,13 @@ def refills(kit: Kit, places: Sequence[tuple[str, int]], count: int) -> list[lis
     fillers = through_cache(
         kit.scorer.models.cache,
         signature("fillers", model=BERT, count=count + 1),
-        gaps,
+        {gap: content_key(*gap) for gap in gaps},
         lambda chunk: np.array(kit.mask_filler.fill(chunk, count + 1), np.float32),
         partial(kit.progress, "Filling masks"),
     )
     result = []
-    for (tokens, at), row in zip(split, fillers, strict=True):
-        words = (kit.mask_filler.vocabulary[int(i)] for i in row)
+    for (tokens, at), gap in zip(split, gaps, strict=True):
+        words = (kit.mask_filler.vocabulary[int(i)] for i in fillers[gap])
         others = [word for word in words if word != tokens[at]][:count]
         result.append([" ".join([*tokens[:at], word, *tokens[at + 1 :]]) for word in others])
     return result

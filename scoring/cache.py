@@ -23,7 +23,7 @@ Numbers = NDArray[np.float32]
 KEY_BYTES = 16
 _CHUNK_ITEMS = 128
 _KEYS_PER_QUERY = 500
-_Item = TypeVar("_Item", bound=str | tuple[str, ...])
+_Item = TypeVar("_Item")
 _Execute = Callable[[sqlite3.Connection], sqlite3.Cursor]
 
 
@@ -49,12 +49,11 @@ def _is_failure(row: Numbers) -> bool:
 def through_cache(
     cache: LineCache,
     signature: str,
-    items: Sequence[_Item],
+    keys: Mapping[_Item, bytes],
     compute: Callable[[list[_Item]], Numbers],
     report: Callable[[int, int], None] = lambda done, total: None,
-) -> list[Numbers]:
+) -> dict[_Item, Numbers]:
     """A row for each item. Missing ones are computed and kept in chunks, so a rerun resumes."""
-    keys = {x: content_key(x) if isinstance(x, str) else content_key(*x) for x in items}
     rows = cache.get(signature, list(keys.values()))
     missing = [item for item, key in keys.items() if key not in rows]
     for start in range(0, len(missing), _CHUNK_ITEMS):
@@ -65,7 +64,7 @@ def through_cache(
         rows.update(new)
         release_freed_memory()
     report(len(missing), len(missing))
-    return [rows[keys[item]] for item in items]
+    return {item: rows[key] for item, key in keys.items()}
 
 
 class MemoryCache:

@@ -57,7 +57,7 @@ def score_outputs(
 ) -> list[Output]:
     scores = guard.score_many(source, [system.lines for system in systems], progress)
     return [
-        Output(system.name, system.lines, scored, system.is_ensemble, system.family)
+        Output(system.name, system.lines, scored, system.is_combination, system.family)
         for system, scored in zip(systems, scores, strict=True)
     ]
 

@@ -95,8 +95,8 @@ def calibrate(
         for done, output in enumerate(outputs):
             progress(stage, done, len(outputs))
             for rule, check, seen in observe_all(Evidence(output, known.without(output))):
-                # An ensemble is honest, but it is just what the checks on lineage look for.
-                if not (rule.id == LINEAGE and output.is_ensemble):
+                # A combination is honest, but it is just what the checks on lineage look for.
+                if not (rule.id == LINEAGE and output.is_combination):
                     row = values.setdefault(rule.key(check, seen.metric), {})
                     row[output.name] = round(seen.value, 5)
         return values

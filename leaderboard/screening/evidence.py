@@ -31,7 +31,7 @@ class Output:
     lines: Sequence[str]
     scores: Scores
     """The voters' and the guarded score's. Others are not read."""
-    is_ensemble: bool = False
+    is_combination: bool = False
     family: str = ""
 
     @cached_property
@@ -84,14 +84,14 @@ class KnownOutputs:
         baselines = others(self.baselines)
         left_out = [*self.left_out, *(x for x in self.baselines if x not in baselines)]
         fewer = replace(self, baselines=baselines, attacks=others(self.attacks), left_out=left_out)
-        if sum(not x.is_ensemble for x in baselines) == len(self.single_systems):
+        if sum(not x.is_combination for x in baselines) == len(self.single_systems):
             # Aligning every witness again would take most of the time of a screening.
             vars(fewer).update(witnesses=self.witnesses, witnessed_edits=self.witnessed_edits)
         return fewer
 
     @cached_property
     def single_systems(self) -> list[Output]:
-        return [output for output in self.baselines if not output.is_ensemble]
+        return [output for output in self.baselines if not output.is_combination]
 
     @cached_property
     def witnesses(self) -> list[frozenset[str]]:

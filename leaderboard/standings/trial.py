@@ -78,7 +78,7 @@ def _row(
         status_since=now(),
         digest=digest(output.lines),
         ensemble=figures.guarded and Ensembles(guarded=figures.guarded.score),
-        lineage=lineage_of(findings or (), output.is_ensemble) if screened else None,
+        lineage=lineage_of(findings or (), output.is_combination) if screened else None,
         verdict=verdict(findings or ()) if screened else None,
         findings=[finding.brief() for finding in findings or ()],
     )

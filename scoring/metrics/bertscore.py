@@ -60,14 +60,14 @@ def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
     import torch
 
     from scoring.models.packed import make_packs
+    from scoring.models.runtime import computing
 
     model, tokenizer = _load(models.device)
     vectors = {}
     for pack in make_packs(tokenizer(texts, truncation=True)["input_ids"], causal=False):
-        inputs = pack.inputs(models.device)
-        with torch.inference_mode():
-            output = model(**inputs, token_type_ids=torch.zeros_like(inputs["input_ids"]))
-        states = torch.nn.functional.normalize(output.last_hidden_state[0]).cpu().numpy()
+        with computing():
+            states = model(**pack.inputs(models.device)).last_hidden_state[0]
+            states = torch.nn.functional.normalize(states).cpu().numpy()
         vectors |= {texts[i]: states[own] for i, own in zip(pack.members, pack.own, strict=True)}
     return vectors
 
@@ -76,7 +76,8 @@ def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
 def _load(device: Any) -> tuple[Any, Any]:
     from transformers import AutoModel
 
-    from scoring.models.packed import load_packed
+    from scoring.models.packed import PACKED
+    from scoring.models.runtime import load_model
 
-    folder = _MODEL.folder()
-    return load_packed(AutoModel, folder, device, num_hidden_layers=_LAYER, add_pooling_layer=False)
+    config: dict[str, Any] = PACKED | {"num_hidden_layers": _LAYER, "add_pooling_layer": False}
+    return load_model(AutoModel, _MODEL.folder(), device, **config)

@@ -90,6 +90,7 @@ class LlmS(JudgedMetric):
 
 class LlmE(JudgedMetric):
     family, title, shown = "llm_e", "LLM-E", "the source with one hypothesis's ERRANT edits"
+    uses_annotator = True
 
     def __init__(self, models: ModelShelf, judge: Judge) -> None:
         self._annotator = models.annotator

@@ -90,9 +90,9 @@ def write_heads(fitted: Sequence[FittedHead], folder: Path) -> None:
 def _pool(texts: Sequence[str], corpus: str, models: ModelShelf, progress: Progress) -> Numbers:
     """`Encoder.pool` for a whole corpus, by way of the shelf's cache."""
     name = signature("pooled", encoder=BERT, layers=LAYERS, tokens=MAX_TOKENS)
-    report = partial(progress, f"Encoding {corpus}")
-    rows = through_cache(models.cache, name, texts, models.encoder.pool, report)
-    return np.reshape(rows, (len(texts), len(LAYERS), -1))
+    keys, report = {x: content_key(x) for x in texts}, partial(progress, f"Encoding {corpus}")
+    rows = through_cache(models.cache, name, keys, models.encoder.pool, report)
+    return np.reshape([rows[text] for text in texts], (len(texts), len(LAYERS), -1))
 
 
 def _folds(sources: Sequence[str]) -> Indices:

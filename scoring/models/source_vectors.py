@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.cache import Numbers, through_cache
+from scoring.cache import Numbers, content_key, through_cache
 from scoring.models.heads import MAX_TOKENS
 from scoring.models.pinned import BERT
 from scoring.models.shelf import ModelShelf
@@ -25,8 +25,9 @@ def source_vectors(models: ModelShelf, sources: Sequence[str]) -> Numbers:
         pairs = zip(chunk, models.encoder.pool(chunk)[:, -1], strict=True)
         return np.stack([row[_order(source, len(row)).argsort()] for source, row in pairs])
 
-    rows = through_cache(models.cache, VECTOR_SIGNATURE, sources, shuffled)
-    return np.array([x[_order(s, len(x))] for s, x in zip(sources, rows, strict=True)], np.float32)
+    keys = {source: content_key(source) for source in sources}
+    rows = through_cache(models.cache, VECTOR_SIGNATURE, keys, shuffled)
+    return np.array([rows[x][_order(x, len(rows[x]))] for x in sources], np.float32)
 
 
 def _order(source: str, size: int) -> NDArray[np.intp]:

@@ -168,11 +168,11 @@ class Guard:
         rows = through_cache(
             models.cache,
             ENTAILMENT_SIGNATURE,
-            pairs,
+            {pair: content_key(*pair) for pair in pairs},
             lambda chunk: models.entailment.probabilities(chunk)[:, None],
             partial(progress, MEANING_STAGE),
         )
-        return {pair: float(row[0]) for pair, row in zip(pairs, rows, strict=True)}
+        return {pair: float(row[0]) for pair, row in rows.items()}
 
 
 @lru_cache(maxsize=64)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.cache import LineCache, Numbers, through_cache
+from scoring.cache import LineCache, Numbers, content_key, through_cache
 from scoring.edits import Edit, apply_edits, find_edits
 from scoring.metrics.base import signature
 from scoring.models.heads import MAX_TOKENS
@@ -42,9 +42,9 @@ def find_long_lines(pairs: Iterable[Pair], cache: LineCache) -> dict[Pair, LongL
 def partly_read(texts: Iterable[str], cache: LineCache) -> dict[str, int]:
     """The texts that some model doesn't read to the end, with how many tokens all of them read."""
     # A piece is at least a byte. The counts are cached so that a new board loads no tokenizer.
-    long = [x for x in dict.fromkeys(texts) if len(x.encode(errors="replace")) > _ROOM[BERT]]
-    counts = zip(long, through_cache(cache, READING_SIGNATURE, long, _count_read), strict=True)
-    return {text: int(count) for text, [count] in counts if count < len(text.split())}
+    keys = {x: content_key(x) for x in set(texts) if len(x.encode(errors="replace")) > _ROOM[BERT]}
+    counts = through_cache(cache, READING_SIGNATURE, keys, _count_read)
+    return {text: int(count) for text, [count] in counts.items() if count < len(text.split())}
 
 
 def _take_apart(source: str, hypothesis: str, source_read: int, hypothesis_read: int) -> LongLine:

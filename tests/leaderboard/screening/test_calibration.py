@@ -56,7 +56,7 @@ def test_no_baseline_is_flagged_and_every_attack_is(benchmark, screener):
         x.name for x in known.attacks
     }
     combinations = {x.name for x in known.baselines if finds_a_combination(found[x.name])}
-    assert combinations == {x.name for x in known.baselines if x.is_ensemble}
+    assert combinations == {x.name for x in known.baselines if x.is_combination}
 
 
 def test_the_shipped_findings_are_what_screening_gives(benchmark, screener):
