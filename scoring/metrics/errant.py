@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.cache import Numbers, content_key, through_cache
+from scoring.cache import Numbers, through_cache
 from scoring.corpora.m2 import M2Sentence
 from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Outcome, match_edits
 from scoring.edits import Edit, Edits
@@ -68,20 +68,22 @@ class Errant(EditMetric):
 
     def combine(self, rows: Rows, lines: Sequence[Sequence[Line]]) -> LineScores:
         """Typing gold edits takes a parse, so it waits until each line's annotator is chosen."""
-        chosen = self.choose(rows)
-        kept = [options[i : i + 1] for options, i in zip(lines, chosen, strict=True)]
-        untyped = [line for each in kept for line in each if has_own_types(line.gold)]
+        rows, untyped = list(rows), {}
+        for place, i in enumerate(self.choose(rows)):
+            rows[place] = rows[place][i : i + 1]
+            if rows[place] and has_own_types(lines[place][i].gold):
+                untyped[place] = lines[place][i]
+        keys = [("typed", self.cache_key(line).hex()) for line in untyped.values()]
+        by_key = dict(zip(keys, untyped.values(), strict=True))
         typed = through_cache(
             self._models.cache,
             self.info.signature,
-            {line: content_key("typed", self.cache_key(line).hex()) for line in untyped},
-            lambda some: self.score_lines(self.typed(some)),
+            keys,
+            lambda some: self.score_lines(self.typed([by_key[key] for key in some])),
         )
-        best = [
-            [typed[line] if has_own_types(line.gold) else options[i] for line in each]
-            for each, options, i in zip(kept, rows, chosen, strict=True)
-        ]
-        return super().combine(best, kept)
+        for place, row in zip(untyped, typed, strict=True):
+            rows[place] = [row]
+        return super().combine(rows, lines)
 
     def edits(self, gold: Sequence[M2Sentence], hypotheses: Sequence[str]) -> list[LineEdits]:
         plain = [Line(x.source, text) for x, text in zip(gold, hypotheses, strict=True)]
@@ -123,7 +125,3 @@ def _groups(edit: Edit) -> tuple[str, ...]:
     operation = _OPERATION_BY_PREFIX.get(edit.error_type[:2], seen)
     name = edit.error_type[2:] if edit.error_type[2:] in ERROR_TYPES else "OTHER"
     return operation, name, f"{operation[0]}:{name}"
-
-
-def by_error_type(scores: LineScores) -> dict[str, LineScores]:
-    return {name: scores.of_type(name) for name in ERROR_TYPES}

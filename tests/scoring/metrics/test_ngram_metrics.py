@@ -73,7 +73,7 @@ def test_a_better_output_wins_by_line_and_in_a_paired_test(scorer, metric):
     scored = scorer.score_many(SOURCE, [REFERENCES[0], SOURCE], references=REFERENCES)
     better, worse = (x[metric] for x in scored)
     assert (better.per_line > worse.per_line).tolist() == [True, True, False]
-    difference = paired_test(better, worse)
+    difference = paired_test([better], [worse])
     assert difference.low < difference.delta == better.score - worse.score < difference.high
 
 
