@@ -37,10 +37,6 @@ class System:
     family: str = ""
     """Outputs that come from one model share a family. Empty: it has no siblings."""
 
-    @property
-    def is_ensemble(self) -> bool:
-        return self.is_combination
-
 
 class Benchmark:
     """Every part is loaded on first use, so that a command pays only for what it reads."""

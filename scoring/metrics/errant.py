@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.cache import Numbers, through_cache
+from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.m2 import M2Sentence
 from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Outcome, match_edits
 from scoring.edits import Edit, Edits
@@ -73,17 +73,13 @@ class Errant(EditMetric):
             rows[place] = rows[place][i : i + 1]
             if rows[place] and has_own_types(lines[place][i].gold):
                 untyped[place] = lines[place][i]
-        keys = [("typed", self.cache_key(line).hex()) for line in untyped.values()]
-        by_key = dict(zip(keys, untyped.values(), strict=True))
         typed = through_cache(
             self._models.cache,
             self.info.signature,
-            keys,
-            lambda some: self.score_lines(self.typed([by_key[key] for key in some])),
+            {i: content_key("typed", self.cache_key(x).hex()) for i, x in untyped.items()},
+            lambda places: self.score_lines(self.typed([untyped[i] for i in places])),
         )
-        for place, row in zip(untyped, typed, strict=True):
-            rows[place] = [row]
-        return super().combine(rows, lines)
+        return super().combine([[typed[i]] if i in typed else x for i, x in enumerate(rows)], lines)
 
     def edits(self, gold: Sequence[M2Sentence], hypotheses: Sequence[str]) -> list[LineEdits]:
         plain = [Line(x.source, text) for x, text in zip(gold, hypotheses, strict=True)]

@@ -8,13 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring.cache import LineCache, Numbers, through_cache
+from scoring.cache import LineCache, Numbers, content_key, through_cache
 from scoring.counts import FULL_TYPES
-from scoring.edits import Edits, apply_edits
+from scoring.edits import Edit, Edits, apply_edits
 from scoring.metrics.base import Line, signature
 from scoring.models.annotator import Annotator
-
-_NUMBERS = {name: number for number, name in enumerate(FULL_TYPES)}
 
 
 def types_signature(annotator: Annotator) -> str:
@@ -29,21 +27,22 @@ def has_own_types(gold: Edits) -> bool:
 def with_errants_types(lines: Sequence[Line], annotator: Annotator, cache: LineCache) -> list[Line]:
     """Each takes a parse, so they are cached, and those of CoNLL-2014's annotators ship."""
 
-    def classify(keys: list[tuple[str, str, str, str]]) -> Numbers:
+    def classify(wanted: list[tuple[str, Edits, Edit]]) -> Numbers:
         # An edit that changes nothing is UNK to ERRANT, and would then count for nothing.
-        types = annotator.classify([wanted[key] for key in keys])
-        return np.array([[_NUMBERS.get(x, _NUMBERS["R:OTHER"])] for x in types], np.float32)
+        types = (x if x in FULL_TYPES else "R:OTHER" for x in annotator.classify(wanted))
+        return np.array([[FULL_TYPES.index(x)] for x in types], np.float32)
 
     def typed(line: Line) -> Line:
-        edits = (replace(x, error_type=FULL_TYPES[int(next(rows)[0])]) for x in line.gold)
-        return line._replace(gold=tuple(edits))
+        types = (FULL_TYPES[int(rows[line.source, line.gold, x][0])] for x in line.gold)
+        return line._replace(gold=tuple(replace(x, error_type=next(types)) for x in line.gold))
 
-    own = [(x, apply_edits(x.source, x.gold)) for x in lines if has_own_types(x.gold)]
-    edits = [
-        ((line.source, text, f"{x.start} {x.end}", x.correction), (line.source, line.gold, x))
-        for line, text in own
+    texts = {x: apply_edits(x.source, x.gold) for x in lines if has_own_types(x.gold)}
+    keys = {
+        (line.source, line.gold, x): content_key(
+            line.source, text, f"{x.start} {x.end}", x.correction
+        )
+        for line, text in texts.items()
         for x in line.gold
-    ]
-    wanted = dict(edits)
-    rows = iter(through_cache(cache, types_signature(annotator), [x for x, _ in edits], classify))
+    }
+    rows = through_cache(cache, types_signature(annotator), keys, classify)
     return [typed(line) if has_own_types(line.gold) else line for line in lines]
