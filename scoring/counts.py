@@ -54,10 +54,6 @@ class Counts(NamedTuple):
     def f05(self) -> float:
         return self.f(0.5)
 
-    @property
-    def f1(self) -> float:
-        return self.f(1)
-
     def f(self, beta: float) -> float:
         return f_score(self.precision, self.recall, beta)
 

@@ -61,8 +61,9 @@ class Benchmark:
         first, last = described.quotable or (1, 0)
         self.quotable = range(first - 1, last)
         """The lines whose licence allows a short public excerpt."""
-        self.is_builtin = folder.parent == BUILTIN and bool(described.baselines)
-        """Whether its scores and calibration ship. A named test set without is like a user's."""
+        self.is_named = folder.parent == BUILTIN
+        self.is_builtin = self.is_named and bool(described.baselines)
+        """Whether its scores and calibration ship. A board treats any other like a user's."""
         self.is_demo = self.is_builtin and self.name == "demo"
         pinned = self._pinned(described.source)
         self.source_url = f"{ORIGIN}/{pinned.origin_path}" if pinned else described.source_url
@@ -213,7 +214,7 @@ def load_benchmark(name_or_folder: str, corpora: Corpora) -> Benchmark:
     # Stores, calibrations and bundled attacks are found by name.
     name = benchmark.name.lower()
     is_taken = name in TEST_SETS and Benchmark(BUILTIN / name, corpora).is_builtin
-    if is_taken and not benchmark.is_builtin:
+    if is_taken and not benchmark.is_named:
         raise InputError(
             f"{folder / FILE_NAME}: {benchmark.name!r} is the name of a built-in benchmark. "
             'Give yours another, with a line such as name = "my-test-set".'

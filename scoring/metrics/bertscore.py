@@ -1,7 +1,6 @@
 """BERTScore (Zhang et al. 2020): how close each token's vector is to one in the reference."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from scoring.cache import Numbers
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.models.pinned import PinnedModel
-from scoring.models.shelf import ModelShelf
+from scoring.models.shelf import ModelShelf, shared
 
 _MODEL = PinnedModel("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")
 # The bert-score package's layer for this model, and its mean F1 of unrelated sentences there.
@@ -62,7 +61,7 @@ def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
     from scoring.models.packed import make_packs
     from scoring.models.runtime import computing
 
-    model, tokenizer = _load(models.device)
+    model, tokenizer = shared(_load, models.device)
     vectors = {}
     for pack in make_packs(tokenizer(texts, truncation=True)["input_ids"], causal=False):
         with computing():
@@ -72,7 +71,6 @@ def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
     return vectors
 
 
-@cache
 def _load(device: Any) -> tuple[Any, Any]:
     from transformers import AutoModel
 
