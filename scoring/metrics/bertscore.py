@@ -62,7 +62,7 @@ def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
     from scoring.models.runtime import computing
 
     model, tokenizer = shared(_load, models.device)
-    vectors = {}
+    vectors: dict[str, Numbers] = {}
     for pack in make_packs(tokenizer(texts, truncation=True)["input_ids"], causal=False):
         with computing():
             states = model(**pack.inputs(models.device)).last_hidden_state[0]

@@ -36,7 +36,7 @@ def load() -> Any:
     from thinc.api import NumpyOps
 
     try:
-        nlp = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"])
+        nlp: Any = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"])
     except (OSError, ValueError) as error:
         raise ModelUnavailableError(f"Could not load {NAME}: {error}") from error
     # NumPy multiplies these matrices several times as fast as the library that spaCy brings.
