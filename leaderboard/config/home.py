@@ -15,8 +15,11 @@ from scoring.progress import Progress, silent
 
 _STORE_FILE = "store.sqlite"
 # What holds licensed text or the hashes of keys. The home itself may be a folder that is shared.
-_PRIVATE = ("corpora", "line-scores.sqlite*", "shipping.sqlite*")
-_PRIVATE_IN_EACH_BOARD = (f"{_STORE_FILE}*", "backups", "damaged-store-*")
+_PRIVATE = ["corpora", "line-scores.sqlite*", "shipping.sqlite*"] + [
+    board + name
+    for board in ("", "demo/", "benchmarks/*/")
+    for name in (f"{_STORE_FILE}*", "backups", "damaged-store-*")
+]
 _DEMO_NOTICE = (
     "Using the demo benchmark, because BEA-dev could not be downloaded. To get it, check the "
     "network or set GEC_MIRROR, and start again."
@@ -61,10 +64,11 @@ def sqlite_url(file: Path) -> str:
 
 def make_private(path: Path) -> None:
     """Take it, and all in it, from other users. A link leads to what is not ours to change."""
-    for each in (path, *path.rglob("*")) if not path.is_symlink() else ():
-        with suppress(OSError):  # It has just gone, or its file system has no modes.
-            if not each.is_symlink():
-                each.chmod(each.stat().st_mode & ~0o077)
+    with suppress(OSError):  # It has just gone, or its file system has no modes.
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode & ~0o077)
+            for child in path.glob("*"):
+                make_private(child)
 
 
 def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:
@@ -78,7 +82,9 @@ def line_scores_file(settings: Settings) -> Path:
 
 def open_home(settings: Settings, say: Callable[[str], None] = lambda _: None) -> Home:
     """`say` hears of each download. It may come under another's progress line, so it gets none."""
-    _protect(settings.home)
+    for pattern in _PRIVATE:
+        for path in settings.home.glob(pattern):
+            make_private(path)
     say_once, is_auto = cache(say), settings.benchmark == "auto"
     corpora = settings.corpora(lambda step, done, total: say_once(step))
     benchmark = load_benchmark("bea-dev" if is_auto else settings.benchmark, corpora)
@@ -90,14 +96,6 @@ def open_home(settings: Settings, say: Callable[[str], None] = lambda _: None) -
             benchmark, notice, cause = load_benchmark("demo", corpora), _DEMO_NOTICE, str(error)
     chosen = benchmark.name if benchmark.is_builtin else str(benchmark.folder)
     return Home(settings.model_copy(update={"benchmark": chosen}), benchmark, notice, cause)
-
-
-def _protect(home: Path) -> None:
-    boards = ("", "demo/", "benchmarks/*/")
-    patterns = (*_PRIVATE, *(board + name for board in boards for name in _PRIVATE_IN_EACH_BOARD))
-    for pattern in patterns:
-        for path in home.glob(pattern):
-            make_private(path)
 
 
 def _may_hold_real_entries(settings: Settings) -> bool:

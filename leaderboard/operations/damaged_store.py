@@ -2,7 +2,6 @@
 
 import sqlite3
 import sys
-from collections import deque
 from contextlib import closing
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from sqlalchemy import select
 
 from leaderboard.config.home import sqlite_url
 from leaderboard.store import Store, StoreError
+from leaderboard.store.archive import take_fingerprint
 from leaderboard.store.engine import SQLITE_SUFFIXES
-from leaderboard.store.tables import Base, CachedLine
+from leaderboard.store.tables import Job, Status
 from scoring.errors import GecError, full_reason
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
@@ -23,26 +23,21 @@ def damage_in(file: Path) -> str | None:
     try:
         with closing(sqlite3.connect(file)) as connection:
             [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            return " ".join(verdict.split())
+        # SQLite has no checksums, so a cell can be spoilt in a file whose structure is sound.
+        with closing(Store(sqlite_url(file))) as store, store.read() as session:
+            take_fingerprint(session)
+            for model in (Job, Status):
+                session.execute(select(model)).all()
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE):
             return str(error)
         raise GecError(f"{file} can't be read: {error}.") from None
-    return _unreadable_rows(file) if verdict == "ok" else " ".join(verdict.split())
-
-
-def _unreadable_rows(file: Path) -> str | None:
-    """SQLite has no checksums, so a cell can be spoilt in a file whose structure is sound."""
-    tables = set(Base.metadata.sorted_tables) - {CachedLine.__table__}
-    try:
-        with closing(Store(sqlite_url(file))) as store, store.read() as session:
-            for table in tables:
-                deque(session.execute(select(table), execution_options={"yield_per": 200}), 0)
-    except ValueError:
-        return "it holds a value that can't be read"
-    except StoreError as error:
-        if not any(sign in full_reason(error) for sign in _UNREADABLE):
+    except (StoreError, ValueError) as error:
+        if isinstance(error, StoreError) and not any(x in full_reason(error) for x in _UNREADABLE):
             raise
-        return "a table or a column can't be read"
+        return "a table, a column or a value can't be read"
     return None
 
 

@@ -37,8 +37,6 @@ from scoring.scorer import Scorer
 
 _SOURCE, _HYPOTHESIS = "She have two cats .", "She has two cats ."
 _LOW_DISK_BYTES = 1_000_000_000
-_NEEDS_SPACY = {"errant", "count_f1", "llm_e"}
-_NEEDS_JUDGES = {"llm_s", "llm_e"}
 
 
 @dataclass(frozen=True)
@@ -55,33 +53,24 @@ class _LackError(GecError):
 
 
 def examine(settings: Settings) -> Iterator[Check]:
-    board = _Board(settings)
+    board, dataset, state = _Board(settings), settings.dataset_repo, settings.state_repo
     yield _check("home", board.folder, "Set GEC_HOME to a folder that this user may write.")
     yield _check("data", board.data, "To try the board without BEA-dev, set GEC_BENCHMARK=demo.")
-    yield _check(
-        "database",
-        board.database,
-        "Check GEC_DATABASE_URL and that its server is up. If the store is damaged, stop the site "
-        "and run: gec-leaderboard restore BACKUP --replace",
-    )
+    remedy = "Check GEC_DATABASE_URL. For a damaged store: gec-leaderboard restore BACKUP --replace"
+    yield _check("database", board.database, remedy)
     yield _check("stored results", board.results, "If that leaves damage, restore a backup.")
     yield _check("local dataset", board.local_dataset, "Run: gec-leaderboard publish")
-    yield _check(
-        "models",
-        board.models,
-        "Check GEC_METRICS, GEC_DEVICE and the weights' settings. The first run needs the Hub.",
-    )
-    yield _check("spaCy", board.spacy, "Run: python -m scoring.install_spacy_model")
-    if _NEEDS_JUDGES & set(settings.metrics or _NEEDS_JUDGES):
-        for config in settings.judges:
-            remedy = "Check it in GEC_JUDGES, and its key in GEC_JUDGE_KEYS."
-            yield _check(f"judge {config.name}", partial(board.judge, config), remedy)
-    else:
-        yield Check("judges", "ok", "GEC_METRICS uses none.")
+    remedy = "Check GEC_METRICS, GEC_DEVICE and the weights' settings. A first run needs the Hub."
+    yield _check("models", board.models, remedy)
+    remedy = "A scorer won't start without it, unless GEC_METRICS has no metric that needs it."
+    yield _check("spaCy", board.spacy, remedy)
+    for config in settings.judges if board.uses("llm_s", "llm_e") else ():
+        remedy = "Check it in GEC_JUDGES, and its key in GEC_JUDGE_KEYS."
+        yield _check(f"judge {config.name}", partial(board.judge, config), remedy)
     remedy = "Set GEC_HUB_TOKEN to a token that may write to the repo, and check the network."
-    yield _check("Hub dataset", board.dataset, remedy)
-    yield _check("Hub state", board.state, remedy)
-    if on_space() or settings.state_repo or settings.maintainers:  # Those two are for a Space.
+    yield _check("Hub dataset", partial(board.repo, "GEC_DATASET_REPO", dataset), remedy)
+    yield _check("Hub state", partial(board.repo, "GEC_STATE_REPO", state), remedy)
+    if on_space() or state or settings.maintainers:  # Those two are for a Space.
         yield _check("Space", board.ports, "Serve it on one of those ports.")
 
 
@@ -96,20 +85,18 @@ def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
 
 class _Board:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._has_sound_store = False
+        self._settings, self._has_sound_store = settings, False
+
+    def uses(self, *metric_ids: str) -> bool:
+        return not self._settings.metrics or any(x in self._settings.metrics for x in metric_ids)
 
     @cached_property
     def _home(self) -> Home:
         return open_home(self._settings)
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self._settings.metrics or None, config=self._settings)
-
     def folder(self) -> str:
         home = self._settings.home
-        home.mkdir(parents=True, exist_ok=True)
+        home.mkdir(parents=True, exist_ok=True, mode=0o700)
         tempfile.TemporaryFile(dir=home).close()
         free = shutil.disk_usage(home).free
         if free < _LOW_DISK_BYTES:
@@ -160,34 +147,21 @@ class _Board:
         return "No setting names a port that a Space can't reach."
 
     def models(self) -> str:
-        check_known_answers(self._scorer)
-        own = [m for m in self._scorer.metrics if m.info.votes and not isinstance(m, JudgedMetric)]
+        scorer = Scorer(self._settings.metrics or None, config=self._settings)
+        check_known_answers(scorer)
+        own = [m for m in scorer.metrics if m.info.votes and not isinstance(m, JudgedMetric)]
         for metric in own:
             metric.score_lines([Line(_SOURCE, _HYPOTHESIS)])
-        # Those that lack spaCy or a judge have checks of their own.
-        for name in self._scorer.unavailable.keys() - _NEEDS_SPACY - _NEEDS_JUDGES:
-            raise GecError(self._scorer.unavailable[name])
         if not own:
             return "GEC_METRICS uses none."
         labels = ", ".join(metric.info.label for metric in own)
-        return f"{labels} run on {self._scorer.models.device}, and give the known answers."
+        return f"{labels} run on {scorer.models.device}, and give the known answers."
 
     def spacy(self) -> str:
-        asked = _NEEDS_SPACY & set(self._settings.metrics)
-        if self._settings.metrics and not asked:
+        if not self.uses("errant", "count_f1", "llm_e"):
             return "GEC_METRICS doesn't need it."
-        try:
-            annotator = Annotator()
-            [edits] = annotator.annotate([(_SOURCE, _HYPOTHESIS)])
-        except GecError as error:
-            if asked:
-                raise
-            raise _LackError(
-                f"{error} Until then ERRANT, Count-F1 and LLM-E are left out."
-            ) from None
-        if [edit.error_type for edit in edits] != ["R:VERB:SVA"]:
-            raise GecError("ERRANT types a known edit wrongly, so spaCy's model is not sound.")
-        return f"{annotator.signature} types a known edit rightly."
+        Annotator().check()
+        return "ERRANT types a known edit rightly."
 
     def judge(self, config: JudgeConfig) -> str:
         judge = ModelShelf(self._settings, MemoryCache()).judge(config)
@@ -196,22 +170,14 @@ class _Board:
             raise GecError("It answers, but not with a score that can be read.")
         return f"It rates a sample line {score:.1f} out of 5."
 
-    def dataset(self) -> str:
-        if name := self._settings.dataset_repo:
-            return self._repo(name, is_state=False)
-        return "GEC_DATASET_REPO is not set, so the dataset stays local."
-
-    def state(self) -> str:
-        if name := self._settings.state_repo:
-            return self._repo(name, is_state=True)
-        if on_space() and not self._settings.database_url:
+    def repo(self, setting: str, name: str | None) -> str:
+        is_state, seconds = setting == "GEC_STATE_REPO", self._settings.hub_timeout_seconds
+        if name is None and is_state and on_space() and not self._settings.database_url:
             raise _LackError("This Space loses its board at each restart. Set GEC_STATE_REPO.")
-        return "GEC_STATE_REPO is not set, so the store is the only copy."
-
-    def _repo(self, name: str, *, is_state: bool) -> str:
-        repo, seconds = HubRepo(self._settings, name), self._settings.hub_timeout_seconds
-        head = within(seconds, repo.head)
-        if head is None:
+        if name is None:
+            return f"{setting} is not set, so the Hub has no copy."
+        repo = HubRepo(self._settings, name)
+        if (head := within(seconds, repo.head)) is None:
             raise _LackError(
                 f"{name} doesn't exist, or the token can't see it. It is made on first use; "
                 "if it should be there already, check its name and the token."

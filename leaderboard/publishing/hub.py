@@ -33,26 +33,18 @@ _REASON_CHARACTERS = 500
 class HubError(GecError):
     """Its first line holds no token, address or text from the server, so the page may show it."""
 
-
-class WaitError(HubError):
-    def __init__(self, cause: str, seconds: float) -> None:
-        super().__init__(cause)
-        self.seconds = seconds
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} The wait is about {math.ceil(self.seconds / 60)} min."
-
-
-class HubLimitError(WaitError):
-    """The Hub itself has asked for the wait."""
+    def __init__(self, cause: str, seconds: float = 0) -> None:
+        super().__init__(f"{cause} {wait_of(seconds)}" if seconds else cause)
+        self.cause, self.seconds = cause, seconds
+        """For so long the Hub is to be left alone."""
 
 
 class HubConflictError(HubError):
     """Someone else has committed since the head was read."""
 
 
-class HubTimeoutError(HubError):
-    pass
+def wait_of(seconds: float) -> str:
+    return f"The wait is about {math.ceil(seconds / 60)} min."
 
 
 again_after_a_conflict = retry(
@@ -76,8 +68,6 @@ class Head:
 def _explaining() -> Iterator[None]:
     try:
         yield
-    except OfflineModeIsEnabled as error:
-        raise HubError("The Hub can't be used while HF_HUB_OFFLINE is set.") from error
     # The client raises ValueError for an HTML error page, and RuntimeError for a failed upload.
     except (httpx2.HTTPError, OSError, ValueError, RuntimeError, KeyError) as error:
         raise _explain(error) from error
@@ -106,15 +96,14 @@ class HubRepo:
 
     @_explaining()
     def head_or_create(self, *, private: bool) -> Head:
-        if head := self.head():
-            return head
-        sdk = "gradio" if self._kind == "space" else None
-        self._api.create_repo(
-            self.name, repo_type=self._kind, private=private, exist_ok=True, space_sdk=sdk
-        )
-        if head := self.head():
-            return head
-        raise HubError("The repo exists on the Hub, but the token may not read it.")
+        if (head := self.head()) is None:
+            sdk = "gradio" if self._kind == "space" else None
+            self._api.create_repo(
+                self.name, repo_type=self._kind, private=private, exist_ok=True, space_sdk=sdk
+            )
+        if (head := head or self.head()) is None:
+            raise HubError("The repo exists on the Hub, but the token may not read it.")
+        return head
 
     @_explaining()
     def download(self, head: Head, folder: Path, path: str) -> Path:
@@ -158,7 +147,7 @@ def hub_token(settings: Settings) -> str:
     raise HubError("There is no token for the Hub. Set GEC_HUB_TOKEN to one that may write.")
 
 
-def within(seconds: float, call: Callable[[], T]) -> T:
+def within(seconds: float, call: Callable[[], T], rest: float = 0) -> T:
     """Stop waiting for a call, which may yet succeed. The client's retries can take minutes."""
     result: Future[T] = Future()
 
@@ -172,18 +161,15 @@ def within(seconds: float, call: Callable[[], T]) -> T:
     try:
         return result.result(max(seconds, 0))
     except TimeoutError:
-        raise HubTimeoutError("The Hub did not answer in time.") from None
+        raise HubError("The Hub did not answer in time.", rest) from None
 
 
 @cache
 def _configure_client() -> None:
     def time_out(request: httpx2.Request) -> None:
         # On the request, because some calls pass `timeout=None`, which beats the client's own.
-        limits = request.extensions.get("timeout", {})
-        request.extensions["timeout"] = {
-            phase: limits.get(phase) or _SILENCE_SECONDS
-            for phase in ("connect", "read", "write", "pool")
-        }
+        if not any(request.extensions.get("timeout", {}).values()):
+            request.extensions["timeout"] = httpx2.Timeout(_SILENCE_SECONDS).as_dict()
 
     def fail_when_limited(response: httpx2.Response) -> None:
         # The client would sleep through the limit, for up to five times its length.
@@ -201,10 +187,10 @@ def _configure_client() -> None:
 
 
 def _explain(error: BaseException) -> HubError:
+    if isinstance(error, OfflineModeIsEnabled):
+        return HubError("The Hub can't be used while HF_HUB_OFFLINE is set.")
     if isinstance(error, HfHubHTTPError | httpx2.HTTPStatusError):
-        return _explain_status(error.response)
-    if isinstance(error, httpx2.TimeoutException):
-        return HubTimeoutError("The Hub did not answer in time.")
+        return _explain_status(error.response, getattr(error, "server_message", None) or "")
     if isinstance(error, httpx2.TransportError | ConnectionError):
         return HubError("The Hub can't be reached.")
     if error.__cause__:
@@ -214,32 +200,23 @@ def _explain(error: BaseException) -> HubError:
     return HubError(f"The Hub's answer could not be used ({type(error).__name__}).")
 
 
-def _explain_status(response: httpx2.Response) -> HubError:
+def _explain_status(response: httpx2.Response, reason: str) -> HubError:
     code = response.status_code
     if code in (409, 412):
         return HubConflictError("Someone else committed to the repo at the same moment.")
     if code == 429:
-        return HubLimitError("The Hub is limiting requests (429).", _pause(response.headers))
+        return HubError("The Hub is limiting requests (429).", _pause(response.headers))
     if code in (401, 403):
         return HubError(f"The Hub refused the token ({code}). It needs write access to the repo.")
     if code == 402:
         return HubError("The Hub wants a paid plan for this (402).")
     if code >= 500:
         return HubError(f"The Hub is out of order ({code}).")
-    return HubError(f"The Hub refused the request ({code}).\n{_reason(response)}".strip())
+    reason = KEY_PATTERN.sub("[token]", " ".join(reason.split()))[:_REASON_CHARACTERS]
+    return HubError(f"The Hub refused the request ({code}).\n{reason}".strip())
 
 
 def _pause(headers: httpx2.Headers) -> float:
     limit, after = parse_ratelimit_headers(headers), headers.get("Retry-After", "")
     asked = max(limit.reset_in_seconds if limit else 0, int(after) if after.isdecimal() else 0)
     return min(asked or _USUAL_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
-
-
-def _reason(response: httpx2.Response) -> str:
-    """The Hub's own words: one `error`, or for a card a list of `errors`."""
-    try:
-        body = response.json()
-        reason = " ".join(x["message"] for x in body.get("errors", ())) or str(body["error"])
-    except (ValueError, LookupError, TypeError, AttributeError, httpx2.ResponseNotRead):
-        reason = response.headers.get("X-Error-Message", "")
-    return KEY_PATTERN.sub("[token]", " ".join(reason.split()))[:_REASON_CHARACTERS]

@@ -10,8 +10,8 @@ import shutil
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
@@ -39,8 +39,7 @@ class _Manifest(BaseModel):
     """The SHA-256 of each file as it was written, by path."""
 
 
-@dataclass(frozen=True)
-class LocalDataset:
+class LocalDataset(NamedTuple):
     files: dict[str, Path]
     version: str
     """A hash of all that it says."""
@@ -53,8 +52,7 @@ def write_dataset(service: Service) -> LocalDataset | None:
     versions = link.with_name("dataset-versions")
     versions.mkdir(parents=True, exist_ok=True)
     with service.store.read() as session:
-        publication = read_publication(service, session)
-        if publication is None:
+        if (publication := read_publication(service, session)) is None:
             return None
         written, damaged = _read_manifest(link), damaged_files(link)
         settings, log = service.settings, (publication.decisions, publication.departures)
@@ -65,8 +63,10 @@ def write_dataset(service: Service) -> LocalDataset | None:
             draft, sound = versions / "draft", written.checksums.keys() - damaged
             _build(service, session, publication, version, draft, sound)
             _put_in_place(draft.rename(versions / f"{version}-{time.time_ns()}"), link)
-        _remove_old_versions(versions, link.resolve())
-        return LocalDataset(_files_in(link.resolve()), version, publication)
+    for folder in set(versions.resolve().iterdir()) - {link.resolve()}:
+        if time.time() - folder.lstat().st_mtime > _READERS_GRACE_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+    return LocalDataset(_files_in(link.resolve()), version, publication)
 
 
 def damaged_files(dataset: Path) -> list[str]:
@@ -146,9 +146,3 @@ def _put_in_place(folder: Path, link: Path) -> None:
         beside = folder if (link / LINE_SCORES).exists() else link
         link.rename(beside.with_name(f"dataset-before-{time.time_ns()}"))
     (new if new.is_symlink() else folder).replace(link)
-
-
-def _remove_old_versions(versions: Path, current: Path) -> None:
-    for folder in versions.resolve().iterdir():
-        if folder != current and time.time() - folder.lstat().st_mtime > _READERS_GRACE_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
-from leaderboard.publishing.hub import HubError, HubRepo, WaitError, again_after_a_conflict
+from leaderboard.publishing.hub import HubError, HubRepo, again_after_a_conflict
 from leaderboard.publishing.local import LocalDataset, write_dataset
 from leaderboard.publishing.publication import LINE_SCORES, LostRowsError
 from leaderboard.publishing.state import StateDataset
@@ -52,7 +52,7 @@ def publish(service: Service, *, batch: bool = False) -> None:
             notice = f"Publishing is behind: {_in_public_words(error)} It is tried again by itself."
             store.set_status(status.PUBLISHING, notice)
             if uses_hub:
-                wait = error.seconds if isinstance(error, WaitError) else 0
+                wait = error.seconds if isinstance(error, HubError) else 0
                 store.set_status(_UPLOAD, _Upload(paused_until=time.time() + wait))
             if isinstance(error, OSError):
                 raise GecError(f"The dataset can't be written: {error}") from error

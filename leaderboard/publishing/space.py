@@ -15,6 +15,7 @@ from leaderboard.publishing.journal import read_journal
 from leaderboard.store.engine import make_engine
 from scoring.corpora.benchmark import BUILTIN
 from scoring.errors import InputError
+from scoring.models import spacy_model
 
 _ROOT = Path(__file__).parents[2]
 _APP = "app.py"
@@ -117,15 +118,8 @@ def _files() -> dict[str, bytes]:
     configuration["sdk_version"] = metadata.version("gradio")
     front_matter = f"---\n{yaml.safe_dump(configuration, sort_keys=False)}---\n\n"
     files["README.md"] = front_matter.encode() + files["README.md"]
-    files["requirements.txt"] += _spacy_model().encode()
+    files["requirements.txt"] += f"{spacy_model.NAME} @ {spacy_model.WHEEL_URL}\n".encode()
     return files
-
-
-def _spacy_model() -> str:
-    """It is not on PyPI, and a Space installs nothing but requirements.txt."""
-    release = "en_core_web_sm-3.8.0"
-    folder = f"https://github.com/explosion/spacy-models/releases/download/{release}"
-    return f"en_core_web_sm @ {folder}/{release}-py3-none-any.whl\n"
 
 
 def _is_postgres(settings: Settings) -> bool:

@@ -17,15 +17,7 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.publishing.hub import (
-    HubError,
-    HubLimitError,
-    HubRepo,
-    HubTimeoutError,
-    WaitError,
-    again_after_a_conflict,
-    within,
-)
+from leaderboard.publishing.hub import HubError, HubRepo, again_after_a_conflict, within
 from leaderboard.publishing.journal import Journal, number_of, read_journal
 from leaderboard.publishing.pace import Committer, Pace
 from leaderboard.service import Service
@@ -109,31 +101,23 @@ class StateDataset:
                 self._catch_up(session)
 
     def _save_change(self, session: Session) -> None:
-        try:
-            self._send_unless_resting(session)
-        except (GecError, OSError) as error:
-            log.warning("A change was refused, since it could not be saved: %s", error)
-            if isinstance(error, _BehindError):
-                threading.Thread(target=self._catch_up_quietly, daemon=True).start()
-            cause = public_reason(error) if isinstance(error, GecError) else "The disk failed."
-            when = "then" if isinstance(error, WaitError) else "in a minute"
-            raise StoreError(
-                f"This could not be saved for good, so nothing was changed. {cause} "
-                f"Try again {when}."
-            ) from error
-
-    def _send_unless_resting(self, session: Session) -> None:
-        """Sending holds the write lock, so a Hub that hangs or limits us is left alone a while."""
-        if time.time() < self._resting_until:
-            raise WaitError(self._resting_because, self._resting_until - time.time())
         actor = session.get_one(Event, status.last_event(session)).actor
         by: Committer = "team" if actor.startswith("team ") else "maintainer"
         try:
+            # Sending holds the write lock, so a Hub that hangs or limits us is left alone a while.
+            if time.time() < self._resting_until:
+                raise HubError(self._resting_because, self._resting_until - time.time())
             again_after_a_conflict(self._send)(session, by, time.time() + self._timeout)
-        except (HubLimitError, HubTimeoutError) as error:
-            seconds = error.seconds if isinstance(error, HubLimitError) else self._timeout
-            self._resting_until, self._resting_because = time.time() + seconds, error.args[0]
-            raise
+        except (GecError, OSError) as error:
+            log.warning("A change was refused, since it could not be saved: %s", error)
+            if isinstance(error, HubError):
+                self._resting_until = time.time() + error.seconds
+                self._resting_because = error.cause
+            elif isinstance(error, _BehindError):
+                threading.Thread(target=self._catch_up_quietly, daemon=True).start()
+            cause = public_reason(error) if isinstance(error, GecError) else "The disk failed."
+            refusal = f"This could not be saved for good, so nothing was changed. {cause}"
+            raise StoreError(f"{refusal} Try again later.") from error
 
     def _send(self, session: Session, by: Committer, deadline: float, fold: bool = False) -> None:
         """Commit all in which the store differs from the dataset."""
@@ -150,9 +134,9 @@ class StateDataset:
         deadline += content.tell() / _SLOWEST_BYTES_A_SECOND
         commit = partial(self._repo.commit, journal.head, "Save", {file: content.getvalue()}, gone)
         try:
-            within(deadline - time.time(), commit)
+            within(deadline - time.time(), commit, self._timeout)
         except HubError as error:
-            if isinstance(error, HubLimitError) or not self._has_arrived(file, deadline):
+            if error.seconds or not self._has_arrived(file, deadline):
                 with self._refused.open("a") as refused:
                     refused.write(f"{file}\n")
                 raise
@@ -184,7 +168,7 @@ class StateDataset:
             self.synchronise("scorer")
 
     def _read_journal(self, seconds: float) -> Journal:
-        head = within(seconds, partial(self._repo.head_or_create, private=True))
+        head = within(seconds, partial(self._repo.head_or_create, private=True), self._timeout)
         refused = self._refused.read_text().split() if self._refused.exists() else ()
         return read_journal(head, refused)
 

@@ -4,6 +4,7 @@ import pytest
 
 from leaderboard.publishing.publisher import publish
 from leaderboard.worker.process import work_once
+from scoring.errors import ModelUnavailableError
 from scoring.models import spacy_model
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 from tests.hub_stand_in import TOKEN, Repo
@@ -41,7 +42,10 @@ def test_a_sound_board_passes_with_the_real_models(doctor, new_board):
 
 
 def test_every_fault_is_reported_with_a_remedy(doctor, tmp_path, monkeypatch):
-    monkeypatch.setattr(spacy_model, "NAME", "en_core_web_absent")
+    def unreachable():
+        raise ModelUnavailableError("Could not get spaCy's model.")
+
+    monkeypatch.setattr(spacy_model, "locate", unreachable)
     url = f"postgresql://gec:hidden-password@/board?host={tmp_path}"
     checks = doctor(metrics="errant,nonesuch", database_url=url)
     failed = {name: check for name, check in checks.items() if check["status"] == "failed"}
