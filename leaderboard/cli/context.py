@@ -10,7 +10,7 @@ from scoring.cache import FileCache
 from scoring.scorer import Scorer
 
 if TYPE_CHECKING:
-    from leaderboard.service import Service
+    from leaderboard.service.core import Service
 
 
 def load_home(settings: Settings | None = None) -> Home:

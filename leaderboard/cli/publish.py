@@ -17,9 +17,10 @@ def publish(
     """Write the standings to the local dataset, and to the Hub if GEC_DATASET_REPO is set."""
     from leaderboard.publishing import publisher
     from leaderboard.publishing.publication import LostRowsError, log_drops
-    from leaderboard.service import current_standings
     from leaderboard.service.ranking import complete_standings, update_standings
-    from leaderboard.worker.edition import make_scorer, open_from_cache
+    from leaderboard.service.rows import current_standings
+    from leaderboard.worker.calibrated import make_scorer
+    from leaderboard.worker.edition import open_from_cache
 
     service = load_service()
     if current_standings(service) is None:

@@ -9,9 +9,7 @@ from urllib.parse import quote
 
 from leaderboard.config.settings import Settings
 from scoring.corpora.benchmark import Benchmark, load_benchmark
-from scoring.corpora.download import Corpora
 from scoring.errors import DataUnavailableError
-from scoring.progress import Progress, silent
 
 _STORE_FILE = "store.sqlite"
 # What holds licensed text or the hashes of keys. The home itself may be a folder that is shared.
@@ -69,15 +67,6 @@ def make_private(path: Path) -> None:
             path.chmod(path.stat().st_mode & ~0o077)
             for child in path.glob("*"):
                 make_private(child)
-
-
-def corpora_of(settings: Settings, progress: Progress = silent) -> Corpora:
-    return Corpora(settings.home / "corpora", settings.mirror, progress=progress)
-
-
-def line_scores_file(settings: Settings) -> Path:
-    """The cache of the commands that enter nothing."""
-    return settings.home / "line-scores.sqlite"
 
 
 def open_home(settings: Settings, say: Callable[[str], None] = lambda _: None) -> Home:

@@ -13,7 +13,8 @@ from sqlalchemy.orm import Session
 from leaderboard.config.home import Home
 from leaderboard.operations.damaged_store import damage_in, set_aside
 from leaderboard.operations.startup import open_service
-from leaderboard.service import OPERATOR, Service
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.core import Service
 from leaderboard.store import Store
 from leaderboard.store.archive import open_archives, read_manifest, scratch_folder, write_archive
 from leaderboard.store.engine import make_engine, sqlite_file

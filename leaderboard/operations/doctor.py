@@ -19,7 +19,7 @@ from leaderboard.publishing.journal import read_journal
 from leaderboard.publishing.local import damaged_files
 from leaderboard.publishing.space import blocked_connections
 from leaderboard.screening.bundled import bundled_systems
-from leaderboard.service import on_space
+from leaderboard.service.access import on_space
 from leaderboard.standings.damage import find_damage
 from leaderboard.store import Store, status
 from leaderboard.store.engine import make_engine, sqlite_file

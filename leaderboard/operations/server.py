@@ -17,8 +17,11 @@ from leaderboard.config.home import Home
 from leaderboard.config.settings import Settings
 from leaderboard.operations.startup import open_service, prepare_process
 from leaderboard.operations.supervisor import supervised_scorer
-from leaderboard.service import Service, get_health, issue_first_token, on_space
-from leaderboard.worker.edition import make_scorer
+from leaderboard.service.access import on_space
+from leaderboard.service.core import Service
+from leaderboard.service.health import get_health
+from leaderboard.service.maintainers import issue_first_token
+from leaderboard.worker.calibrated import make_scorer
 from scoring.errors import GecError
 
 log = logging.getLogger(__name__)

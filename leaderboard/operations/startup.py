@@ -7,7 +7,7 @@ import time
 
 from leaderboard.config.home import Home
 from leaderboard.config.settings import Settings
-from leaderboard.service import Service
+from leaderboard.service.core import Service
 
 
 def exit_quickly() -> None:

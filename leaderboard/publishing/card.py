@@ -7,8 +7,9 @@ from pathlib import Path
 import yaml
 from jinja2 import DictLoader, Environment, StrictUndefined
 
-from leaderboard.service import Service, Snapshot
+from leaderboard.service.core import Service
 from leaderboard.standings.columns import board_columns, choose
+from leaderboard.standings.records import Snapshot
 
 TEMPLATES = {x.name: x.read_text("utf-8") for x in sorted(Path(__file__).parent.glob("*.jinja"))}
 

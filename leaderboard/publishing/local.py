@@ -23,7 +23,7 @@ from leaderboard.publishing.publication import (
     Publication,
     read_publication,
 )
-from leaderboard.service import Service
+from leaderboard.service.core import Service
 from leaderboard.standings.columns import field_of
 from scoring.cache import content_key
 

@@ -8,9 +8,12 @@ from pathlib import Path
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from leaderboard.service import OPERATOR, LogItem, Service, Snapshot
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.core import Service
 from leaderboard.service.details import required_text
+from leaderboard.service.records import LogItem
 from leaderboard.service.review import RULINGS
+from leaderboard.standings.records import Snapshot
 from leaderboard.store.log import FORMER_NAME, record
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, Event
 from scoring.cache import content_key

@@ -12,7 +12,7 @@ from leaderboard.publishing.hub import HubError, HubRepo, again_after_a_conflict
 from leaderboard.publishing.local import LocalDataset, write_dataset
 from leaderboard.publishing.publication import LINE_SCORES, LostRowsError
 from leaderboard.publishing.state import StateDataset
-from leaderboard.service import Service
+from leaderboard.service.core import Service
 from leaderboard.service.keeping import is_kept
 from leaderboard.store import status
 from scoring.errors import GecError, public_reason

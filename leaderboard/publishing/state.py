@@ -20,7 +20,7 @@ from sqlalchemy.orm import Session
 from leaderboard.publishing.hub import HubError, HubRepo, again_after_a_conflict, within
 from leaderboard.publishing.journal import Journal, number_of, read_journal
 from leaderboard.publishing.pace import Committer, Pace
-from leaderboard.service import Service
+from leaderboard.service.core import Service
 from leaderboard.store import StoreError, archive, status
 from leaderboard.store.database import SCHEMA
 from leaderboard.store.log import SCORER

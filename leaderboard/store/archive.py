@@ -24,7 +24,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from leaderboard.config.home import sqlite_url
-from leaderboard.store import status
+from leaderboard.store import queue, status
 from leaderboard.store.database import SCHEMA, Store
 from leaderboard.store.tables import DURABLE, Base, CachedLine, Job, Request, now
 from scoring.errors import GecError, InputError
@@ -40,6 +40,8 @@ Fingerprint = set[tuple[RowKey, str]]
 _MANIFEST, _STORE = "manifest.json", "store.sqlite"
 _MAX_MANIFEST_BYTES = 100_000
 _IN_BATCHES = {"yield_per": 200}
+_LASTING: dict[type[Base], ColumnElement[bool]] = dict.fromkeys(DURABLE, true())
+_LASTING[Request] = ~Request.by_address  # Nothing that was made from a network address is copied.
 
 
 class Manifest(BaseModel):
@@ -56,8 +58,8 @@ class Manifest(BaseModel):
 
 def take_fingerprint(session: Session) -> Fingerprint:
     found = set()
-    for model in DURABLE:
-        query = select(_key(model), *_columns(model))
+    for model, condition in _LASTING.items():
+        query = select(_key(model), *_columns(model)).where(condition)
         for key, *cells in session.execute(query, execution_options=_IN_BATCHES):
             content = b"\0".join(x if isinstance(x, bytes) else repr(x).encode() for x in cells)
             found.add(((model.__tablename__, key), hashlib.sha256(content).hexdigest()[:16]))
@@ -73,14 +75,13 @@ def write_archive(
     with_cache: bool = False,
 ) -> None:
     """Write what the session sees: all that must last, or only the rows that have `changed`."""
-    selection: dict[type[Base], ColumnElement[bool]] = dict.fromkeys((*DURABLE, Job), true())
+    selection = _LASTING | {Job: Job.metric == queue.WHOLE}
     if changed is None:
         # Without its admission, a judge would lose its vote and the ranks would change.
         selection[CachedLine] = true() if with_cache else CachedLine.key == ADMISSION_KEY
     else:
         for model in DURABLE:
-            selection[model] = _key(model).in_(k for t, k in changed if t == model.__tablename__)
-    selection[Request] &= ~Request.by_address
+            selection[model] &= _key(model).in_(k for t, k in changed if t == model.__tablename__)
     manifest = Manifest(
         store_schema=SCHEMA,
         benchmark=status.get(session, "benchmark"),

@@ -29,7 +29,7 @@ def replace_board(session: Session, source: Session) -> None:
         for table in tables:
             session.execute(delete(table))
     copy_rows(source, session, dict.fromkeys((*DURABLE, CachedLine), true()))
-    queued = source.scalars(select(Job.entry_id)).all()
+    queued = [job.entry_id for job in queue.jobs_in_order(source)]
     # New jobs, so that a scorer at work on an old one loses its lease and writes nothing.
     waiting = select(Entry).where(Entry.status.in_(WAITING) | Entry.id.in_(queued))
     for entry in session.scalars(waiting.order_by(Entry.submitted_at)).all():

@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 from leaderboard.operations.backups import back_up
-from leaderboard.service import OPERATOR, all_rows, entry_page, identify
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.history import entry_page
+from leaderboard.service.rows import all_rows
 from leaderboard.store.archive import FORMAT
 from leaderboard.store.database import SCHEMA
 from tests.leaderboard.boards import open_board

@@ -8,21 +8,14 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, exc, select, update
 
-from leaderboard import service as api
 from leaderboard.operations.backups import back_up, restore
-from leaderboard.service import (
-    OPERATOR,
-    all_rows,
-    current_standings,
-    decide,
-    entry_lines,
-    entry_page,
-    get_row,
-    get_snapshot,
-    identify,
-    line_scores,
-    rescore,
-)
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.actions import decide, rescore
+from leaderboard.service.history import entry_page
+from leaderboard.service.lines import entry_lines, line_scores
+from leaderboard.service.maintainers import issue_first_token
+from leaderboard.service.rows import all_rows, current_standings, get_row, get_snapshot
 from leaderboard.store import archive, replacement, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import Event, Team
@@ -118,25 +111,25 @@ def works(board, key):
 
 def test_no_revoked_key_or_token_comes_back(either_board):
     board, empty = either_board, back_up(either_board).file
-    old = {"shared": api.issue_first_token(board), "Owls": enter(board, honest_lines(1)).team_key}
-    old |= {name: api.add_maintainer(board, OPERATOR, name) for name in ("Ada", "Bo", "Cy")}
+    old = {"shared": issue_first_token(board), "Owls": enter(board, honest_lines(1)).team_key}
+    old |= {name: actions.add_maintainer(board, OPERATOR, name) for name in ("Ada", "Bo", "Cy")}
     untouched = enter(board, honest_lines(2), "Other", team="Larks").team_key
     backup = back_up(board).file
-    api.rename_team(board, OPERATOR, "Owls", "Night owls", "They asked.")
+    actions.rename_team(board, OPERATOR, "Owls", "Night owls", "They asked.")
     for name in ("Ada", "Cy"):
-        api.revoke_maintainer(board, OPERATOR, name)
+        actions.revoke_maintainer(board, OPERATOR, name)
     new = [
-        api.reissue_team_key(board, OPERATOR, "Night owls"),
-        api.reissue_token(board, OPERATOR),
-        api.reissue_token(board, identify(board, key=old["Bo"])),
-        api.add_maintainer(board, OPERATOR, "Cy"),
+        actions.reissue_team_key(board, OPERATOR, "Night owls"),
+        actions.reissue_token(board, OPERATOR),
+        actions.reissue_token(board, identify(board, key=old["Bo"])),
+        actions.add_maintainer(board, OPERATOR, "Cy"),
     ]
 
     for _ in range(2):
         assert restore(board.home, backup, may_replace=True).revocations == 5
         assert not [holder for holder, key in old.items() if works(board, key)]
         assert all(works(board, key) for key in (*new, untouched))
-        assert [each.name for each in api.list_maintainers(board, OPERATOR)] == ["Bo", "Cy"]
+        assert [each.name for each in actions.list_maintainers(board, OPERATOR)] == ["Bo", "Cy"]
     restore(board.home, empty, may_replace=True)
     restore(board.home, backup)
     assert not works(board, old["Ada"])
@@ -144,12 +137,12 @@ def test_no_revoked_key_or_token_comes_back(either_board):
 
 def test_a_backups_newer_keys_take_the_place_of_a_stores_older_ones(new_home):
     board, stale, fresh = new_home(), new_home(), new_home()
-    token = api.issue_first_token(board)
+    token = issue_first_token(board)
     enter(board, honest_lines(1))
-    second = api.reissue_team_key(board, OPERATOR, "Owls")
+    second = actions.reissue_team_key(board, OPERATOR, "Owls")
     restore(stale.home, back_up(board).file)
-    third = api.reissue_team_key(board, OPERATOR, "Owls")
-    api.issue_first_token(fresh)
+    third = actions.reissue_team_key(board, OPERATOR, "Owls")
+    issue_first_token(fresh)
     for other in (stale, fresh):
         restore(other.home, back_up(board).file, may_replace=True)
         assert [works(other, key) for key in (second, third, token)] == [False, True, True]
@@ -158,7 +151,7 @@ def test_a_backups_newer_keys_take_the_place_of_a_stores_older_ones(new_home):
 def test_a_damaged_store_is_asked_for_its_revocations_too(new_home):
     board = new_home()
     key, backup = enter(board, honest_lines(1)).team_key, back_up(board).file
-    api.reissue_team_key(board, OPERATOR, "Owls")
+    actions.reissue_team_key(board, OPERATOR, "Owls")
     with board.store.write() as session:
         session.connection().exec_driver_sql("UPDATE entries SET notes = '[torn'")
     board.store.close()

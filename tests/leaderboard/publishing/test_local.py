@@ -10,22 +10,14 @@ from markdown_it import MarkdownIt
 
 from leaderboard.publishing import local, tables
 from leaderboard.publishing.publisher import publish
-from leaderboard.service import (
-    OPERATOR,
-    Details,
-    current_standings,
-    decide,
-    get_health,
-    get_row,
-    line_scores,
-    remove_text,
-    rename_team,
-    reply,
-    submit,
-    withdraw,
-)
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import decide, remove_text, rename_team, reply, submit, withdraw
+from leaderboard.service.health import get_health
+from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import current_standings, get_row
 from leaderboard.standings.columns import field_of
+from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer, ScoringConfig

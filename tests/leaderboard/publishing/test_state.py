@@ -11,23 +11,20 @@ from leaderboard.operations.backups import back_up, restore
 from leaderboard.publishing import pace, state
 from leaderboard.publishing.publisher import publish
 from leaderboard.publishing.state import StateDataset
-from leaderboard.service import (
-    OPERATOR,
-    Details,
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.actions import (
     add_maintainer,
-    all_rows,
-    current_standings,
     decide,
     edit_entry,
-    get_health,
-    get_row,
-    identify,
-    line_scores,
     remove_text,
     revoke_maintainer,
 )
+from leaderboard.service.health import get_health
 from leaderboard.service.keeping import is_kept
+from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import all_rows, current_standings, get_row
+from leaderboard.standings.records import Details
 from leaderboard.store import StoreError
 from leaderboard.store.tables import SnapshotPart
 from leaderboard.worker.process import work_once

@@ -4,21 +4,17 @@ import time
 import pandas as pd
 import pytest
 
-from leaderboard import service as api
 from leaderboard.operations.backups import back_up, restore
 from leaderboard.publishing import card, publisher
 from leaderboard.publishing.local import write_dataset
 from leaderboard.publishing.publisher import publish
-from leaderboard.service import (
-    OPERATOR,
-    Details,
-    edit_entry,
-    get_health,
-    get_row,
-    remove_text,
-    rename_team,
-)
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.actions import edit_entry, remove_text, rename_team
+from leaderboard.service.health import get_health
 from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import get_row
+from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
 from scoring.errors import GecError
 from tests.hub_stand_in import TOKEN, Repo
@@ -51,7 +47,7 @@ def is_in_history(hub, text):
 
 
 def rename(board, row, name):
-    owls = api.identify(board, key=api.reissue_team_key(board, OPERATOR, "Owls"))
+    owls = identify(board, key=actions.reissue_team_key(board, OPERATOR, "Owls"))
     edit_entry(board, owls, row.id, Details(name=name))
     update_standings(board)
 

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from leaderboard.publishing.publisher import publish
-from leaderboard.service import all_rows, current_standings, get_snapshot, identify
+from leaderboard.service.access import identify
+from leaderboard.service.rows import all_rows, current_standings, get_snapshot
 from leaderboard.worker.process import work_once
 from tests.hub_stand_in import Repo
 from tests.leaderboard.boards import enter, honest_lines

@@ -12,8 +12,14 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from leaderboard import service as api
-from leaderboard.service import OPERATOR, Details, some_details
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR, identify
+from leaderboard.service.history import entry_page
+from leaderboard.service.lines import entry_lines
+from leaderboard.service.maintainers import issue_first_token
+from leaderboard.service.records import Changes
+from leaderboard.service.rows import all_rows, current_standings, get_snapshot
+from leaderboard.standings.records import Details
 from leaderboard.store.database import SCHEMA
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import as_file, attack_lines, enter, honest_lines, member, open_board
@@ -24,13 +30,13 @@ FOLDER = Path(__file__).parent / "frozen"
 def contents_of(service, snapshot_ids):
     """All that a person can read back, as plain data."""
     entries = {}
-    for row in api.all_rows(service):
-        page = api.entry_page(service, OPERATOR, row.id)
-        lines = api.entry_lines(service, OPERATOR, row.id, limit=2).lines
+    for row in all_rows(service):
+        page = entry_page(service, OPERATOR, row.id)
+        lines = entry_lines(service, OPERATOR, row.id, limit=2).lines
         entries[row.id] = page.model_dump(mode="json", exclude={"nearest_attack", "actions"})
         entries[row.id]["lines"] = [line.model_dump(mode="json") for line in lines]
-    snapshots = {i: api.get_snapshot(service, i).model_dump(mode="json") for i in snapshot_ids}
-    people = [*api.list_teams(service, OPERATOR), *api.list_maintainers(service, OPERATOR)]
+    snapshots = {i: get_snapshot(service, i).model_dump(mode="json") for i in snapshot_ids}
+    people = [*actions.list_teams(service, OPERATOR), *actions.list_maintainers(service, OPERATOR)]
     return {
         "entries": entries,
         "snapshots": snapshots,
@@ -39,28 +45,28 @@ def contents_of(service, snapshot_ids):
 
 
 def fill(service):
-    token = api.issue_first_token(service)
+    token = issue_first_token(service)
     details = Details(name="Listed", description="Naïve, but ours.", used_benchmark=False)
-    first = api.submit(service, OPERATOR, as_file(honest_lines(1)), details, team="Owls")
+    first = actions.submit(service, OPERATOR, as_file(honest_lines(1)), details, team="Owls")
     owl, names = member(service, first), ("Accepted", "Rejected", "Flagged")
     ids = {name: enter(service, attack_lines(i), name).row.id for i, name in enumerate(names)}
     withdrawn = enter(service, honest_lines(2), "Withdrawn", team=None).row.id
     work_once(service)
-    snapshot_ids = [api.current_standings(service).id]
-    api.reply(service, owl, ids["Flagged"], "We picked no lines by hand.")
-    api.decide(service, OPERATOR, ids["Accepted"], "accept", "Looked at.")
-    api.decide(service, OPERATOR, ids["Rejected"], "reject", "It corrects nothing.")
-    api.withdraw(service, OPERATOR, withdrawn)
-    named = api.identify(service, key=api.add_maintainer(service, OPERATOR, "Second reader"))
-    api.edit_entry(service, owl, ids["Accepted"], some_details(is_combination=True))
-    api.set_lineage(service, named, first.row.id, "independent", "We have seen the code.")
-    api.remove_text(service, named, first.row.id, ["description"], "It is off the subject.")
-    api.rename_team(service, named, "Owls", "Night owls", "The team asked for it.")
-    api.choose_ranked(service, owl, [first.row.id])
+    snapshot_ids = [current_standings(service).id]
+    actions.reply(service, owl, ids["Flagged"], "We picked no lines by hand.")
+    actions.decide(service, OPERATOR, ids["Accepted"], "accept", "Looked at.")
+    actions.decide(service, OPERATOR, ids["Rejected"], "reject", "It corrects nothing.")
+    actions.withdraw(service, OPERATOR, withdrawn)
+    named = identify(service, key=actions.add_maintainer(service, OPERATOR, "Second reader"))
+    actions.edit_entry(service, owl, ids["Accepted"], Changes(is_combination=True))
+    actions.set_lineage(service, named, first.row.id, "independent", "We have seen the code.")
+    actions.remove_text(service, named, first.row.id, ["description"], "It is off the subject.")
+    actions.rename_team(service, named, "Owls", "Night owls", "The team asked for it.")
+    actions.choose_ranked(service, owl, [first.row.id])
     work_once(service)
-    snapshot_ids.append(api.current_standings(service).id)
+    snapshot_ids.append(current_standings(service).id)
     enter(service, honest_lines(3), "Queued", team="Larks")
-    api.block_team(service, named, "Larks", "It sends spam.")
+    actions.block_team(service, named, "Larks", "It sends spam.")
     return {"token": token, "key": first.team_key, "contents": contents_of(service, snapshot_ids)}
 
 

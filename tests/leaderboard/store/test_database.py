@@ -8,7 +8,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import event, exc, text
 
-from leaderboard.service import all_rows, get_health
+from leaderboard.service.health import get_health
+from leaderboard.service.rows import all_rows
 from leaderboard.store import Store, StoreError, database, migrations, status
 from leaderboard.store.engine import make_engine
 from leaderboard.store.line_cache import StoreCache
@@ -119,6 +120,8 @@ def test_a_hook_sees_a_change_and_can_refuse_it(either_board):
 
 def test_a_full_database_refuses_an_upload_and_recovers(new_board):
     service = new_board()
+    with service.store.engine.connect() as connection:
+        connection.exec_driver_sql("VACUUM")  # The migrations leave free pages.
 
     def allow_no_more_pages(connection, *_):
         connection.execute("PRAGMA max_page_count = 1")

@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from leaderboard import service as api
+from leaderboard.service import actions
+from leaderboard.service.access import identify
+from leaderboard.service.rows import all_rows
 from leaderboard.store.database import SCHEMA
 from leaderboard.worker.process import work_once
 from tests.leaderboard.store.freeze import FOLDER, contents_of
@@ -28,11 +30,11 @@ def test_a_store_of_every_schema_opens_whole_and_goes_on(schema, new_board, tmp_
     board, expected = new_board(f"sqlite:///{tmp_path}/old.sqlite"), frozen["contents"]
 
     assert as_far_as(contents_of(board, expected["snapshots"]), expected) == expected
-    assert api.identify(board, key=frozen["token"]).is_maintainer
-    assert len(api.team_page(board, api.identify(board, key=frozen["key"])).chosen) == 1
+    assert identify(board, key=frozen["token"]).is_maintainer
+    assert len(actions.team_page(board, identify(board, key=frozen["key"])).chosen) == 1
 
     work_once(board)
-    states = {row.name: row.status for row in api.all_rows(board) if row.kind == "submission"}
+    states = {row.name: row.status for row in all_rows(board) if row.kind == "submission"}
     assert states == {
         "Listed": "listed",
         "Accepted": "listed",
