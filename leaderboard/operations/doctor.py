@@ -1,6 +1,5 @@
 """Tries each thing that a board depends on, and says how to mend what fails. Publishes nothing."""
 
-import math
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -166,7 +165,7 @@ class _Board:
     def judge(self, config: JudgeConfig) -> str:
         judge = ModelShelf(self._settings, MemoryCache()).judge(config)
         [(_, [score])] = judge.rate([sentence_prompt(_SOURCE, _HYPOTHESIS)])
-        if math.isnan(score):
+        if not 1 <= score <= 5:
             raise GecError("It answers, but not with a score that can be read.")
         return f"It rates a sample line {score:.1f} out of 5."
 

@@ -21,7 +21,7 @@ from leaderboard.service.access import on_space
 from leaderboard.service.core import Service
 from leaderboard.service.health import get_health
 from leaderboard.service.maintainers import issue_first_token
-from leaderboard.worker.calibrated import make_scorer
+from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def serve(home: Home, create_app: Callable[[Service], ASGIApp]) -> None:
         _ = home.benchmark.source  # If it can't be had, the operator hears why, not a visitor.
         service = open_service(home)
         if settings.run_scorer:
-            make_scorer(service)  # A wrong metric or judge is refused now, not in a restart loop.
+            Worker(service)  # What a scorer would lack is said now, and not in a loop of restarts.
         if token := issue_first_token(service):
             print(f"The maintainer token, shown only this once: {token}", file=sys.stderr)
         with supervised_scorer(settings) as stop_scorer:

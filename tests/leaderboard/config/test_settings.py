@@ -12,7 +12,8 @@ pytestmark = pytest.mark.usefixtures("clean_environment")
 
 
 def commands_under(group, prefix=""):
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         yield f"{prefix}{name}", command
         if hasattr(command, "commands"):
             yield from commands_under(command, f"{prefix}{name} ")

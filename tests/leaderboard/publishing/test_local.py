@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from leaderboard.publishing import local, tables
 from leaderboard.publishing.publisher import publish
-from leaderboard.service.access import OPERATOR
+from leaderboard.service.access import OPERATOR, identify
 from leaderboard.service.actions import decide, remove_text, rename_team, reply, submit, withdraw
 from leaderboard.service.health import get_health
 from leaderboard.service.lines import line_scores
@@ -128,7 +128,7 @@ def test_no_corpus_text_or_key_gets_out_even_if_pasted_in(board, load):
     key = enter(board, honest_lines(1)).team_key
     details = Details(name="Quoter", description=f"We fix “{line}” well.")
     cheat = scored(board, submit(board, OPERATOR, as_file(attack_lines()), details, team="Owls"))
-    reply(board, OPERATOR, cheat.id, "For the maintainers alone.")
+    reply(board, identify(board, key=key), cheat.id, "For the maintainers alone.")
     decide(board, OPERATOR, cheat.id, "accept", f"See {line.upper()}")
     work_once(board)
 

@@ -20,6 +20,7 @@ from leaderboard.service.actions import (
     revoke_maintainer,
 )
 from leaderboard.service.health import get_health
+from leaderboard.service.history import entry_page
 from leaderboard.service.keeping import is_kept
 from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
@@ -195,7 +196,8 @@ def test_a_busy_hour_stays_under_the_cap_and_loses_nothing(hub, container, monke
     team, row, repo = member(board, receipt), receipt.row, hub.repos[NAME]
 
     def rename(board, who, name):
-        edit_entry(board, who, row.id, Details(name=name))
+        version = entry_page(board, who, row.id).version
+        edit_entry(board, who, row.id, Details(name=name), version=version)
         update_standings(board)
 
     for commits in range(repo.commits + 1, 9):

@@ -12,6 +12,7 @@ from leaderboard.service import actions
 from leaderboard.service.access import OPERATOR, identify
 from leaderboard.service.actions import edit_entry, remove_text, rename_team
 from leaderboard.service.health import get_health
+from leaderboard.service.history import entry_page
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import get_row
 from leaderboard.standings.records import Details
@@ -48,7 +49,8 @@ def is_in_history(hub, text):
 
 def rename(board, row, name):
     owls = identify(board, key=actions.reissue_team_key(board, OPERATOR, "Owls"))
-    edit_entry(board, owls, row.id, Details(name=name))
+    version = entry_page(board, owls, row.id).version
+    edit_entry(board, owls, row.id, Details(name=name), version=version)
     update_standings(board)
 
 
