@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.intake import digest
-from leaderboard.screening.bundled import bundled_findings, bundled_systems, systems_as_published
+from leaderboard.screening.bundled import bundled_findings, systems_as_published
 from leaderboard.screening.evidence import line_hashes
 from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import move
@@ -58,7 +58,7 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
 
 
 def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
-    """Give a new store its first standings, from the metrics that need no model to be run.
+    """Give a new store its first standings, if no model has to run for the metrics that vote.
 
     Returns the calibration if that was all of the scorer's metrics.
     """
@@ -66,11 +66,8 @@ def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
         return None
     if calibrated := _open_with(service, scorer):
         return calibrated
-    source, gold = service.benchmark.source, service.benchmark.gold
-    cached = [scorer.cached(source, x.lines, gold=gold) for x in bundled_systems(service.benchmark)]
-    fewer = scorer.only(lambda metric: comes_late(metric) or all(metric.id in x for x in cached))
-    missing = [metric.info.id for metric in scorer.metrics if metric not in fewer.metrics]
-    if missing and any(metric.info.votes for metric in fewer.metrics):
+    fewer = scorer.only(lambda metric: metric.votes or comes_late(metric))
+    if missing := [metric.info.id for metric in scorer.metrics if metric not in fewer.metrics]:
         waiting = dict.fromkeys(missing, "The baselines have yet to be scored.")
         fewer.unavailable = scorer.unavailable | waiting
         _open_with(service, fewer)

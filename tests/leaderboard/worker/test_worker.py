@@ -24,6 +24,7 @@ from leaderboard.worker import worker as worker_module
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError, ModelUnavailableError
+from scoring.metrics import green
 from scoring.metrics.scribendi import Scribendi
 from scoring.models import spacy_model
 from scoring.models.judges.admission import Admission, record_admission
@@ -218,6 +219,15 @@ def test_scorers_with_different_metrics_do_not_fight(new_board):
     older.drain()
     update_standings(older.service)
     assert metrics_of(older.service) == ["some", "scribendi"]
+
+
+def test_a_new_board_is_ranked_before_a_metric_whose_scores_do_not_ship(new_board, monkeypatch):
+    monkeypatch.setattr(green, "signature", lambda *_, **__: "green|unshipped")
+    board = new_board(metrics="some,green")
+    assert edition.open_from_cache(board, calibrated.make_scorer(board)) is None
+    assert (metrics_of(board), "green" in current_standings(board).unavailable) == (["some"], True)
+    work_once(board)
+    assert metrics_of(board) == ["some", "green"]
 
 
 def test_a_retired_baseline_leaves_with_a_reason(board, monkeypatch):
