@@ -13,7 +13,7 @@ from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import due_state, move
 from leaderboard.standings import drafts
 from leaderboard.standings.placings import place
-from leaderboard.standings.pool import choose_pool, measures_in, pool_key, with_ratings
+from leaderboard.standings.pool import choose_pool, measure, pool_key
 from leaderboard.standings.records import Edition, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, queue, status
@@ -42,7 +42,7 @@ def complete_standings(service: Service) -> None:
         rows, scores = old.snapshot.rows, drafts.load_voters(session, old.snapshot)
     if scores is None:
         return  # An entry has just left, and new standings are on their way.
-    measures = with_ratings(rows, measures_in(rows), scores)
+    measures = measure(rows, {row.id for row in rows if row.in_pool}, scores)
     with service.store.write() as session:
         newest = service.snapshots.newest_kept(session)
         if newest and newest.pool_key == old.pool_key:
@@ -110,4 +110,4 @@ def _row(entry: Entry, edition: Edition) -> Row:
         rules = [finding["rule"] for finding in entry.findings if finding["severity"] == "flag"]
         reason = f"Flagged by {', '.join(dict.fromkeys(rules)) or 'a maintainer'}."
         update |= {"status": state, "status_since": now(), "reason": reason * (state == "flagged")}
-    return drafts.unplaced_row(entry, edition.metrics).model_copy(update=update)
+    return drafts.unplaced_row(entry).model_copy(update=update)

@@ -66,9 +66,7 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
                 update["reason"] = job.delay_reason or hold_up or entry.reason
         elif entry.status == "scoring":
             update["reason"] = _AWAITS_STANDINGS
-        rows.append(
-            unplaced_row(entry, snapshot.metrics if snapshot else []).model_copy(update=update)
-        )
+        rows.append(unplaced_row(entry).model_copy(update=update))
     return list(map(service.censor(session).row, rows))
 
 

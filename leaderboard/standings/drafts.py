@@ -7,16 +7,13 @@ from sqlalchemy.orm import Session
 from leaderboard.screening.rule import Finding
 from leaderboard.standings.figures import Figures, lineage_of
 from leaderboard.standings.placings import place
-from leaderboard.standings.pool import measure, measures_in, with_ratings
+from leaderboard.standings.pool import measure, measures_in
 from leaderboard.standings.records import Details, Edition, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, status
 from leaderboard.store.tables import ON_BOARD, Entry
-from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ENSEMBLES
 from scoring.scorer import Scores
-from scoring.text.retokenising import marked_signature
 
 # Past this many rows, TrueSkill is not worth waiting for.
 _MAX_ROWS_FOR_PROMPT_TRUESKILL = 40
@@ -33,11 +30,7 @@ def edition_to_rank(
     return Edition.model_validate(target) if target else None
 
 
-def unplaced_row(entry: Entry, metrics: Sequence[MetricInfo]) -> Row:
-    def marked(metric_id: str, signature: str) -> str:
-        needs_gold = any(metric.needs_gold for metric in metrics if metric.id == metric_id)
-        return marked_signature(signature, entry.notes, needs_gold=needs_gold)
-
+def unplaced_row(entry: Entry) -> Row:
     fields = (
         *Details.model_fields,
         *("id", "kind", "status", "reason", "submitted_at", "status_since", "digest"),
@@ -45,15 +38,12 @@ def unplaced_row(entry: Entry, metrics: Sequence[MetricInfo]) -> Row:
     )
     findings = [Finding.model_validate(finding).brief() for finding in entry.findings]
     lineage = lineage_of(findings, entry.is_combination, entry.lineage_decision)
-    figures = dict(entry.figures or {})
-    if guarded := figures.get("guarded"):
-        figures["guarded"] = guarded | {"signature": marked(GUARDED, guarded["signature"])}
     return Row(
         **{field: getattr(entry, field) for field in fields},
-        **figures,
+        **(entry.figures or {}),
         team=entry.team.name if entry.team else None,
         scores=entry.scores or None,
-        signatures={m: marked(m, signature) for m, signature in entry.signatures.items()} or None,
+        signatures=entry.signatures or None,
         findings=findings,
         lineage=lineage if entry.figures else None,
     )
@@ -68,7 +58,7 @@ def row_as_shown(entry: Entry, shown: Row) -> Row:
         shown.findings, entry.is_combination, entry.lineage_decision
     )
     update = {field: getattr(shown, field) for field in fields} | {"lineage": lineage}
-    return unplaced_row(entry, ()).model_copy(update=update)
+    return unplaced_row(entry).model_copy(update=update)
 
 
 def placed(
@@ -80,10 +70,8 @@ def placed(
         return place(draft, measures_in(alike.rows))
     if not (scores := load_voters(session, draft)):
         return None
-    measures = measure(draft.rows, pool, scores)
-    if needs_ratings or len(draft.rows) <= _MAX_ROWS_FOR_PROMPT_TRUESKILL:
-        measures = with_ratings(draft.rows, measures, scores)
-    return place(draft, measures)
+    rated = needs_ratings or len(draft.rows) <= _MAX_ROWS_FOR_PROMPT_TRUESKILL
+    return place(draft, measure(draft.rows, pool, scores, rated=rated))
 
 
 def load_voters(session: Session, snapshot: Snapshot) -> dict[str, Scores] | None:

@@ -13,7 +13,7 @@ from leaderboard.store.tables import Entry, Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
 from scoring.ranking.credit import GUARDED, uncredited_lines
-from scoring.scorer import Scores
+from scoring.scorer import Scores, with_marked_signatures
 
 
 class Figures(Record):
@@ -66,7 +66,8 @@ def add_scores(
 ) -> None:
     """Beside those that the entry has. Its verdict and version stay, so no decision is upset."""
     contents.save_scores(session, entry.id, scores)
-    new = figures_of(scores, subsets).model_dump(mode="json", exclude_none=True)
+    shown = with_marked_signatures(scores, entry.notes)
+    new = figures_of(shown, subsets).model_dump(mode="json", exclude_none=True)
     entry.scores = entry.scores | new.pop("scores")
     entry.signatures = entry.signatures | new.pop("signatures")
     entry.figures = _merged(entry.figures or {}, new)

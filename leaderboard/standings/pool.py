@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -47,24 +47,20 @@ def pool_key(edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
     return f"method:{_METHOD}|{content_key(edition, *members).hex()}"
 
 
-def measure(rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Scores]) -> Measures:
-    """Without the ratings, which take far longer."""
-    ids = _in_order_of_play(rows, pool)
-    voters = voters_of([scores[row_id] for row_id in ids])
-    by_id = {row.id: row.scores or {} for row in rows}
-    totals = np.array([[by_id[row_id][metric] for row_id in ids] for metric in voters], np.float64)
-    (_, ranks), (low, high) = mean_rank(totals, len(pool)), rank_intervals(voters, len(pool))
+def measure(
+    rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Scores], *, rated: bool = True
+) -> Measures:
+    """The ratings take far longer than the rest."""
+    # TrueSkill depends a little on the order of play, so the text decides it and not the date.
+    rows, size = sorted(rows, key=lambda x: (x.id not in pool, x.digest, x.id)), len(pool)
+    voters = voters_of([scores[row.id] for row in rows])
+    totals = np.array([[row.score_of(metric) for row in rows] for metric in voters], np.float64)
+    (_, ranks), (low, high) = mean_rank(totals, size), rank_intervals(voters, size)
     up, down = np.maximum([ranks - low, high - ranks], 0).tolist()
-    return {row_id: Measure(row_id in pool, (up[i], down[i])) for i, row_id in enumerate(ids)}
-
-
-def with_ratings(rows: Sequence[Row], measures: Measures, scores: Mapping[str, Scores]) -> Measures:
-    pool = {row_id for row_id, measured in measures.items() if measured.in_pool}
-    ids = _in_order_of_play(rows, pool)
-    skills = ratings(voters_of([scores[row_id] for row_id in ids]), len(pool))
+    skills = ratings(voters, size) if rated else {}
     return {
-        row_id: replace(measures[row_id], ratings={m: float(mu[i]) for m, mu in skills.items()})
-        for i, row_id in enumerate(ids)
+        row.id: Measure(i < size, (up[i], down[i]), {m: float(mu[i]) for m, mu in skills.items()})
+        for i, row in enumerate(rows)
     }
 
 
@@ -78,8 +74,3 @@ def measures_in(placed: Sequence[Row]) -> Measures:
         for row in placed
         if (places := row.places) and places.interval
     }
-
-
-def _in_order_of_play(rows: Sequence[Row], pool: Collection[str]) -> list[str]:
-    # TrueSkill depends a little on the order of play, so the text decides it and not the date.
-    return [row.id for row in sorted(rows, key=lambda r: (r.id not in pool, r.digest, r.id))]

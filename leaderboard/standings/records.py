@@ -11,7 +11,6 @@ from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
-Headline = str
 RETOKENISED = "|tok:retokenised"
 Parts = dict[str, dict[str, int | float]]
 

@@ -11,7 +11,7 @@ from leaderboard.screening.findings import Screener, screen
 from leaderboard.screening.rule import Finding, verdict
 from leaderboard.standings.figures import Figures, figures_of, lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS, place
-from leaderboard.standings.pool import measure, with_ratings
+from leaderboard.standings.pool import measure
 from leaderboard.standings.records import Ensembles, Row, Snapshot
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
@@ -93,7 +93,7 @@ def _among_baselines(row: Row, output: Output, known: KnownOutputs, headline: st
     baselines = {str(i): x for i, x in enumerate([*known.baselines, known.unchanged])}
     rows = [row, *(_row(x, {}, ()).model_copy(update={"id": i}) for i, x in baselines.items())]
     scores = {row.id: output.scores} | {i: x.scores for i, x in baselines.items()}
-    measures = with_ratings(rows, measure(rows, scores.keys(), scores), scores)
+    measures = measure(rows, scores.keys(), scores)
     draft = Snapshot(
         id="", created_at=now(), benchmark="", headline=headline, metrics=metrics, rows=rows
     )

@@ -20,7 +20,7 @@ from leaderboard.store.engine import (
 )
 from scoring.errors import GecError
 
-SCHEMA = "0004"
+SCHEMA = "0003"
 """The newest migration. Knowing it saves importing Alembic at every start."""
 
 _MIGRATING = Lock()  # Alembic keeps its state in module globals.

@@ -16,7 +16,7 @@ from scoring.corpora.benchmark import Benchmark
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.progress import Progress
 from scoring.ranking.credit import GUARDED, MEANING_STAGE
-from scoring.scorer import Gold, Scorer, Scores
+from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
 from scoring.text.retokenising import Tokenised
 
@@ -52,27 +52,11 @@ class Calibrated:
         )
         if any(comes_late(x.info) for x in rest.metrics):
             rest.chunk_lines = _JUDGED_AT_ONCE
-        found = list(map(or_, found, _score_tokenised(rest, source, outputs, gold, progress)))
+        found = list(map(or_, found, rest.score_tokenised(source, outputs, gold, progress)))
         if metric == WHOLE:
             found = [x | late.cached(source, text) for x, text in zip(found, uniform, strict=True)]
         ids = [x.id for x in self.edition.line_metrics if metric in (WHOLE, x.id)]
         return [{id_: scores[id_] for id_ in ids if id_ in scores} for scores in found]
-
-
-def _score_tokenised(
-    scorer: Scorer,
-    source: Sequence[str],
-    outputs: Sequence[Tokenised],
-    gold: Gold,
-    progress: Progress,
-) -> list[Scores]:
-    free = scorer.only(lambda metric: not metric.needs_gold).score_many(
-        source, [x.uniform for x in outputs], progress=progress
-    )
-    based = scorer.only(lambda metric: metric.needs_gold).score_many(
-        source, [x.lines for x in outputs], gold=gold, progress=progress
-    )
-    return list(map(or_, free, based))
 
 
 def make_scorer(service: Service) -> Scorer:

@@ -223,6 +223,7 @@ def test_scorers_with_different_metrics_do_not_fight(new_board):
 
 def test_a_new_board_is_ranked_before_a_metric_whose_scores_do_not_ship(new_board, monkeypatch):
     monkeypatch.setattr(green, "signature", lambda *_, **__: "green|unshipped")
+    monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
     board = new_board(metrics="some,green")
     assert edition.open_from_cache(board, calibrated.make_scorer(board)) is None
     assert (metrics_of(board), "green" in current_standings(board).unavailable) == (["some"], True)

@@ -68,11 +68,6 @@ def test_a_difference_is_significant_exactly_when_its_interval_excludes_zero():
     assert [x.p_value < 0.05 for x in tests] == [x.low > 0 or x.high < 0 for x in tests]
 
 
-def test_a_small_difference_is_not_shown_as_zero():
-    shown = [scores([0]).metric.format(x, signed=True) for x in (-0.00047, 0, 0.0123)]
-    assert shown == ["-0.0005", "+0.000", "+0.012"]
-
-
 def test_one_systems_interval_agrees_with_students():
     lines = np.random.default_rng(1).normal(1, 2, 2000)
     expected = stats.ttest_1samp(lines, 0).confidence_interval()

@@ -1,4 +1,4 @@
-"""A job names its metric, a pool's key names no headline, and every snapshot is kept in parts."""
+"""Recent requests, jobs that name their metric, and every snapshot in parts."""
 
 import hashlib
 import json
@@ -10,8 +10,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0004"
-down_revision = "0003"
+revision = "0003"
+down_revision = "0002"
 
 _SNAPSHOTS = sa.table("snapshots", *map(sa.column, ("number", "id", "pool_key", "body")))
 _PARTS = sa.table("snapshot_parts", *map(sa.column, ("number", "checksum", "body")))
@@ -23,11 +23,25 @@ _SQLITE_TRIGGER = (
 
 
 def upgrade() -> None:
+    op.create_table(
+        "requests",
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("last_change", sa.Integer()),
+        sa.Column("answer", sa.LargeBinary(), nullable=False),
+        sa.Column("key_hash", sa.Text()),
+        sa.Column("by_address", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("fingerprint", name="pk_requests"),
+    )
     with op.batch_alter_table("jobs") as jobs:
         jobs.add_column(sa.Column("metric", sa.Text(), nullable=False, server_default=""))
         jobs.drop_constraint("pk_jobs", type_="primary")
         jobs.create_primary_key("pk_jobs", ["entry_id", "metric"])
-    connection = op.get_bind()
+    _rewrite_snapshots(op.get_bind())
+
+
+def _rewrite_snapshots(connection: sa.Connection) -> None:
+    """What they say stays the same. Their pool keys get one form."""
     if connection.dialect.name == "sqlite":
         lift, put_back = "DROP TRIGGER IF EXISTS snapshots_no_update", _SQLITE_TRIGGER
     else:
