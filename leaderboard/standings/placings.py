@@ -9,7 +9,7 @@ import numpy as np
 
 from leaderboard.standings.pool import Measure, Measures
 from leaderboard.standings.records import Ensembles, Places, Row, Snapshot
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES, Totals
 from scoring.ranking.ranks import rank

@@ -19,7 +19,6 @@ from leaderboard.store import contents, status
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate
-from leaderboard.worker.calibrated import make_scorer as make_scorer
 from scoring.corpora.benchmark import System
 from scoring.progress import Progress, silent
 from scoring.scorer import Scorer

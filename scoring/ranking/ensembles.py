@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 from scoring.ranking.ranks import Ranks, mean_rank, rank
 
 Ranking = tuple[Floats, Ranks]

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from scoring.metrics.base import Floats, LineScores
+from scoring.counts import Floats
+from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import resample
 from scoring.ranking.ranks import Ranks, mean_rank
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 
 Ranks = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 import trueskill
 
-from scoring.metrics.base import Floats
+from scoring.counts import Floats
 
 ENVIRONMENT = trueskill.TrueSkill(mu=0, sigma=0.5, beta=0.25, tau=0, draw_probability=0.25)
 

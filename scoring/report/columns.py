@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from scoring.metrics.base import Aggregation, MetricInfo
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import MetricInfo
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
 RATES = {

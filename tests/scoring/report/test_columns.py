@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from scoring.metrics.base import Aggregation, MetricInfo
+from scoring.metrics.aggregation import Aggregation
+from scoring.metrics.base import MetricInfo
 from scoring.report.columns import column_of, rate_column
 
 MEAN = MetricInfo("some", "SOME", "", "some")
