@@ -7,16 +7,18 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.routing import Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from leaderboard.intake import MAX_UPLOAD_BYTES
-from leaderboard.service import Service
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
+from leaderboard.service.core import Service
 from leaderboard.web import pages
 from leaderboard.web.api import API_PREFIX, acting, reading
 from leaderboard.web.first_paint import FirstPaint
 from leaderboard.web.guards import add_guards, refuse_remote_files
 from leaderboard.web.refusals import add_refusal_handlers
-from leaderboard.web.tabs import build_tabs, site_theme
+from leaderboard.web.tabs import build_tabs, tab_routes
+from leaderboard.web.tabs.frame import site_theme
 from leaderboard.web.views.render import render
 
 _STATIC = Path(__file__).parent / "static"
@@ -49,12 +51,16 @@ def create_app(service: Service) -> FastAPI:
         app,
         build_tabs(service),
         "/",
-        app_kwargs={"dependencies": [Depends(refuse_remote_files)]},
+        app_kwargs={
+            "dependencies": [Depends(refuse_remote_files)],
+            "routes": [Mount("/tabs", tab_routes(service))],
+        },
         theme=site_theme(),
-        head=render("tabs_head.html"),
+        head=render("tabs/head.html"),
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
-        max_file_size=MAX_UPLOAD_BYTES,
+        # Gradio's megabyte is 2^20 bytes. So its refusal names our limit, and ours covers the gap.
+        max_file_size=MAX_UPLOAD_BYTES * 2**20 // 10**6,
         show_error=False,
         run_history=False,
         enable_monitoring=False,

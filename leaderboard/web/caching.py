@@ -5,12 +5,12 @@ from typing import Self
 
 from fastapi import Request, Response
 
-from leaderboard.service import Snapshot
+from leaderboard.standings.records import Snapshot
 
 
 @dataclass(frozen=True)
 class SnapshotKey:
-    """Lets `lru_cache` take a snapshot, which changes only when a maintainer removes text."""
+    """Lets `lru_cache` take a snapshot, which changes only as it is kept or loses text."""
 
     tag: str
     snapshot: Snapshot = field(compare=False)
@@ -18,7 +18,7 @@ class SnapshotKey:
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         suffix = f"-{snapshot.removals}" if snapshot.removals else ""
-        return cls(snapshot.id + suffix, snapshot)
+        return cls(snapshot.id + suffix + ("" if snapshot.is_kept else "-unkept"), snapshot)
 
 
 def unless_unchanged(request: Request, tag: str, body: bytes, media_type: str) -> Response:

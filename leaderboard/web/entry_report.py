@@ -4,22 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from attacks.explanations import Explanation, explain
-from leaderboard import service as board
-from leaderboard.service import (
-    UNCREDITED,
-    EntryPage,
-    Excerpt,
-    Identity,
-    RefusalError,
-    Row,
-    Service,
-    ShownLine,
-)
+from leaderboard.service.access import Identity
+from leaderboard.service.core import Service
+from leaderboard.service.errors import RefusalError
+from leaderboard.service.history import entry_page
+from leaderboard.service.lines import UNCREDITED, entry_lines, finding_line_numbers, line_scores
+from leaderboard.service.records import EntryPage, Excerpt
+from leaderboard.service.rows import current_standings
+from leaderboard.standings.records import Row
 from leaderboard.web.views.plots import Profile, score_profiles
 from scoring.corpora.benchmark import Benchmark
 from scoring.counts import OPERATIONS, Counts
 
-LINES_PER_PAGE = 20
 _LINES_PER_FINDING = 3
 
 
@@ -27,6 +23,8 @@ _LINES_PER_FINDING = 3
 class EntryReport:
     page: EntryPage
     benchmark: Benchmark
+    is_kept: bool
+    """Whether the standings that place it can be cited yet."""
     bundled: dict[str, Row]
     """The baselines and the attacks, by the names that findings call them."""
     explanation: Explanation | None
@@ -34,45 +32,39 @@ class EntryReport:
     uncredited: list[int]
     errant: dict[str, dict[str, Counts]]
     """By the heading of each table, the counts of its groups."""
-    evidence: dict[str, list[ShownLine]]
+    evidence: dict[str, Excerpt]
     """By rule, the clearest lines. Empty for the public."""
-    excerpt: Excerpt | None
+    sample: Excerpt | None
     """The public's lines. A team or a maintainer pages through them all instead."""
 
 
 def entry_report(service: Service, who: Identity, entry_id: str) -> EntryReport:
-    page = board.entry_page(service, who, entry_id)
-    row, snapshot = page.row, board.current_standings(service)
+    page = entry_page(service, who, entry_id)
+    row, snapshot = page.row, current_standings(service)
     cited = [finding.rule for finding in row.findings if finding.lines and page.sees_everything]
     return EntryReport(
         page=page,
         benchmark=service.benchmark,
+        is_kept=snapshot is not None and snapshot.is_kept,
         bundled={x.name: x for x in snapshot.rows if x.kind != "submission"} if snapshot else {},
         explanation=explain(row.name) if row.kind == "attack" else None,
         profiles=score_profiles(snapshot, row) if snapshot else [],
         uncredited=(
-            board.finding_line_numbers(service, who, entry_id, UNCREDITED) if row.guarded else []
+            finding_line_numbers(service, who, entry_id, UNCREDITED) if row.guarded else []
         ),
         errant=_errant_tables(service, who, entry_id),
         evidence={
-            rule: board.entry_lines(
-                service, who, entry_id, limit=_LINES_PER_FINDING, finding=rule
-            ).lines
+            rule: entry_lines(service, who, entry_id, limit=_LINES_PER_FINDING, finding=rule)
             for rule in cited
         },
-        excerpt=None if page.sees_everything else board.entry_lines(service, who, entry_id),
+        sample=None if page.sees_everything else entry_lines(service, who, entry_id),
     )
-
-
-def page_offset(page: int | str) -> int:
-    """An empty box for the page number means the first page."""
-    return (max(page, 1) - 1) * LINES_PER_PAGE if isinstance(page, int) else 0
 
 
 def _errant_tables(service: Service, who: Identity, entry_id: str) -> dict[str, dict[str, Counts]]:
     # An entry that is unscored, or withdrawn and so private, still has a page.
     with suppress(RefusalError):
-        if scores := board.line_scores(service, who, entry_id).get("errant"):
+        if scores := line_scores(service, who, entry_id).get("errant"):
             total = Counts(*(int(scores.details[outcome]) for outcome in Counts._fields))
             by_size = sorted(scores.by_type().items(), key=lambda item: -sum(item[1]))
             return {

@@ -12,7 +12,7 @@ from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from leaderboard.service import Service
+from leaderboard.service.core import Service
 from leaderboard.web.pages import live_board
 from leaderboard.web.views.render import render
 from leaderboard.web.views.table import View

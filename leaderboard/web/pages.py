@@ -8,33 +8,29 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from markupsafe import Markup
 
-from leaderboard import service as board
-from leaderboard.service import STRANGER, NotFoundError, Service, Snapshot
+from leaderboard.service.access import STRANGER
+from leaderboard.service.comparison import compare
+from leaderboard.service.core import Service
+from leaderboard.service.errors import NotFoundError
+from leaderboard.service.health import get_health
+from leaderboard.service.rows import current_standings, get_snapshot
 from leaderboard.web.api.dependencies import Standings, TheService
 from leaderboard.web.caching import SnapshotKey, unless_unchanged
 from leaderboard.web.entry_report import entry_report
+from leaderboard.web.views.citation import bibtex
 from leaderboard.web.views.exports import EXPORTS
 from leaderboard.web.views.plots import rank_plot
-from leaderboard.web.views.render import render
+from leaderboard.web.views.render import html_answer, render
 from leaderboard.web.views.table import View, build_table
 from scoring.corpora.benchmark import Benchmark
 
 router = APIRouter()
 
 
-class _FileView(View):
-    as_shown: bool = False
-    """For people. Without it a file keeps the form that programs rely on."""
-
-
-def html_page(request: Request, template: str, **context: object) -> HTMLResponse:
-    return HTMLResponse(render(template, home=request.app.state.service.home, **context))
-
-
 def live_board(service: Service, view: View) -> Markup:
     """The Leaderboard tab. It changes only with the snapshot, so it can be kept and revalidated."""
-    if snapshot := board.current_standings(service):
-        return _board(service, snapshot, view, is_live=True)
+    if snapshot := current_standings(service):
+        return _rendered(SnapshotKey.of(snapshot), view, service.benchmark, is_live=True)
     return Markup(render("no_standings.html"))
 
 
@@ -47,14 +43,9 @@ def board_fragment(
 
 
 @router.get("/board/status")
-def board_status(request: Request, service: TheService) -> HTMLResponse:
-    snapshot, health = board.current_standings(service), board.get_health(service)
-    return html_page(request, "board_status.html", snapshot=snapshot, health=health)
-
-
-@router.get("/snapshots/latest")
-def latest_snapshot(request: Request, standings: Standings) -> RedirectResponse:
-    return RedirectResponse(f"/snapshots/{standings.id}?{request.url.query}".removesuffix("?"))
+def board_status(service: TheService) -> HTMLResponse:
+    snapshot, health = current_standings(service), get_health(service)
+    return html_answer(service, "board_status.html", snapshot=snapshot, health=health)
 
 
 @router.get("/snapshots/{snapshot_id}")
@@ -64,14 +55,17 @@ def snapshot_page(
     newest: Standings,
     snapshot_id: str,
     view: Annotated[View, Query()],
-) -> HTMLResponse:
-    snapshot = board.get_snapshot(service, snapshot_id)
-    return html_page(
-        request,
+) -> Response:
+    """`latest` leads to the newest snapshot's own address only once that will last."""
+    if snapshot_id == "latest" and newest.is_kept:
+        return RedirectResponse(f"/snapshots/{newest.id}?{request.url.query}".removesuffix("?"))
+    snapshot = newest if snapshot_id == "latest" else get_snapshot(service, snapshot_id)
+    return html_answer(
+        service,
         "pages/snapshot.html",
-        title=f"Snapshot {snapshot.id}",
-        is_newest=snapshot.id == newest.id,
-        board=_board(service, snapshot, view, is_live=False),
+        title=f"Snapshot {snapshot.id}" if snapshot.is_kept else "The newest standings",
+        is_past=snapshot.id != newest.id,
+        board=_rendered(SnapshotKey.of(snapshot), view, service.benchmark, is_live=False),
     )
 
 
@@ -81,33 +75,36 @@ def export(
     service: TheService,
     snapshot_id: str,
     extension: str,
-    view: Annotated[_FileView, Query()],
+    view: Annotated[View, Query()],
 ) -> Response:
     if not (kind := EXPORTS.get(extension)):
         raise NotFoundError(f"The standings come as {', '.join(EXPORTS)}.")
-    snapshot = board.get_snapshot(service, snapshot_id)
-    in_full = kind.is_for_programs and not view.as_shown
-    table = build_table(snapshot, view, service.benchmark.shown_metric, in_full=in_full)
-    origin = service.settings.public_url or str(request.base_url)
-    filename = f"standings-{snapshot.id}.{extension}"
-    return Response(
-        kind.write(table, origin.rstrip("/") + table.link(), view.as_shown),
-        media_type=kind.media_type,
-        headers={"Content-Disposition": f'attachment; filename="{filename}"'},
-    )
+    table = build_table(get_snapshot(service, snapshot_id), view, service.benchmark.shown_metric)
+    content = kind.write(table, _origin(request, service) + table.link())
+    return _file(content, kind.media_type, f"standings-{snapshot_id}.{extension}")
+
+
+@router.get("/citation.bib")
+@router.get("/snapshots/{snapshot_id}/citation.bib")
+def citation(request: Request, service: TheService, snapshot_id: str = "") -> Response:
+    snapshot = get_snapshot(service, snapshot_id) if snapshot_id else None
+    if snapshot and not snapshot.is_kept:
+        raise NotFoundError("These standings are being saved. They can be cited after that.")
+    content = bibtex(service.benchmark.title, _origin(request, service), snapshot)
+    return _file(content, "application/x-bibtex; charset=utf-8", "gec-leaderboard.bib")
 
 
 @router.get("/entries/{entry_id}")
-def entry_page(request: Request, service: TheService, entry_id: str) -> HTMLResponse:
+def entry_page(service: TheService, entry_id: str) -> HTMLResponse:
     report = entry_report(service, STRANGER, entry_id)
-    return html_page(request, "pages/entry.html", title=report.page.row.name, report=report)
+    return html_answer(service, "pages/entry.html", title=report.page.row.name, report=report)
 
 
 @router.get("/comparison")
-def comparison_page(request: Request, service: TheService, first: str, second: str) -> HTMLResponse:
-    comparison = board.compare(service, STRANGER, first, second)
+def comparison_page(service: TheService, first: str, second: str, subset: str = "") -> HTMLResponse:
+    comparison = compare(service, STRANGER, first, second, subset=subset)
     title = f"{comparison.first.name} against {comparison.second.name}"
-    return html_page(request, "pages/comparison.html", title=title, comparison=comparison, offset=0)
+    return html_answer(service, "pages/comparison.html", title=title, comparison=comparison)
 
 
 @router.get("/demo-source.txt")
@@ -117,8 +114,13 @@ def demo_source(service: TheService) -> PlainTextResponse:
     return PlainTextResponse("".join(f"{line}\n" for line in service.benchmark.source))
 
 
-def _board(service: Service, snapshot: Snapshot, view: View, *, is_live: bool) -> Markup:
-    return _rendered(SnapshotKey.of(snapshot), view, service.benchmark, is_live)
+def _origin(request: Request, service: Service) -> str:
+    return (service.settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def _file(content: str, media_type: str, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type=media_type, headers=headers)
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from leaderboard.intake import ColumnError
 from leaderboard.service.errors import RefusalError, describe_problems
 from leaderboard.web.api import API_PREFIX
-from leaderboard.web.pages import html_page
+from leaderboard.web.views.render import html_answer
 from scoring.errors import GecError, InputError
 
 
@@ -32,6 +32,7 @@ def _refuse_malformed(request: Request, error: RequestValidationError) -> Respon
 def _answer(request: Request, status: int, reason: str, **more: object) -> Response:
     if request.scope["path"].startswith((API_PREFIX, "/tabs/")):
         return JSONResponse({"detail": reason} | more, status)
-    response = html_page(request, "pages/refusal.html", title="Nothing to show", reason=reason)
+    service = request.app.state.service
+    response = html_answer(service, "pages/refusal.html", title="Nothing to show", reason=reason)
     response.status_code = status
     return response

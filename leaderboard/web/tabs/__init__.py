@@ -1,15 +1,18 @@
-"""The Gradio page, one file a tab."""
+"""The Gradio page, one file a tab.
+
+Submit is a Gradio form. What else a tab shows is HTML from a route under /tabs, made for the
+visitor and the choices in the page's address, which static/view.js keeps fresh. The server keeps
+no session, so an open page survives a restart.
+"""
 
 import gradio as gr
+from fastapi import FastAPI
 
-from leaderboard.service import Service, on_space
-from leaderboard.web.tabs.about import AboutTab
-from leaderboard.web.tabs.compare import CompareTab
-from leaderboard.web.tabs.my_entries import MyEntriesTab
-from leaderboard.web.tabs.panel import html, visit_key
-from leaderboard.web.tabs.review import ReviewTab
-from leaderboard.web.tabs.standings import standings_tab
-from leaderboard.web.tabs.submit import SubmitTab
+from leaderboard.service.access import on_space
+from leaderboard.service.core import Service
+from leaderboard.web.refusals import add_refusal_handlers
+from leaderboard.web.tabs import about, compare, entry_viewer, my_entries, outcomes, review, submit
+from leaderboard.web.tabs.frame import html, live_html, script
 from leaderboard.web.views.render import render
 
 _KEPT_SESSIONS = 100
@@ -22,25 +25,24 @@ def build_tabs(service: Service) -> gr.Blocks:
         fill_width=True,
     )
     with blocks:
-        html(render("masthead.html", home=service.home))
+        html(render("masthead.html", home=service.home) + render("tabs/notices.html"))
         # Off a Space this button would sign anyone in as the owner of the server.
         if on_space():
             gr.LoginButton(size="sm", icon=None, elem_id="sign-in")
-        key = visit_key(blocks)
         with gr.Tabs(overflow_behavior="wrap"):
             with gr.Tab("Leaderboard", id="leaderboard"):
-                standings_tab()
-            with gr.Tab("Compare", id="compare") as tab:
-                CompareTab(service, tab, key)
-            with gr.Tab("Submit", id="submit") as tab:
-                SubmitTab(service, tab, key)
-            with gr.Tab("My entries", id="entries") as tab:
-                MyEntriesTab(service, tab, key)
-            with gr.Tab("Review", id="review") as tab:
-                ReviewTab(service, tab, key)
-            with gr.Tab("About", id="about") as tab:
-                AboutTab(service, tab)
-        blocks.load(None, js="async () => (await import('/site/address.js')).followTabs()")
+                html(on_load=f"({script('board', 'showBoard')})(element)")
+            with gr.Tab("Compare", id="compare"):
+                live_html("compare", "first", "second", "subset", "lines_page")
+            with gr.Tab("Submit", id="submit"):
+                submit.SubmitForm(service)
+            with gr.Tab("My entries", id="entries"):
+                live_html("entries", "entry", "lines", "lines_page")
+            with gr.Tab("Review", id="review"):
+                live_html("review", "review", "find", "lines", "lines_page")
+            with gr.Tab("About", id="about"):
+                live_html("about")
+        blocks.load(None, js=script("address", "followTabs"))
     # Gradio keeps a copy of what it sent to each page. No handler reads it, so few are kept.
     blocks.state_session_capacity = _KEPT_SESSIONS
     # Only Gradio's own sign-in button uses its queue.
@@ -48,20 +50,11 @@ def build_tabs(service: Service) -> gr.Blocks:
     return blocks
 
 
-def site_theme() -> gr.themes.Base:
-    """System fonts, so that nothing is fetched before the table can be read."""
-    fonts = [gr.themes.Font(name) for name in ("system-ui", "sans-serif")]
-    return gr.themes.Base(primary_hue="blue", neutral_hue="slate", font=fonts).set(
-        button_primary_background_fill="*primary_600",
-        button_primary_background_fill_hover="*primary_700",
-        button_cancel_background_fill="#b4232c",
-        button_cancel_background_fill_dark="#b4232c",
-        button_cancel_background_fill_hover="#961d25",
-        button_cancel_background_fill_hover_dark="#961d25",
-        button_cancel_text_color="white",
-        button_cancel_text_color_hover="white",
-        block_info_text_color="*neutral_500",
-        block_title_text_color="*neutral_700",
-        button_large_text_size="*text_md",
-        input_border_width="1px",
-    )
+def tab_routes(service: Service) -> FastAPI:
+    """To be mounted inside Gradio's app, which alone can read the cookie of the Hub's sign-in."""
+    app = FastAPI(openapi_url=None)
+    app.state.service = service
+    add_refusal_handlers(app)
+    for tab in (about, compare, entry_viewer, my_entries, outcomes, review, submit):
+        app.include_router(tab.router)
+    return app

@@ -1,176 +1,226 @@
-"""The Submit tab: intake's result first, then the form, then a receipt that follows the entry."""
+"""The Submit tab: intake's result first, then the form, then a receipt that follows the entry.
+
+Gradio runs a handler for anyone who posts to it, so the key comes with each event.
+"""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import gradio as gr
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+from gradio.blocks import Block
+from gradio.components import Component
 from humanize import naturalsize
-from pydantic import BaseModel
 
-from leaderboard import service as board
-from leaderboard.intake import MAX_UPLOAD_BYTES, ColumnError
-from leaderboard.service import Identity, NotSignedInError, Service
-from leaderboard.web.tabs.details_form import DetailsForm, read_details
-from leaderboard.web.tabs.panel import Updates, action_button, html, message, revealing_html, script
-from leaderboard.web.tabs.sign_in import SignInPanel, new_key
+from leaderboard.intake.choice import ColumnError
+from leaderboard.intake.limits import MAX_UPLOAD_BYTES
+from leaderboard.service.access import identify
+from leaderboard.service.actions import ACTIONS
+from leaderboard.service.core import Service
+from leaderboard.service.errors import NotFoundError
+from leaderboard.service.health import get_health
+from leaderboard.service.quotas import get_quota
+from leaderboard.service.records import Receipt
+from leaderboard.service.rows import get_row
+from leaderboard.service.submitting import check_upload
+from leaderboard.standings.records import Details
+from leaderboard.web.api.dependencies import TheService
+from leaderboard.web.tabs.frame import html, live_html, script
+from leaderboard.web.tabs.outcomes import Outcome
+from leaderboard.web.tabs.visitor import Visitor, credentials
 from leaderboard.web.uploads import read_kept
-from leaderboard.web.views.render import render
-from scoring.errors import InputError
+from leaderboard.web.views.render import html_answer, render
+from leaderboard.web.views.wording import DISCLOSURES, QUESTIONS, TEXT_LABELS
+from scoring.errors import GecError, InputError
 
-_PROGRESS_SECONDS = 2
+router = APIRouter()
 
-
-class _Upload(BaseModel):
-    path: Path
-    orig_name: str = ""
-
-    def read_as(self, column: str) -> str:
-        """Names this file with this column."""
-        return f"{self.path.name} {column}"
+_Updates = dict[Block, Any]
+_ANSWERS = {word: answer for answer, word in DISCLOSURES.items()}
 
 
-_MaybeUpload = _Upload | Literal[""]
+@router.get("/visitor")
+def visitor(service: TheService, who: Visitor) -> HTMLResponse:
+    return html_answer(service, "tabs/visitor.html", who=who, quota=get_quota(service, who))
 
 
-class SubmitTab(SignInPanel):
-    name = "submit"
+@router.get("/receipt")
+def receipt(service: TheService, sent: str = "") -> HTMLResponse:
+    row = None
+    with suppress(NotFoundError):
+        row = get_row(service, sent)
+    return html_answer(service, "tabs/receipt.html", row=row, health=get_health(service))
 
-    def __init__(self, service: Service, tab: gr.Tab, key: gr.Textbox) -> None:
-        self.service, self.key = service, key
+
+class SubmitForm:
+    def __init__(self, service: Service) -> None:
+        self.service = service
         with gr.Row():
             with gr.Column():
                 size = naturalsize(MAX_UPLOAD_BYTES, format="%.0f")
-                html(render("instructions.html", benchmark=service.benchmark, size=size))
+                html(render("tabs/instructions.html", benchmark=service.benchmark, size=size))
                 self.file = gr.File(label="Your system's output", height=150, elem_id="upload")
                 self.preview = html()
                 self.column = gr.Radio([], label="Column to score", visible=False)
             with gr.Column():
-                self.team = gr.Textbox("", label="Team", info="A new name founds a team.")
-                self.lay_out_sign_in("Team key", "A new team gets one with its receipt.")
-                self.quota = html()
+                team = gr.Textbox("", label="Team", info="A new name founds a team.")
+                who = html(on_load=f"({script('submit', 'followVisitor')})(element, trigger)")
                 with gr.Group():
-                    self.form = DetailsForm(service.benchmark.title)
-                send = action_button("Submit", "primary")
-                self.outcome = revealing_html()
-                self.new_key = revealing_html()
-                self.receipt = html()
-        self.previewed = gr.Textbox("", visible=False)
-        self.entry_id = gr.Textbox("", visible=False)
-        self.issued = gr.Textbox("", visible=False)
-        self.timer = gr.Timer(_PROGRESS_SECONDS, active=False)
-        self.outputs = [
-            *(self.file, self.preview, self.column, self.previewed, self.team, self.quota),
-            *(self.outcome, self.new_key, self.receipt, self.entry_id, self.issued, self.timer),
-        ]
+                    details = _details_fields(service.benchmark.title)
+                button = gr.Button("Submit", variant="primary", size="md", elem_classes="action")
+                live_html("receipt", "sent")
+        # The browser fills in the key as an event leaves, and reads the outcome.
+        key, self.previewed, self.outcome = (gr.Textbox("", visible=False) for _ in range(3))
 
-        self.wire_sign_in(tab, self.greet, [self.issued])
+        who.change(None, None, team, js=script("submit", "teamField"))
         # Gradio runs an event's handlers in this order.
-        waiting = json.dumps(message("Checking the file…", "quiet"))
+        waiting = json.dumps('<p class="quiet" role="status">Checking the file…</p>')
         self.file.upload(None, None, [self.preview, self.column], js=f"() => [{waiting}, null]")
-        chosen = [self.file, self.column]
+        chosen = [key, self.file, self.column]
         checks = [self.file.upload, self.file.clear, self.column.input]
-        self.on(checks, self.check, chosen, notice=self.preview, trigger_mode="always_last")
-        filled_in = [*chosen, self.previewed, self.team, self.typed_key, *self.form.fields]
-        self.on([send.click], self.send, filled_in, notice=self.outcome, js=script("uploadAgain"))
-        self.on([self.timer.tick], self.follow, [self.entry_id], notice=self.receipt, keyed=False)
+        self._on(checks, self.check, chosen, "beforeCheck", trigger_mode="always_last")
+        filled_in = [*chosen, self.previewed, team, *details]
+        sent = self._on([button.click], self.send, filled_in, "beforeSend")
+        sent.then(None, self.outcome, self.outcome, js=script("submit", "afterSend"))
 
-    def greet(self, who: Identity, issued: str) -> Updates:
-        updates = self.greeting(who, is_welcome=who.team is not None)
-        try:
-            board.identify(self.service, key=issued)
-        except NotSignedInError:  # It has been replaced, so the team must not save it.
-            updates |= {self.new_key: "", self.issued: ""}
-        team = {"value": who.team} if who.team else {}
-        return updates | {
-            self.team: gr.update(interactive=who.team is None) | team,
-            self.quota: self._quota(board.get_quota(self.service, who), who.team),
-        }
-
-    def check(self, who: Identity, upload: _MaybeUpload, column: str) -> Updates:
+    def check(self, request: gr.Request, key: str, upload: Any, column: str | None) -> _Updates:
         if not upload:
-            return {self.column: _columns([])}
+            return {self.preview: "", self.column: _columns([])}
         try:
-            updates = self._preview(who, upload, column)
-        except InputError as error:
-            updates = {self.preview: message(str(error), "refused")}
-            if not column:  # Else the choice stays, so that another can be made.
-                updates[self.column] = _columns([])
-        return updates | {self.outcome: ""}
+            return self._preview(_caller(request, key), upload, column)
+        except GecError as error:
+            updates: _Updates = {self.preview: _refusal(error)}
+            # A column that was chosen stays, so that another can be.
+            return updates if column else updates | {self.column: _columns([])}
 
     def send(
         self,
-        who: Identity,
-        upload: _MaybeUpload,
-        column: str,
+        request: gr.Request,
+        key: str,
+        upload: Any,
+        column: str | None,
         previewed: str,
         team: str,
-        typed_key: str,
-        *values: str,
-    ) -> Updates:
-        if not upload:
-            raise InputError("Choose a file first.")
-        updates: Updates = {}
-        if typed_key.strip():  # Pasted, but Sign in was not pressed.
-            updates = self.sign_in(who, typed_key)
-            who = board.identify(
-                self.service, key=typed_key, address=who.address, sender=who.sender
-            )
-        if previewed != upload.read_as(column):  # Submit was quicker than the check.
-            preview = self._preview(who, upload, column)
-            if preview[self.column]["visible"]:
-                advice = "Nothing is queued yet. Check the column and its lines, then press Submit."
-                return updates | preview | {self.outcome: message(advice, "note")}
-        receipt = board.submit(
-            self.service,
-            who,
-            read_kept(self.service, who, upload.path),
-            read_details(values),
-            team=team,
-            filename=upload.orig_name,
-            column=column or None,
-        )
-        row = receipt.row
-        updates |= {self.file: None, self.preview: "", self.column: _columns([])}
-        updates[self.outcome] = render("submitted.html", receipt=receipt)
-        if receipt.quota:
-            updates[self.quota] = self._quota(receipt.quota, row.team)
-        if receipt.team_key:
-            updates[self.new_key] = new_key(receipt.team_key, "team key")
-            updates[self.issued] = receipt.team_key
-            if not (who.is_maintainer or who.hub_user):
-                updates[self.key] = receipt.team_key
-        return updates | {self.entry_id: row.id} | self.follow(who, row.id)
-
-    def follow(self, _: Identity, entry_id: str) -> Updates:
-        row = board.get_row(self.service, entry_id)
-        health = board.get_health(self.service)
-        awaits_place = row.status in ("listed", "flagged") and row.places is None
-        return {
-            self.receipt: render("receipt.html", row=row, health=health),
-            self.timer: gr.update(active=row.status in ("queued", "scoring") or awaits_place),
-        }
-
-    def _preview(self, who: Identity, upload: _Upload, column: str) -> Updates:
-        content = read_kept(self.service, who, upload.path)
+        *details: str,
+    ) -> _Updates:
+        caller = _caller(request, key)
         try:
-            intake = board.check_upload(
-                self.service, content, upload.orig_name, column=column or None, who=who
+            content = self._content(caller, upload)
+            if previewed != _read_as(upload, column):  # Submit was quicker than the check.
+                preview = self._preview(caller, upload, column)
+                if preview[self.column]["visible"]:
+                    text = (
+                        "Nothing is queued yet. Check the column and its lines, then press Submit."
+                    )
+                    return preview | self._says(Outcome(text=text, tone="note"))
+            fields = {
+                name: _ANSWERS.get(value) if name in QUESTIONS else value or ""
+                for name, value in zip(Details.model_fields, details, strict=True)
+            }
+            file = {"file": content, "filename": upload.get("orig_name", ""), "column": column}
+            made = ACTIONS["submit"].perform(self.service, fields | file | {"team": team}, **caller)
+        except GecError as error:
+            return self._says(Outcome(text=str(error), tone="refused"))
+        emptied: _Updates = {self.file: None, self.preview: "", self.column: _columns([])}
+        return emptied | self._says(_outcome_of(made, signs_in=not key and "hub_id" not in caller))
+
+    def _on(
+        self,
+        triggers: list[Any],
+        handler: Callable[..., _Updates],
+        inputs: list[Component],
+        js: str,
+        **options: Any,
+    ) -> Any:
+        return gr.on(
+            triggers,
+            handler,
+            inputs,
+            [self.file, self.preview, self.column, self.previewed, self.outcome],
+            api_name=f"submit_{handler.__name__}",
+            api_visibility="private",
+            queue=False,
+            js=script("submit", js),
+            # Gradio would copy the upload, and check the column against a session.
+            preprocess=False,
+            show_progress="hidden",
+            **options,
+        )
+
+    def _content(self, caller: dict[str, Any], upload: Any) -> bytes:
+        if not isinstance(upload, dict):
+            raise InputError("Choose a file first.")
+        return read_kept(self.service, identify(self.service, **caller), Path(upload["path"]))
+
+    def _preview(self, caller: dict[str, Any], upload: Any, column: str | None) -> _Updates:
+        content, who = self._content(caller, upload), identify(self.service, **caller)
+        try:
+            intake = check_upload(
+                self.service, content, upload.get("orig_name", ""), column=column or None, who=who
             )
         except ColumnError as error:
-            refusal = message(str(error), "refused")
-            return {self.preview: refusal, self.column: _columns(list(error.columns))}
-        pairs = zip(self.service.benchmark.source, intake.lines, strict=True)
+            return {self.preview: _refusal(error), self.column: _columns(list(error.columns))}
+        pairs = zip(self.service.benchmark.source, intake.uniform, strict=True)
         changed = sum(source != hypothesis for source, hypothesis in pairs)
         names = sorted([intake.column, *intake.other_columns]) if intake.column else []
         return {
-            self.preview: render("preview.html", intake=intake, changed=changed),
+            self.preview: render("tabs/preview.html", intake=intake, changed=changed),
             self.column: _columns(names, intake.column),
-            self.previewed: upload.read_as(intake.column or ""),
+            self.previewed: _read_as(upload, intake.column),
         }
 
-    def _quota(self, quota: board.Quota, team: str | None) -> str:
-        return render("quota.html", quota=quota, team=team)
+    def _says(self, outcome: Outcome) -> _Updates:
+        return {self.outcome: outcome.model_dump_json()}
+
+
+def _details_fields(benchmark_title: str) -> list[Component]:
+    """In the order of the fields of `Details`."""
+    texts = [
+        gr.Textbox("", label=label, lines=lines, max_lines=None if lines > 1 else 1)
+        for label, lines in TEXT_LABELS.values()
+    ]
+    answers = [
+        gr.Radio(
+            list(_ANSWERS), value=DISCLOSURES[None], label=x.format(benchmark_title), info=hint
+        )
+        for x, hint in QUESTIONS.values()
+    ]
+    return [*texts, *answers]
+
+
+def _caller(request: gr.Request, key: str) -> dict[str, Any]:
+    assert request.request is not None
+    return credentials(request.request) | {"key": str(key or "")}
+
+
+def _outcome_of(receipt: Receipt, *, signs_in: bool) -> Outcome:
+    name, is_entered = receipt.row.name, receipt.is_new or receipt.just_sent
+    text = (
+        f"“{name}” is entered."
+        if is_entered
+        else f"The team sent this file before, as “{name}”. Nothing new was queued, and no quota "
+        "was used."
+    )
+    return Outcome(
+        text=text if receipt.is_new else " ".join([text, *receipt.notes]),
+        tone="done" if is_entered else "note",
+        key=receipt.team_key,
+        signs_in=signs_in and receipt.team_key is not None,
+        sent=receipt.row.id,
+    )
+
+
+def _read_as(upload: dict[str, Any], column: str | None) -> str:
+    """Names this file with this column."""
+    return f"{Path(upload['path']).name} {column or ''}"
+
+
+def _refusal(error: GecError) -> str:
+    return render("tabs/preview.html", refusal=str(error))
 
 
 def _columns(names: list[str], chosen: str | None = None) -> dict[str, object]:

@@ -3,15 +3,29 @@
 from datetime import UTC, datetime
 
 import humanize
+from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from leaderboard.screening import RULES
-from leaderboard.service import EXCERPT_WORDS, Row
+from leaderboard.screening.rules import RULES
+from leaderboard.service.core import Service
+from leaderboard.service.licence import EXCERPT_WORDS
+from leaderboard.service.lines import UNCREDITED
 from leaderboard.standings.columns import role_of
+from leaderboard.standings.records import Row
+from leaderboard.web.views import wording
 from leaderboard.web.views.diffs import word_diff
-from leaderboard.web.views.scores import metrics_of
-from leaderboard.web.views.wording import disclosure, fine_score, number, score, standing, utc
+from leaderboard.web.views.error_types import meaning_of
+from scoring.ranking.bootstrap import format_p
 from scoring.ranking.ensembles import ENSEMBLES
+
+LINES_PER_PAGE = 20
+
+
+def _is_unsettled(row: Row) -> bool:
+    """Whether the scorer is about to change its state or give it a place."""
+    awaits_place = row.status in ("listed", "flagged") and row.places is None
+    return awaits_place or row.status in ("queued", "scoring")
+
 
 _TEMPLATES = Environment(
     loader=PackageLoader("leaderboard.web"),
@@ -23,26 +37,34 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     age=lambda moment: humanize.naturaldelta(datetime.now(UTC) - moment),
-    disclosure=disclosure,
+    disclosure=wording.disclosure,
     duration=humanize.naturaldelta,
-    fine_score=fine_score,
-    number=number,
+    error_type_meaning=meaning_of,
+    fine_score=wording.fine_score,
+    number=wording.number,
     ordinal=humanize.ordinal,
+    p_value=format_p,
     role=role_of,
-    score=score,
-    standing=standing,
+    score=wording.score,
+    standing=wording.standing,
     thousands="{:,}".format,
-    utc=utc,
+    utc=wording.utc,
 )
+_TEMPLATES.tests.update(unsettled=_is_unsettled)
 _TEMPLATES.globals.update(
     ENSEMBLES=ENSEMBLES,
     EXCERPT_WORDS=EXCERPT_WORDS,
+    LINES_PER_PAGE=LINES_PER_PAGE,
     RULES={rule.id: rule.description for rule in RULES},
-    metrics_of=metrics_of,
-    score_of=Row.score_of,
+    UNCREDITED=UNCREDITED,
     word_diff=word_diff,
+    wording=wording,
 )
 
 
 def render(template: str, **context: object) -> str:
     return _TEMPLATES.get_template(template).render(context)
+
+
+def html_answer(service: Service, template: str, **context: object) -> HTMLResponse:
+    return HTMLResponse(render(template, home=service.home, **context))

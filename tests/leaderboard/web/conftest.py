@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from fastapi.testclient import TestClient
@@ -8,7 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 from leaderboard.web import create_app
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import open_board
-from tests.leaderboard.web.sites import PATIENCE_MS, Server, Site, watched_page
+from tests.leaderboard.web.sites import PATIENCE_MS, Site, watched_page
+from tests.sign_in_stand_in import served
 
 QUIET_CHROMIUM = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -54,22 +56,17 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
 
 
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("served"))
-    try:
-        server.start()
-        yield server
-    finally:
-        server.stop()
-
-
 @pytest.fixture(scope="module")
-def url(browser, server):
-    return server.url
+def url(browser, site):
+    """Where a thread serves `site`. It has no scorer, so a test says when the scoring is done."""
+    with served(site.client.app) as url:
+        yield url
 
 
 @pytest.fixture
-def page(browser, url):
-    with watched_page(browser, url) as page:
-        yield page
+def visit(browser, url):
+    """Opens the page at an address, signed in if a key is given. One page load takes seconds."""
+    with ExitStack() as stack:
+        yield lambda query="", **options: stack.enter_context(
+            watched_page(browser, url, query, **options)
+        )

@@ -1,22 +1,29 @@
 """Collects all that a stranger and a team of placeholders can get, and looks for the corpus in it.
 
-Routes and the tabs' handlers are found by asking the app, so a new one is covered unasked.
+Routes and those of the tabs are found by asking the app, so a new one is covered unasked.
 """
 
 import html
 import json
 import re
 from collections import defaultdict
-from itertools import product
+from itertools import permutations, product
 
-from leaderboard import service as api
-from leaderboard.service import EXCERPT_WORDS, OPERATOR, UNCREDITED
-from leaderboard.service.licence import public_sample
+import pytest
+
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import decide
+from leaderboard.service.licence import EXCERPT_WORDS, public_sample
+from leaderboard.service.lines import UNCREDITED
 from leaderboard.service.quotations import words_of
+from leaderboard.service.rows import all_rows, current_standings, get_row
 from leaderboard.web import pages
+from leaderboard.web.tabs import tab_routes
 from leaderboard.web.views.exports import EXPORTS
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import as_file
+
+pytestmark = pytest.mark.slow
 
 RUN_WORDS = 5
 ON_PURPOSE = "/demo-source.txt"  # The demo's text is our own. Other benchmarks answer 404.
@@ -51,9 +58,9 @@ def from_routes(site, key, ids, own_id):
     described = site.client.get("/api/openapi.json").json()["paths"]
     paths = [path for path, methods in described.items() if "get" in methods]
     paths += ["/", "/config", *(x.path for x in pages.router.routes if x.path != ON_PURPOSE)]
-    rules = {x.rule for row in api.all_rows(site.service) if row.id == own_id for x in row.findings}
+    rules = {x.rule for row in all_rows(site.service) if row.id == own_id for x in row.findings}
     views = [{"limit": 500}, {"offset": 20}, *({"finding": x} for x in (*rules, UNCREDITED))]
-    snapshot_id = api.current_standings(site.service).id
+    snapshot_id = current_standings(site.service).id
     pairs = [{"first": own_id, "second": other, "limit": 500} for other in ids]
     pairs += [{"first": other, "second": "do-nothing", "limit": 500} for other in ids]
     for path in paths:
@@ -69,15 +76,11 @@ def from_routes(site, key, ids, own_id):
 
 
 def from_tabs(site, key, own_id, other_id):
-    """Each handler is given the key, two entries and a page number, as far as it takes any."""
-    config = site.client.get("/config").json()
-    uploads = {each["id"] for each in config["components"] if each["type"] == "file"}
-    for handler in config["dependencies"]:
-        if handler["backend_fn"] and uploads.isdisjoint(handler["inputs"]):
-            for values in ([key, own_id, other_id, 2], [key, other_id, own_id, 2]):
-                data = (values + [""] * 20)[: len(handler["inputs"])]
-                body = {"fn_index": handler["id"], "data": data, "event_data": {"page": 2}}
-                yield site.client.post("/gradio_api/run/predict", json=body).text
+    """Each route is given every choice that an address can hold, with each entry in each place."""
+    for path in tab_routes(site.service).openapi()["paths"]:
+        for one, other in permutations([own_id, other_id]):
+            ids = dict.fromkeys(("entry", "review", "first", "sent"), one) | {"second": other}
+            yield site.tab(path[1:].format(entry_id=one, name=""), key, lines_page=2, **ids).text
 
 
 def from_refusals(site, key, placeholders):
@@ -96,8 +99,8 @@ def fill(site):
     quotation = " ".join(benchmark.source[-8:])
     real = site.post_entry(benchmark.source, name="Real", team="Owls", description=quotation).json()
     work_once(site.service)
-    action = "reject" if api.get_row(site.service, real["id"]).status == "flagged" else "flag"
-    api.decide(site.service, OPERATOR, real["id"], action, quotation)
+    action = "reject" if get_row(site.service, real["id"]).status == "flagged" else "flag"
+    decide(site.service, OPERATOR, real["id"], action, quotation)
     site.api(
         "POST", f"/submissions/{real['id']}/replies", real["team_key"], json={"text": quotation}
     )
@@ -120,7 +123,7 @@ def changed_words(bodies):
 def test_nobody_gets_corpus_text_that_they_did_not_bring(site):
     benchmark = site.service.benchmark
     placeholders, sent, real = fill(site)
-    baseline = next(row.id for row in api.all_rows(site.service) if row.kind == "baseline")
+    baseline = next(row.id for row in all_rows(site.service) if row.kind == "baseline")
     ids = {baseline, "do-nothing", sent["id"], real["id"], "adversarial-impara", "adversarial-llm"}
 
     bodies = [json.dumps(sent)]

@@ -14,10 +14,21 @@ from html.parser import HTMLParser
 import pytest
 
 from attacks.explanations import explain
-from leaderboard.service import OPERATOR, Details, edit_entry, remove_text
+from leaderboard.publishing.publisher import publish
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.actions import remove_text, withdraw
+from leaderboard.service.ranking import update_standings
+from leaderboard.service.rows import current_standings
+from leaderboard.web.views.error_types import meaning_of
 from leaderboard.worker.process import work_once
+from scoring import Scorer
+from scoring.counts import ERROR_TYPES, OPERATIONS
+from scoring.studies.errorbench.report import SHIPPED, read_reports
+from tests.leaderboard.boards import honest_lines
 from tests.leaderboard.store.freeze import FOLDER
 from tests.leaderboard.web.sites import HOSTILE_NAME
+
+pytestmark = pytest.mark.slow
 
 
 class Page(HTMLParser):
@@ -54,15 +65,12 @@ def site(new_site):
 
 @pytest.fixture(scope="module")
 def ids(site):
-    made = {
+    stated = {"name": "Candid Łódź Т5 中 ễ x;=1+1", "used_benchmark": False, "description": "<img>"}
+    return {
+        "candid": site.post_entry(honest_lines(1), team="Owls", **stated).json()["id"],
         "hostile": site.new_entry("@Team <img>", name=HOSTILE_NAME),
-        "candid": site.new_entry("Owls", name="Candid Łódź Т5 中 ễ x;=1+1"),
         "flagged": site.new_entry("Owls", "flagged", name="Doubtful"),
     }
-    stated = Details(name="Candid Łódź Т5 中 ễ x;=1+1", used_benchmark=False, description="<img>")
-    edit_entry(site.service, OPERATOR, made["candid"], stated)
-    work_once(site.service)
-    return made
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +84,8 @@ def link(site, ids):
 
 
 def exported(site, link, **view):
-    return list(
-        csv.DictReader(io.StringIO(site.client.get(f"{link}/standings.csv", params=view).text))
-    )
+    content = site.client.get(f"{link}/standings.csv", params=view).content
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def test_the_index_page_holds_the_view_in_its_address_before_any_script_runs(site, ids):
@@ -94,9 +101,9 @@ def test_the_index_page_holds_the_view_in_its_address_before_any_script_runs(sit
 def test_exports_equal_the_table_as_sorted_and_filtered(site, link):
     view = {"sort": "-some", "search": "adversarial", "columns": ["guarded", "some", "errant"]}
     shown = Page(site.client.get(link, params=view).text).rows[1:]
-    as_json = site.client.get(f"{link}/standings.json", params=view | {"as_shown": True}).json()
+    as_json = site.client.get(f"{link}/standings.json", params=view).json()
     latex = site.client.get(f"{link}/standings.tex", params=view).text
-    as_csv = exported(site, link, **view, as_shown=True)
+    as_csv = exported(site, link, **view)
 
     some = [float(row["SOME-refit"]) for row in as_csv]
     assert len(shown) > 4
@@ -117,23 +124,9 @@ def test_exports_equal_the_table_as_sorted_and_filtered(site, link):
     assert Page(site.client.get(as_json["link"]).text).rows[1:] == shown
 
 
-def test_a_program_gets_the_csv_as_it_was_released(site, link, rows):
-    [first, *_] = exported(site, link)
-    row = rows[first["Name"]]
-    scores = site.api("GET", f"/submissions/{row['id']}/scores.csv")
-
-    released = ["Rank", "Would rank", "Interval low", "Interval high", "Name", "Team", "Status"]
-    assert list(first)[:7] == released
-    assert {"Relative ensemble rank", "Count-F1", "Used the benchmark", "Link"} < set(first)
-    assert float(first["Absolute ensemble"]) == round(row["ensemble"]["absolute"], 2)
-    assert float(first["ERRANT F0.5"]) == round(row["scores"]["errant"], 3)
-    assert scores.content.startswith(b"line,")
-
-
 @pytest.mark.parametrize("separator", ",;\t")
-@pytest.mark.parametrize("as_shown", [False, True])
-def test_no_cell_is_a_formula_whatever_the_separator(site, link, separator, as_shown):
-    text = site.client.get(f"{link}/standings.csv", params={"as_shown": as_shown}).text
+def test_no_cell_is_a_formula_whatever_the_separator(site, link, separator):
+    text = site.client.get(f"{link}/standings.csv").text
     cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
 
     assert text.count("=1+1") == 2
@@ -159,7 +152,7 @@ def test_the_latex_fits_with_its_link_and_signatures(site, link, rows, tmp_path,
 
 def test_a_filter_on_disclosures_leaves_out_those_who_said_nothing(site, link):
     assert [row["Team"] for row in exported(site, link, states="benchmark-unused")] == ["Owls"]
-    by_answer = exported(site, link, show="submissions", sort="used_benchmark")
+    by_answer = exported(site, link, show="submissions", sort="used_benchmark", columns="all")
     assert [row["Used the benchmark"] for row in by_answer] == ["no", "not stated", "not stated"]
 
 
@@ -171,7 +164,7 @@ def test_users_text_stays_text(site, ids, link):
         assert "&lt;img" in html, path
         assert "img" not in Page(html).tags, path
 
-    [row] = exported(site, link, search="onerror")
+    [row] = exported(site, link, search="onerror", columns="all")
     assert (row["Name"], row["Team"]) == (f"'{HOSTILE_NAME}", "'@Team <img>")
     assert float(row["Absolute ensemble"]) < 0
     assert (
@@ -193,6 +186,8 @@ def test_an_attacks_page_explains_it_and_counts_the_lines_that_earned_nothing(si
     assert len(numbers) == count > 30
     assert ", ".join(numbers[:30]) in text
     assert "This is a demo" in text
+    assert "An attack is never ranked" in text
+    assert not re.search(r"\d(st|nd|rd|th)\b", text)
 
 
 def test_a_finding_counts_its_lines_and_links_to_the_attack_that_it_names(site, rows):
@@ -210,7 +205,8 @@ def test_an_entrys_page_breaks_errant_down_by_type(site, rows):
     table = {x[0]: x[1:] for x in Page(site.client.get(f"/entries/{row['id']}").text).rows}
 
     assert table["All"][-1] == f"{100 * row['scores']['errant']:.1f}"
-    assert 0 < int(table["VERB:SVA"][0]) < int(table["All"][0])
+    assert 0 < int(table["VERB:SVA subject-verb agreement"][0]) < int(table["All"][0])
+    assert all(map(meaning_of, [*OPERATIONS, *ERROR_TYPES, *(f"R:{x}" for x in ERROR_TYPES)]))
 
 
 @pytest.mark.parametrize("path", ["/api/v1/leaderboard/", "/snapshots/latest/", "/healthz/"])
@@ -248,6 +244,92 @@ def test_a_snapshots_link_shows_the_same_table_after_the_board_has_changed(site,
     assert "past standings" in site.client.get(link).text
     [_, found] = Page(site.client.get("/snapshots/latest?search=latecomers").text).rows
     assert found[1].startswith("Late by")
+
+
+def test_an_older_snapshot_is_whole_after_an_entry_in_it_was_withdrawn(site):
+    entry_id = site.new_entry("Leavers", name="Departed")
+    link = site.client.get("/snapshots/latest").url.path
+    files = [f"{link}/standings.{x}" for x in ("csv", "json", "tex")] + [f"/api/v1{link}"]
+    table, before = Page(site.client.get(link).text).rows, [site.client.get(x).text for x in files]
+    withdraw(site.service, OPERATOR, entry_id)
+    work_once(site.service)
+    old = site.client.get(link).text
+
+    assert "Departed" not in site.client.get("/snapshots/latest").text
+    assert Page(old).rows == table
+    assert [site.client.get(path).text for path in files] == before
+    assert all("Departed" in text for text in before)
+    assert f'href="/entries/{entry_id}"' in old
+    assert "Withdrawn on" in Page(site.client.get(f"/entries/{entry_id}").text).text
+
+
+@pytest.mark.skipif(not shutil.which("bibtex"), reason="needs texlive-latex-recommended")
+def test_a_paper_can_cite_the_board_and_a_snapshot(site, link, tmp_path):
+    [path] = re.findall(r'href="([^"]+)" download>BibTeX', site.client.get(link).text)
+    (tmp_path / "board.bib").write_bytes(site.client.get(path).content)
+    keys = f"gec-leaderboard,gec-leaderboard-{link.rpartition('/')[2]},goto-etal-2025-reliability"
+    (tmp_path / "paper.aux").write_text(
+        f"\\citation{{{keys}}}\n\\bibstyle{{plainnat}}\n\\bibdata{{board}}\n"
+    )
+    run = subprocess.run(["bibtex", "paper"], cwd=tmp_path, capture_output=True, text=True)
+    cited = (tmp_path / "paper.bbl").read_text()
+
+    assert run.returncode == 0, run.stdout
+    assert cited.count(r"\bibitem") == 3
+    assert f"{site.client.base_url}{link}" in cited
+    assert "@misc{gec-leaderboard," in site.client.get("/citation.bib").text
+
+
+def test_nothing_links_to_a_snapshot_that_a_restart_could_lose(new_site, hub):
+    site = new_site(state_repo="owls/state", **hub.settings)
+    withdraw(site.service, OPERATOR, site.new_entry("Owls"))
+    update_standings(site.service)
+    link = f"/snapshots/{current_standings(site.service).id}"
+
+    def offers():
+        pages = [site.client.get(x) for x in ("/", "/snapshots/latest", "/entries/do-nothing")]
+        assert all("Do nothing" in page.text for page in pages)
+        citation = site.client.get(f"{link}/citation.bib")
+        return [link in page.text for page in (*pages, citation)] + [pages[1].url.path == link]
+
+    assert offers() == [False] * 5
+    publish(site.service)
+    assert offers() == [True] * 5
+
+
+def test_an_entry_scored_on_retokenised_lines_says_so_in_its_signatures(site):
+    lines = [re.sub(r" (?=[.,?!])", "", line) for line in honest_lines(2)]
+    entry_id = site.post_entry(lines, name="Prose", team="Writers").json()["id"]
+    work_once(site.service)
+    html = site.client.get(f"/entries/{entry_id}").text
+    signatures = re.findall(r"<li><code>(.*?)</code>", html)
+
+    assert len(signatures) == 6
+    assert all(signature.endswith("|tok:retokenised") for signature in signatures)
+    assert "re-tokenised before scoring" in html
+
+
+def test_a_finding_that_shows_no_source_says_why(site, demo):
+    [unrelated] = [x.lines for x in demo.attacks if x.name == "Adversarial-SOME"]
+    sent = site.post_entry(unrelated, name="Unrelated", team="Parrots").json()
+    work_once(site.service)
+    findings = site.tab("entries", sent["team_key"]).text.split('<div class="finding ')[1:]
+    with_lines = [html.partition("</div>\n<")[0] for html in findings if 'class="lines"' in html]
+
+    assert with_lines
+    assert all("source withheld" in html and "licence" in html for html in with_lines)
+    assert "not the lines or their source" in site.client.get(f"/entries/{sent['id']}").text
+
+
+def test_a_trial_of_errorbench_shows_beside_the_shipped_run(site):
+    (shipped,) = read_reports(SHIPPED)
+    judge = Scorer([]).models.judges[0]
+    trial = {"judge": judge.name, "signature": judge.signature, "passages": 1}
+    shipped.model_copy(update=trial).write(site.service.settings.home / "errorbench" / "trial")
+
+    runs = re.findall(r"ErrorBench: \S+-(\d+M).*, (\d+) passage", site.tab("about").text)
+
+    assert runs == [("135M", "1"), ("360M", "150")]
 
 
 @pytest.mark.parametrize(

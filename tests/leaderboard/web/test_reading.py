@@ -1,4 +1,4 @@
-"""A reader in Chromium, against `serve` on a board with ERRANT and the judges."""
+"""A reader in Chromium, on a board with ERRANT and a judge."""
 
 import csv
 import io
@@ -7,14 +7,25 @@ import shutil
 import socket
 import subprocess
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
-from scoring import Scorer
-from scoring.studies.errorbench.report import SHIPPED, read_reports
-from tests.leaderboard.boards import as_file, honest_lines, wait_for
-from tests.leaderboard.web.sites import HOSTILE_NAME, TOKEN, open_tab, watched_page
+from leaderboard.worker.process import work_once
+from tests.conftest import MIRROR
+from tests.leaderboard.boards import honest_lines, wait_for
+from tests.leaderboard.web.sites import (
+    HOSTILE_NAME,
+    TOKEN,
+    Server,
+    fill_in,
+    open_tab,
+    shown_tab,
+    sign_in,
+    watched_page,
+)
+from tests.sign_in_stand_in import served
+
+pytestmark = pytest.mark.slow
 
 # With no proxy_set_header, nginx sends its upstream's address as the Host.
 NGINX = """
@@ -28,6 +39,11 @@ http {{
 """
 
 
+@pytest.fixture(scope="module")
+def site(new_site):
+    return new_site(metrics="some,scribendi,impara,llm_s,errant")
+
+
 def headings(page):
     return page.locator(".standings").first.locator("thead th")
 
@@ -36,12 +52,8 @@ def names(page):
     return page.locator("tbody.ranked .name a")
 
 
-def choose_file(tab, lines):
-    file = {"name": "output.txt", "mimeType": "text/plain", "buffer": as_file(lines)}
-    tab.locator("input[type=file]").set_input_files(file)
-
-
-def test_the_first_screen_then_a_view_that_survives_reload_back_and_export(page, url):
+def test_the_first_screen_then_a_view_that_survives_reload_back_and_export(visit, site):
+    page = visit()
     usual = ["Rank", "Name", "Guarded", "SOME", "Scribendi", "IMPARA"]
     usual += ["ERRANT P", "ERRANT R", "ERRANT F0.5"]
     expect(headings(page)).to_have_text([re.compile(label) for label in usual])
@@ -77,31 +89,92 @@ def test_the_first_screen_then_a_view_that_survives_reload_back_and_export(page,
     expect(headings(page).last).to_contain_text("ERRANT F0.5")
     expect(page.locator("[name=columns][value=llm_s]")).not_to_be_checked()
 
-    data = {"name": f"Simulated-{HOSTILE_NAME}", "team": "Jesters"}
-    file = {"file": as_file(honest_lines(1))}
-    httpx.post(f"{url}/api/v1/submissions", files=file, data=data, timeout=60).raise_for_status()
-    expect(page.locator("[data-region=table]")).to_contain_text(HOSTILE_NAME)  # With no reload.
+    site.post_entry(honest_lines(1), name=f"Simulated-{HOSTILE_NAME}", team="Jesters")
+    work_once(site.service)
+    open_tab(page, "About")
+    expect(open_tab(page, "Leaderboard")).to_contain_text(HOSTILE_NAME)  # With no reload.
 
 
-def test_on_a_phone_the_score_and_a_comparisons_verdict_are_on_the_screen(browser, url):
-    def right_edge(locator):
+def test_compare_keeps_its_pair_in_the_address_and_its_first_column_on_a_phone(visit):
+    def edges(locator):
         box = locator.first.bounding_box()
-        return box["x"] + box["width"]
+        return box["x"], box["x"] + box["width"]
 
-    with watched_page(browser, url, viewport={"width": 360, "height": 740}) as page:
-        assert right_edge(page.locator("td.guarded")) <= 360
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page = visit(viewport={"width": 360, "height": 740})
+    assert edges(page.locator("td.guarded"))[1] <= 360
+    tab = open_tab(page, "Compare")
+    second = tab.get_by_label("Second entry")
+    expect(tab.locator(".differences")).to_be_visible()
+    at_first, address = tab.locator("h2").inner_text(), page.url
+    second.focus()
+    page.keyboard.type("Do nothing")
+    expect(tab.locator("h2")).to_contain_text("Do nothing")
+    expect(second).to_be_focused()
+    expect(tab.locator(".differences tr").nth(1)).to_have_text(re.compile(r"GuardedA\s.*< 0.002", re.S))
+    expect(tab.locator(".error-types")).to_contain_text("VERB:SVA subject-verb agreement")
+    judge = tab.locator(".differences tr", has_text="LLM-S")
+    expect(judge).to_be_hidden()
+    tab.get_by_label("Show the ratings by language models").check()
+    expect(judge).to_be_visible()
 
-        tab = open_tab(page, "Compare")
-        expect(tab.locator(".differences")).to_be_visible()
-        tab.get_by_label("Second entry").click()
-        page.get_by_role("option", name="Do nothing").click()
-        expect(tab.locator("h2")).to_contain_text("Do nothing")
-        page.reload()
-        expect(tab.locator("h2")).to_contain_text("Do nothing")
-        expect(tab.locator(".differences tr").nth(1)).to_contain_text(re.compile(r"Guarded\s*A"))
-        expect(tab.locator(".error-types")).to_contain_text("VERB:SVA")
-        assert right_edge(tab.locator(".differences td")) <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert edges(tab.locator(".differences td"))[1] <= 360
+    for table in (tab.locator(".differences"), tab.locator(".error-types")):
+        before = edges(table.locator("[scope=row]"))
+        assert table.evaluate("({parentElement: box}) => (box.scrollBy(999, 0), box.scrollLeft)")
+        assert edges(table.locator("[scope=row]")) == pytest.approx(before, abs=1)
+
+    page.go_back()
+    expect(tab.locator("h2")).to_have_text(at_first)
+    assert page.url == address
+    assert re.search("first=.+&second=", address)
+    page.go_forward()
+    expect(second).to_have_value("do-nothing")
+
+    page.goto(page.url.replace("do-nothing", "no-such-entry"))
+    expect(tab.get_by_role("alert")).to_contain_text("No entry has the id 'no-such-entry'")
+    expect(tab.locator(".differences")).to_have_count(0)
+    second.select_option("do-nothing")
+    expect(tab.locator(".differences")).to_be_visible()
+
+
+@pytest.mark.usefixtures("corpora")
+def test_a_cefr_level_keeps_the_columns_and_the_focus_and_reaches_compare(browser, new_site):
+    site = new_site(benchmark="bea-dev", mirror=MIRROR, metrics="some,scribendi,impara,errant")
+    view = "columns=guarded&columns=errant_precision&columns=some_trueskill&sort=some_trueskill"
+    with served(site.client.app) as url, watched_page(browser, url, view) as page:
+        labels = [re.compile(x) for x in ("Rank", "Name", "Guarded", "ERRANT P", "TrueSkill")]
+        tab = shown_tab(page)
+        tab.get_by_label("Which lines").focus()
+        page.keyboard.press("ArrowDown")
+        expect(tab).to_contain_text("Common European Framework")
+        expect(tab.get_by_label("Which lines")).to_be_focused()
+        expect(headings(page)).to_have_text(labels)
+        expect(tab.locator("[aria-sort]")).to_have_text("Rank")
+        best = tab.locator("tbody.ranked td.guarded").first.inner_text()
+        first = names(page).first.get_attribute("href").rpartition("/")[2]
+
+        open_tab(page, "Compare").get_by_label("First entry").select_option(first)
+        expect(tab.get_by_label("Which lines")).to_have_value("A")
+        score = tab.locator(".differences td.score").first
+        expect(tab.locator(f"h2 a[href$='{first}']").first).to_be_visible()
+        assert float(score.inner_text()) == pytest.approx(float(best), abs=0.0006)
+        tab.get_by_label("Which lines").select_option("")
+        expect(tab).not_to_contain_text("Subset A.")
+
+        open_tab(page, "Leaderboard")
+        expect(tab.locator("[aria-sort]")).to_contain_text("TrueSkill")
+        expect(headings(page)).to_have_text(labels)
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Server(tmp_path)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
 
 
 @pytest.fixture
@@ -119,49 +192,35 @@ def proxy_url(server, tmp_path):
             process.terminate()
 
 
-def test_every_tab_works_behind_a_proxy_that_rewrites_host_and_after_an_outage(
+def test_serve_works_behind_a_proxy_that_rewrites_host_and_after_an_outage(
     browser, server, proxy_url
 ):
     with watched_page(browser, proxy_url) as page:
         expect(names(page).first).to_be_visible()
-        expect(open_tab(page, "Compare").locator(".differences")).to_be_visible()
         tab = open_tab(page, "Submit")
-        choose_file(tab, honest_lines(41))
-        expect(tab).to_contain_text("The file can be submitted")
-        tab.get_by_label("System name").fill("First")
-        tab.get_by_label("A new name founds a team").fill("Patient Herons")
-        tab.get_by_role("button", name="Submit", exact=True).click()
+        submit = tab.get_by_role("button", name="Submit", exact=True)
+        fill_in(tab, honest_lines(41), "First", "Patient Herons")
+        submit.click()
         expect(tab.locator(".secret")).to_contain_text("gec_team_")
+        expect(tab.locator(".receipt")).to_contain_text("Ranked")
 
-        choose_file(tab, honest_lines(42))
-        expect(tab).to_contain_text("The file can be submitted")
-        tab.get_by_label("System name").fill("Second")
+        fill_in(tab, honest_lines(42), "Second")
         server.stop()
         try:
-            tab.get_by_role("button", name="Submit", exact=True).click()
+            submit.click()
             expect(page.locator("#connection")).to_contain_text("offline")
+            expect(tab.get_by_role("alert")).to_contain_text("Press it again")
             open_tab(page, "About")
         finally:
             server.start()
-        expect(page.locator("#connection")).to_contain_text("press it again")
         expect(tab).to_contain_text("meaning check")
         open_tab(page, "Submit")
-        expect(tab.get_by_label("System name")).to_have_value("Second")
-        tab.get_by_role("button", name="Submit", exact=True).click()
+        submit.click()
         expect(tab.locator(".receipt")).to_contain_text("Second")
         expect(open_tab(page, "My entries").locator(".team")).to_contain_text("Second")
 
-        page.evaluate("(token) => sessionStorage.setItem('gec-key', token)", TOKEN)
-        page.goto(f"{proxy_url}/?tab=compare")
-        tab.get_by_label("Page of lines").fill("2")
+        sign_in(open_tab(page, "Review"), TOKEN)
+        expect(tab.locator(".signed-in")).to_contain_text("maintainer")
+        open_tab(page, "Compare").get_by_label("Page of lines").fill("2")
+        page.keyboard.press("Enter")
         expect(tab).to_contain_text("21 to 40 of")
-        expect(open_tab(page, "Review").locator(".signed-in")).to_contain_text("maintainer")
-
-
-def test_a_trial_of_errorbench_shows_beside_the_shipped_run(page, server):
-    (shipped,) = read_reports(SHIPPED)
-    judge = Scorer([]).models.judges[0]
-    trial = {"judge": judge.name, "signature": judge.signature, "passages": 1}
-    shipped.model_copy(update=trial).write(server.home / "errorbench" / "trial")
-    runs = open_tab(page, "About").get_by_role("heading", name="ErrorBench:")
-    expect(runs).to_have_text([re.compile("135M.* 1 passage$"), re.compile("360M.* 150 passages$")])

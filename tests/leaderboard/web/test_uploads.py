@@ -125,13 +125,13 @@ def test_a_column_is_shown_before_it_is_queued_even_if_submit_outruns_the_check(
     upload = site.upload(table.getvalue().encode())
 
     def sent(column, previewed):
-        return site.event("submit_send", "", upload, column, previewed, "Owls", "", *DETAILS)
+        return site.event("submit_send", "", upload, column, previewed, "Owls", *DETAILS)
 
     shown = sent("", "")
     assert "Nothing is queued yet" in shown
     assert "<bdi>prediction</bdi></b> will be scored" in shown
-    assert "Receipt" not in shown
-    assert "Receipt" in sent("prediction", f"{Path(upload['path']).name} prediction")
+    assert "is entered" not in shown
+    assert "is entered" in sent("prediction", f"{Path(upload['path']).name} prediction")
 
 
 def test_the_forms_check_is_limited_by_address(new_site):

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.service import STRANGER, current_standings
+from leaderboard.service.access import STRANGER
+from leaderboard.service.rows import current_standings
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.views.diffs import word_diff
 from leaderboard.web.views.plots import rank_plot, score_profiles
