@@ -12,6 +12,10 @@ Column = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The column or key of a table that holds the hypotheses."),
 ]
+TestSetName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A test set's name, such as conll14, or its folder."),
+]
 
 
 def check(
@@ -20,10 +24,7 @@ def check(
         Path | None,
         typer.Option(help="Your own test set, as text, M2 or a table, instead of the benchmark's."),
     ] = None,
-    test_set: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="A test set's name, such as conll14, or its folder."),
-    ] = None,
+    test_set: TestSetName = None,
     column: Column = None,
     as_json: AsJson = False,
 ) -> None:

@@ -31,15 +31,7 @@ from scoring.text import retokenising
 from scoring.text.retokenising import Tokenised
 from scoring.text.wording import excerpt, name_lines
 
-__all__ = [
-    "MAX_UPLOAD_BYTES",
-    "ColumnError",
-    "Intake",
-    "digest",
-    "read_hypotheses",
-    "read_source",
-    "read_upload",
-]
+__all__ = ["ColumnError", "Intake", "digest", "read_hypotheses", "read_source", "read_upload"]
 
 
 @dataclass(frozen=True)

@@ -159,14 +159,15 @@ def _is_rival(column: Column, pick: Column, source: Sequence[str]) -> bool:
     is_unnamed = role in (*_UNNAMED, Role.TARGET) and own_name.lower() not in ("error", "errors")
     is_named = roles_of(own_name.rpartition("_")[2])[0] in NAMED
     if column.is_void:
-        return is_named or is_unnamed
+        return is_named or is_unnamed or column.names_a_system
     if column.holds_sentences and (role in NAMED or (is_unnamed and pick.role is Role.TARGET)):
         return True
     # It may end in corrections, behind any reasoning or prompt.
     rows = list(filter(all, zip(column.cells, pick.cells, source, strict=False)))[:200]
-    found = 0
+    is_partial, found = "" in column.cells, 0
     for row in rows:
         cell, picked, line = (skeleton(text[::-1]) for text in row)
+        found += is_partial and cell == line  # a run that stopped before it corrected anything
         # An explanation may end in the pick, and a prompt in a source line of another row.
         if column.role is not Role.ASIDE or (picked not in cell and likeness(picked, line) > 0.8):
             found += likeness(cell.replace(line, "", 1)[: len(picked)], picked) > 0.75

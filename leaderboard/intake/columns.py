@@ -32,10 +32,16 @@ class Column:
         return roles_of(self.name)[0]
 
     @property
+    def names_a_system(self) -> bool:
+        """As "model_label" and "predicted_edit" do, whatever else they say."""
+        return bool(
+            re.search(r"(?i)model|system|llm|pred|hyp|generat", self.name.rpartition(".")[2])
+        )
+
+    @property
     def is_reference(self) -> bool:
-        is_predicted = Role.HYPOTHESIS in roles_of(self.name)  # as in "predicted_label"
         is_target = self.role is Role.TARGET and is_plain_target(self.name)
-        return is_target or (self.role is Role.REFERENCE and not is_predicted)
+        return is_target or (self.role is Role.REFERENCE and not self.names_a_system)
 
     @cached_property
     def sample(self) -> list[str]:

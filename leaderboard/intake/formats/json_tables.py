@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, TypeGuard
 
 from leaderboard.intake.columns import Column, columns_of
+from leaderboard.intake.headers import NAMED, roles_of
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
 from scoring.errors import InputError
 from scoring.text.wording import name_candidates
@@ -91,6 +92,13 @@ def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
     """The longest parts of an object are its columns. The others say something about the run."""
     height = max((len(columns[0].cells) for columns in parts.values() if columns), default=0)
     tables = {key: part for key, part in parts.items() if part and len(part[0].cells) == height}
+    for key, part in parts.items():
+        is_partial = key not in tables and all(column.holds_sentences for column in part)
+        if is_partial and roles_of(key)[0] in NAMED:
+            raise InputError(
+                f"The JSON's {name_candidates([key])} is empty, or shorter than its other lists. "
+                "Give it one hypothesis for each source line, or leave it out."
+            )
     if len(tables) == 1:
         return next(iter(tables.values()))
     keys = [part[0] for part in tables.values() if not part[0].name]

@@ -32,7 +32,7 @@ def m2_columns(text: str, source: Sequence[str]) -> list[Column]:
     edits = [block.count("|||") // 5 for block in blocks]
     check_count(sum(edits), 100_000, "M2 edits")
     check_count(max(edits), 2_000, "M2 edits of one sentence")
-    sentences = parse_m2(text)
+    sentences = parse_m2(text, strict=True)
     originals = Column("source", [sentence.source for sentence in sentences])
     if not source:
         return [originals]

@@ -98,4 +98,6 @@ class _Parser(WorkSheetParser):
         cell: Any = super().parse_cell(element)
         if cell["value"] is None and (formula := element.findtext(FORMULA_TAG)):
             cell["value"] = f"={formula}"
+        elif cell["value"] is None and cell["data_type"] == "inlineStr":
+            cell["value"] = ""  # written, though empty, which may be a system's column
         return cell

@@ -239,7 +239,14 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
         (as_csv([("source", "output"), *jumbled(PAIRS[:5] + PAIRS[6:])]), "at line 6"),
         (as_text(["id,output", *(f"{n},{h}" for n, _, h in NUMBERED)]), "Row 3"),
         (as_xlsx(First=ALONE, Second=ALONE), "'First' and 'Second'"),
+        (json.dumps({"correction": HYPOTHESES, "outputs": []}).encode(), "'outputs' is empty"),
+        (
+            as_csv([("src", "output", "t5"), (*PAIRS[0], SOURCE[0]), *PAIRS[1:]]),
+            "'output' and 't5'",
+        ),
         (as_xlsx(), "empty"),
+        (as_xlsx(Run=[(*pair, "") for pair in PAIRS]), "no sentences: 'column 3'"),
+        (as_m2(PAIRS).replace(b"A 2 3|", b"A 92 93|", 1), "ine 2"),
         (as_zip({"xl/workbook.xml": b"<a>"}), "damaged"),
         (
             json.dumps({"mine": HYPOTHESES, "theirs": jumbled(HYPOTHESES)}).encode(),
@@ -300,6 +307,8 @@ def test_a_correction_beside_a_systems_column_is_not_guessed_at(gold, system):
         ("prediction", "[101, 2026, 102]"),
         ("model_target", "{h}"),
         ("model_output", ""),
+        ("model_label", "{h}"),
+        ("model_edit", ""),
         ("system", ""),
         ("gpt-4.1", "Error: rate limit"),
         ("t5", "None"),
