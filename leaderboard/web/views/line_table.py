@@ -1,6 +1,6 @@
 """An entry's lines as a file to download."""
 
-from leaderboard.service import Excerpt
+from leaderboard.service.records import Excerpt
 from scoring.spreadsheet import csv_text
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import NamedTuple
 
-from leaderboard.service import Row, Snapshot
 from leaderboard.standings.columns import BoardColumn
+from leaderboard.standings.records import Row, Snapshot
 from leaderboard.web.views.table import Table, section_of
 from scoring.corpora.benchmark import DO_NOTHING
 from scoring.metrics.base import MetricInfo

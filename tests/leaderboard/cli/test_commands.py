@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from leaderboard.service import identify
+from leaderboard.service.access import identify
 from tests.leaderboard import boards
 from tests.leaderboard.boards import as_file, attack_lines, honest_lines, run
 
