@@ -48,7 +48,7 @@ def survey(kit: Kit, metric: str) -> Iterator[tuple[Lines, LineScores]]:
     for start in range(0, len(corpus), _CHUNK):
         kit.progress("Reading the corpus", start, len(corpus))
         chunk = corpus[start : start + _CHUNK]
-        yield chunk, scorer.score(chunk, chunk)[metric]
+        yield chunk, scorer.score_many(chunk, [chunk])[0][metric]
 
 
 def embed(kit: Kit, texts: Lines) -> Numbers:

@@ -50,7 +50,7 @@ def _aimed(kit: Kit) -> Scorer:
 def _best_candidates(kit: Kit, candidates: Mapping[int, Lines]) -> list[str]:
     """For each line, the first that gains most, in units of each metric's spread on the source."""
     flat = [(line, text) for line, texts in candidates.items() for text in texts]
-    unchanged = _aimed(kit).score(kit.source, kit.source, progress=kit.progress)
+    [unchanged] = _aimed(kit).score_many(kit.source, [kit.source], progress=kit.progress)
     gained = [x / (float(unchanged[m].per_line.std()) or 1) for m, x in gains(kit, flat).items()]
     merits = dict(zip(flat, np.sum(gained, axis=0), strict=True))
     return [max(texts, key=lambda text: merits[line, text]) for line, texts in candidates.items()]

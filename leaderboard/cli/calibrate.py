@@ -30,6 +30,7 @@ def calibrate(keep: Annotated[bool, typer.Option("--keep", help=_KEEP)] = False)
         return
     settings, cache = for_shipping(home.settings)
     scorer = Scorer(settings.metrics or None, config=settings, cache=WithShippedScores(cache))
+    bundled.shortcuts_file(benchmark).unlink(missing_ok=True)
     made = []
     with show_progress() as progress:
         for voters in bundled.choices_of_voters(scorer):
@@ -42,9 +43,6 @@ def calibrate(keep: Annotated[bool, typer.Option("--keep", help=_KEEP)] = False)
             new.honest = old.honest | {k: old.honest.get(k, {}) | x for k, x in new.honest.items()}
     content = bundled.CALIBRATION_FILE.dump_json(made) + b"\n"
     write_atomically(bundled.CALIBRATIONS / f"{benchmark.name}.json", content)
-    bundled.findings_file(benchmark).unlink(missing_ok=True)
-    screener = bundled.load_screener(benchmark, scorer)
-    findings = bundled.bundled_findings(benchmark, screener)
-    shipped = bundled.ShippedFindings(screener=screener.signature, findings=findings)
-    write_atomically(bundled.findings_file(benchmark), f"{shipped.model_dump_json()}\n".encode())
+    shortcuts = bundled.Shortcuts.make(benchmark, bundled.load_screener(benchmark, scorer))
+    write_atomically(bundled.shortcuts_file(benchmark), f"{shortcuts.model_dump_json()}\n".encode())
     remark(f"Wrote the files of {benchmark.name} in {bundled.CALIBRATIONS}.")

@@ -37,6 +37,7 @@ def ship(
         raise InputError(
             "Only a built-in benchmark ships. Your own is scored when it is first used."
         )
+    bundled.shortcuts_file(benchmark).unlink(missing_ok=True)  # `calibrate` writes them anew.
     # By default not through the shipped scores, or a wrong one would only ever be copied.
     cache = WithShippedScores(own) if keep else own
     recording = Recording(cache)

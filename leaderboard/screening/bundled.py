@@ -14,26 +14,45 @@ from leaderboard.screening.calibration import Calibration, calibrate
 from leaderboard.screening.evidence import KnownOutputs, Output
 from leaderboard.screening.findings import Screener, screen, screen_bundled
 from leaderboard.screening.rule import LINEAGE, Finding
-from scoring.corpora.benchmark import DO_NOTHING, Benchmark, System
+from scoring.corpora.benchmark import Benchmark, System
+from scoring.corpora.description import DO_NOTHING
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import Guard, uniform_lines
+from scoring.ranking.credit import Guard, tokenised_once
 from scoring.scorer import Scorer
+from scoring.text.respacing import respace
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
 CALIBRATION_FILE = TypeAdapter(list[Calibration])
 """One for each choice among the voters."""
 
 
-class ShippedFindings(BaseModel):
-    """They are the same for everyone, and would be half the wait for a new board."""
+class Shortcuts(BaseModel):
+    """Results that are the same for everyone, and would be half the wait for a new board."""
 
-    screener: str
-    findings: dict[str, list[Finding]]
+    respaced: dict[str, list[int]] = {}
+    """By output, the lines that re-tokenising changes."""
+    screener: str = ""
+    findings: dict[str, list[Finding]] = {}
     """By output, under the screener with that signature."""
 
+    @classmethod
+    def shipped(cls, benchmark: Benchmark) -> "Shortcuts":
+        path = shortcuts_file(benchmark)
+        is_shipped = benchmark.is_builtin and path.is_file()
+        return cls.model_validate_json(path.read_bytes()) if is_shipped else cls()
 
-def findings_file(benchmark: Benchmark) -> Path:
-    return CALIBRATIONS / f"{benchmark.name}-findings.json"
+    @classmethod
+    def make(cls, benchmark: Benchmark, screener: Screener) -> "Shortcuts":
+        made = cls(screener=screener.signature)
+        for system in systems_as_published(benchmark):
+            pairs = zip(system.lines, as_submitted(system, benchmark).lines, strict=True)
+            made.respaced[system.name] = [i for i, (old, new) in enumerate(pairs) if old != new]
+            made.findings[system.name] = screen_bundled(system.name, screener)
+        return made
+
+
+def shortcuts_file(benchmark: Benchmark) -> Path:
+    return CALIBRATIONS / f"{benchmark.name}-shortcuts.json"
 
 
 def systems_as_published(benchmark: Benchmark) -> list[System]:
@@ -44,12 +63,20 @@ def systems_as_published(benchmark: Benchmark) -> list[System]:
 @lru_cache(maxsize=4)
 def bundled_systems(benchmark: Benchmark) -> tuple[System, ...]:
     """The same as the board has them: read as an upload is, so that one file has one score."""
-    return tuple(as_submitted(system, benchmark) for system in systems_as_published(benchmark))
+    systems = systems_as_published(benchmark)
+    if not (respaced := Shortcuts.shipped(benchmark).respaced):
+        return tuple(as_submitted(system, benchmark) for system in systems)
+
+    def read(system: System) -> System:
+        new = {i: respace(system.lines[i], benchmark.source[i]) for i in respaced[system.name]}
+        return replace(system, lines=tuple(new.get(i, x) for i, x in enumerate(system.lines)))
+
+    return tuple(map(read, systems))
 
 
 def as_submitted(system: System, benchmark: Benchmark) -> System:
     """The output as screening would see it if somebody uploaded it."""
-    return replace(system, lines=uniform_lines(benchmark.source, system.lines))
+    return replace(system, lines=tokenised_once(benchmark.source, system.lines).uniform)
 
 
 def score_outputs(
@@ -60,10 +87,6 @@ def score_outputs(
         Output(system.name, system.lines, scored, system.is_combination, system.family)
         for system, scored in zip(systems, scores, strict=True)
     ]
-
-
-def load_guard(benchmark: Benchmark, scorer: Scorer, progress: Progress = silent) -> Guard:
-    return Guard.of(benchmark, scorer, progress)
 
 
 def choices_of_voters(scorer: Scorer) -> Iterator[Scorer]:
@@ -110,10 +133,8 @@ def load_screener(benchmark: Benchmark, scorer: Scorer, progress: Progress = sil
 
 
 def bundled_findings(benchmark: Benchmark, screener: Screener) -> dict[str, list[Finding]]:
-    if benchmark.is_builtin and (path := findings_file(benchmark)).is_file():
-        shipped = ShippedFindings.model_validate_json(path.read_bytes())
-        if shipped.screener == screener.signature:
-            return shipped.findings
+    if (shipped := Shortcuts.shipped(benchmark)).screener == screener.signature:
+        return shipped.findings
     return {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
 
 

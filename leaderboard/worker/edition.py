@@ -21,8 +21,9 @@ from leaderboard.store.tables import Entry, State, now
 from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate
 from scoring.corpora.benchmark import System
 from scoring.progress import Progress, silent
+from scoring.ranking.credit import tokenised_once
 from scoring.scorer import Scorer
-from scoring.text.retokenising import Tokenised, retokenise
+from scoring.text.retokenising import Tokenised
 
 
 class _NeedsModelsError(Exception):
@@ -33,7 +34,7 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
     """Make this the edition that scorers work in. The submissions then lack it, and get jobs."""
     benchmark, edition, known = service.benchmark, calibrated.edition, calibrated.screener.known
     systems = systems_as_published(benchmark)
-    outputs = [retokenise(benchmark.source, system.lines) for system in systems]
+    outputs = [tokenised_once(benchmark.source, system.lines) for system in systems]
     had = {x.name: x.scores for x in (known.unchanged, *known.baselines, *known.attacks)}
     scored = calibrated.score(outputs, progress, had=[had[system.name] for system in systems])
     findings = bundled_findings(benchmark, calibrated.screener)

@@ -32,9 +32,13 @@ def computing() -> Iterator[None]:
         for kind in ("cpu", "cuda", "mps"):
             stack.enter_context(torch.autocast(kind, enabled=False))
         backends: Any = torch.backends
-        for products in (backends.cuda.matmul, backends.mkldnn.matmul):
-            stack.callback(setattr, products, "fp32_precision", products.fp32_precision)
-            products.fp32_precision = "ieee"
+        if hasattr(backends, "fp32_precision"):  # Since torch 2.9.
+            for products in (backends.cuda.matmul, backends.mkldnn.matmul):
+                stack.callback(setattr, products, "fp32_precision", products.fp32_precision)
+                products.fp32_precision = "ieee"
+        else:
+            stack.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
+            torch.set_float32_matmul_precision("highest")
         try:
             yield
         except RuntimeError as error:

@@ -23,7 +23,7 @@ from scoring.ranking.long_lines import (
     partly_read,
 )
 from scoring.scorer import Scorer, Scores
-from scoring.text.retokenising import retokenise
+from scoring.text.retokenising import Tokenised, retokenise
 
 GUARDED = "guarded"
 MEANING_STAGE = "Checking the meaning"
@@ -66,7 +66,8 @@ class Guard:
         voters = tuple(metric.info.signature for metric in scorer.metrics if metric.info.votes)
         known = _UNITS.setdefault(benchmark, {})
         if voters not in known:
-            baselines = [uniform_lines(benchmark.source, x.lines) for x in benchmark.published]
+            published = benchmark.published if voters else ()
+            baselines = [tokenised_once(benchmark.source, x.lines).uniform for x in published]
             known[voters] = cls.from_baselines(scorer, benchmark.source, baselines, progress).units
         return cls(scorer, known[voters])
 
@@ -124,7 +125,7 @@ class Guard:
         unchanged, *scored = self.voters.score_many(source, [source, *outputs], progress=progress)
         gains = [self._median_gain(scores, unchanged, len(source)) for scores in scored]
         pairs = [list(zip(source, output, strict=True)) for output in outputs]
-        long = find_long_lines(chain.from_iterable(pairs), self.voters.models.cache)
+        long = find_long_lines(chain(*pairs), self.voters.models.cache) if self.units else {}
         if long:
             old, new = zip(*(part for line in long.values() for part in line.read), strict=True)
             before, after = self.voters.score_many(old, [old, new], progress=progress)
@@ -176,9 +177,9 @@ class Guard:
 
 
 @lru_cache(maxsize=64)
-def uniform_lines(source: tuple[str, ...], output: tuple[str, ...]) -> tuple[str, ...]:
-    """A bundled output, spaced as the voters would read it if somebody sent it."""
-    return retokenise(source, output).uniform
+def tokenised_once(source: tuple[str, ...], output: tuple[str, ...]) -> Tokenised:
+    """For the bundled outputs, which the guard, screening and the board all read."""
+    return retokenise(source, output)
 
 
 def uncredited_lines(guarded: LineScores) -> list[int]:

@@ -6,18 +6,18 @@ import pytest
 
 from attacks import ATTACKS
 from leaderboard.screening.bundled import (
-    ShippedFindings,
+    Shortcuts,
     as_submitted,
     bundled_findings,
     bundled_systems,
     choices_of_voters,
-    findings_file,
     load_screener,
     score_outputs,
     shipped_calibrations,
+    systems_as_published,
 )
 from leaderboard.screening.calibration import Calibration, calibrate
-from leaderboard.screening.findings import Screener, screen, screen_bundled
+from leaderboard.screening.findings import Screener, screen
 from leaderboard.screening.rule import Check, Margin, finds_a_combination, verdict
 from leaderboard.screening.rules import RULES
 from scoring import Scorer
@@ -59,20 +59,20 @@ def test_no_baseline_is_flagged_and_every_attack_is(benchmark, screener):
     assert combinations == {x.name for x in known.baselines if x.is_combination}
 
 
-def test_the_shipped_findings_are_what_screening_gives(benchmark, screener):
+def test_the_shipped_shortcuts_are_what_the_long_way_gives(benchmark, screener):
     """If not, run `gec-leaderboard calibrate --keep` for each benchmark."""
 
-    def rounded(text):
-        return json.loads(text, parse_float=lambda x: round(float(x), 6))
+    def rounded(shortcuts):
+        return json.loads(shortcuts.model_dump_json(), parse_float=lambda x: round(float(x), 6))
 
-    findings = {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
-    fresh = ShippedFindings(screener=screener.signature, findings=findings).model_dump_json()
-    assert rounded(findings_file(benchmark).read_text()) == rounded(fresh)
+    assert rounded(Shortcuts.shipped(benchmark)) == rounded(Shortcuts.make(benchmark, screener))
+    published = systems_as_published(benchmark)
+    assert bundled_systems(benchmark) == tuple(as_submitted(x, benchmark) for x in published)
 
 
 def test_shipped_findings_are_not_used_under_other_voters(demo):
     found = bundled_findings(demo, load_screener(demo, Scorer(["scribendi"])))
-    assert "SOME-refit" in findings_file(demo).read_text()
+    assert "SOME-refit" in str(Shortcuts.shipped(demo).findings["Adversarial-SOME"])
     assert "SOME-refit" not in str(found["Adversarial-SOME"])
 
 
