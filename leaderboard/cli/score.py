@@ -73,7 +73,7 @@ def score(
     outputs, form = _read(reader, named, chosen), Format.JSON if as_json else form
     wanted, benchmark = metric_ids(metrics), chosen.benchmark
     # A built-in test set with no baselines is for papers' tables, and has no board.
-    if benchmark and benchmark.is_builtin and not benchmark.published:
+    if benchmark and benchmark.is_named and not benchmark.published:
         wanted, benchmark = wanted or [benchmark.shown_metric], None
     wanted = _with_voters(wanted, chosen) or _every_metric(settings, chosen)
     rows: dict[str, list[Row]] = {}
