@@ -1,7 +1,8 @@
 PYTHON ?= python3.11
-# The address of an index with CPU builds of torch, if pip knows none. See docs/deploy-server.md.
+# The address of an index with CPU builds of torch, if pip knows none. See docs/running.md.
 TORCH_INDEX ?=
 BIN := .venv/bin
+OLDEST := .venv/oldest
 PIP := $(BIN)/python -m pip install --quiet
 
 # On Linux, torch's usual build brings 3 GB of CUDA libraries, which only an NVIDIA GPU can use.
@@ -19,7 +20,7 @@ ifneq ($(and $(CPU_TORCH),$(TORCH_INDEX)),)
 	$(PIP) --no-deps --index-url '$(TORCH_INDEX)' '$(CPU_TORCH)'
 else ifdef CPU_TORCH
 	@$(PIP) --no-deps '$(CPU_TORCH)' 2>/dev/null || echo "pip knows no CPU build of torch, so it takes" \
-	  "one with 3 GB of CUDA libraries. To avoid that, stop and set TORCH_INDEX (docs/deploy-server.md)."
+	  "one with 3 GB of CUDA libraries. To avoid that, stop and set TORCH_INDEX (docs/running.md)."
 endif
 	$(PIP) -r requirements.txt -r requirements-dev.txt
 	$(PIP) --no-deps --editable .
@@ -39,3 +40,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Several gigabytes, as the oldest torch comes with CUDA's libraries.
+oldest: setup
+	$(PIP) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[dev]'
+	$(OLDEST)/bin/python -m pytest tests/scoring tests/leaderboard/cli

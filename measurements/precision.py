@@ -1,4 +1,4 @@
-"""How far bfloat16 moves the scores, against float32. See docs/benchmarks.md."""
+"""How far bfloat16 moves the scores, against float32."""
 
 import random
 

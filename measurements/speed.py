@@ -1,4 +1,4 @@
-"""Scoring speed beside gec-metrics, measured in one run. See docs/benchmarks.md."""
+"""Scoring speed beside gec-metrics, measured in one run."""
 
 import os
 import subprocess

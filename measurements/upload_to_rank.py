@@ -1,4 +1,4 @@
-"""The time from an upload to its rank, here and in another checkout. See docs/benchmarks.md."""
+"""The time from an upload to its rank, here and in another checkout."""
 
 import os
 import socket

@@ -12,7 +12,7 @@ MIRROR = os.environ.get("GEC_MIRROR")
 @pytest.fixture(scope="session")
 def corpora(tmp_path_factory):
     if not MIRROR:
-        pytest.skip("needs the corpora: set GEC_MIRROR (see docs/data.md)")
+        pytest.skip("needs the corpora: set GEC_MIRROR (see docs/test-sets.md)")
     return Corpora(tmp_path_factory.mktemp("corpora"), MIRROR)
 
 

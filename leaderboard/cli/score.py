@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from leaderboard.cli.check import Column
+from leaderboard.cli.check import Column, TestSetName
 from leaderboard.cli.context import load_home, metric_ids, offline_scorer
 from leaderboard.cli.output import AsJson, format_finding, remark
 from leaderboard.cli.reports import Format, check_per_line_file, print_reports, write_per_line
@@ -14,7 +14,7 @@ from leaderboard.config.settings import Settings, load_settings
 from leaderboard.operations.offline import Files, Reader, files_in, files_named
 from scoring.errors import InputError
 from scoring.evaluate import Outputs, evaluate_outputs
-from scoring.metrics import ALWAYS_VOTING, REFERENCE_METRICS
+from scoring.metrics import ALWAYS_VOTING, METRICS, REFERENCE_METRICS
 from scoring.progress import show_progress
 from scoring.ranking.credit import GUARDED
 from scoring.report.report import Report
@@ -25,11 +25,9 @@ if TYPE_CHECKING:
 
 Metrics = Annotated[
     str | None,
-    typer.Option(metavar="IDS", help="Metric ids, separated by commas, such as guarded,m2."),
-]
-TestSetName = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="A test set's name, such as conll14, or its folder."),
+    typer.Option(
+        metavar="IDS", help=f"Separated by commas, from: {', '.join([GUARDED, *METRICS])}."
+    ),
 ]
 Source = Annotated[Path | None, typer.Option(help="The source of a test set of your own.")]
 Gold = Annotated[

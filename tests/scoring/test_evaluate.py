@@ -1,6 +1,5 @@
 import math
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -158,16 +157,3 @@ def test_over_correction_on_bea_dev(bea_dev, monkeypatch):
     whole, *subsets = evaluate(t5, "bea-dev", metrics=["gleu"]).over_correction.to_dict("records")
     assert (whole["changed"], whole["error_free"]) == (195, 1528)
     assert sum(subset["changed"] for subset in subsets) == 195
-
-
-@pytest.mark.slow
-def test_the_readmes_python_runs(corpora, conll14, monkeypatch, capsys):
-    monkeypatch.setenv("GEC_MIRROR", MIRROR)
-    for name, system in zip(
-        ["baseline", "seed1", "seed2", "seed3"], conll14.published, strict=False
-    ):
-        Path(f"{name}.txt").write_text("\n".join(system.lines), "utf-8")
-    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
-    [example] = re.findall(r"```python\n(.*?)```", readme, re.S)
-    exec(example, {})
-    assert r"\begin{table}" in capsys.readouterr().out

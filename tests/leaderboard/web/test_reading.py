@@ -110,7 +110,9 @@ def test_compare_keeps_its_pair_in_the_address_and_its_first_column_on_a_phone(v
     page.keyboard.type("Do nothing")
     expect(tab.locator("h2")).to_contain_text("Do nothing")
     expect(second).to_be_focused()
-    expect(tab.locator(".differences tr").nth(1)).to_have_text(re.compile(r"GuardedA\s.*< 0.002", re.S))
+    expect(tab.locator(".differences tr").nth(1)).to_have_text(
+        re.compile(r"GuardedA\s.*< 0.002", re.S)
+    )
     expect(tab.locator(".error-types")).to_contain_text("VERB:SVA subject-verb agreement")
     judge = tab.locator(".differences tr", has_text="LLM-S")
     expect(judge).to_be_hidden()
