@@ -49,14 +49,10 @@ def test_the_examples_run(conll14, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("GEC_MIRROR", MIRROR)
     monkeypatch.setenv("GEC_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    for name, system in zip(
-        ["baseline", "seed1", "seed2", "seed3"], conll14.published, strict=False
-    ):
-        Path(f"{name}.txt").write_text("\n".join(system.lines), "utf-8")
-    for example in [
-        *blocks(ROOT / "README.md", "python"),
-        *blocks(ROOT / "docs/scoring.md", "python"),
-    ]:
+    for seed, system in enumerate(conll14.published[:4]):
+        Path(f"seed{seed}.txt" if seed else "baseline.txt").write_text("\n".join(system.lines))
+    for page in ("README.md", "docs/scoring.md"):
+        [example] = blocks(ROOT / page, "python")
         exec(example, {})
     assert r"\begin{table}" in capsys.readouterr().out
     results = [run(*words) for words in commands(ROOT / "README.md")]
