@@ -15,8 +15,8 @@ from leaderboard.operations.damaged_store import damage_in, set_aside
 from leaderboard.operations.startup import open_service
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.core import Service
-from leaderboard.store import Store
 from leaderboard.store.archive import open_archives, read_manifest, scratch_folder, write_archive
+from leaderboard.store.database import Store
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.log import record
 from leaderboard.store.replacement import holds_submissions, replace_board, require_benchmark

@@ -8,8 +8,8 @@ from pathlib import Path
 from sqlalchemy import select
 
 from leaderboard.config.home import sqlite_url
-from leaderboard.store import Store, StoreError
 from leaderboard.store.archive import take_fingerprint
+from leaderboard.store.database import Store, StoreError
 from leaderboard.store.engine import SQLITE_SUFFIXES
 from leaderboard.store.tables import Job, Status
 from scoring.errors import GecError, full_reason

@@ -20,7 +20,8 @@ from leaderboard.publishing.space import blocked_connections
 from leaderboard.screening.bundled import bundled_systems
 from leaderboard.service.access import on_space
 from leaderboard.standings.damage import find_damage
-from leaderboard.store import Store, status
+from leaderboard.store import status
+from leaderboard.store.database import Store
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.tables import Entry
 from scoring.cache import MemoryCache

@@ -25,16 +25,9 @@ LINE_SCORES = "data/line_scores"
 _ENTRY_FILE = re.compile(rf"{LINE_SCORES}/(.+)-[0-9a-f]{{12}}\.parquet")
 _DECISIONS = (*RULINGS, "lineage", "remove text")
 _DROP = "drop"
-# Removals that take no published text away: a team's own renaming, the answers to the form's
-# questions, and what the dataset never holds.
-_HARMLESS = {
-    FORMER_NAME,
-    "used_benchmark",
-    "tuned_on_metrics",
-    "is_combination",
-    "replies",
-    "lines",
-}
+_DISCLOSURES = ("used_benchmark", "tuned_on_metrics", "is_combination")
+# These take no published text away: a team's own renaming, and what the dataset never holds.
+_HARMLESS = (FORMER_NAME, *_DISCLOSURES, "replies", "lines")
 
 
 class LostRowsError(GecError):
@@ -103,14 +96,13 @@ def read_publication(service: Service, session: Session) -> Publication | None:
         departures.append(
             shown(event, entry_id, name).model_copy(update={"reason": censor.text(reason)})
         )
-    removed = [
-        (x.entry_id, x.team_id, x.field) for x in censor.removals if x.field not in _HARMLESS
-    ]
+    removed = [x for x in censor.removals if x.field not in _HARMLESS]
+    places = [f"{x.entry_id or x.team_id} {x.field}" for x in removed]  # Never the text itself.
     return Publication(
         censor.snapshot(snapshot),
         decisions=read(events.where(Event.action.in_(_DECISIONS))),
         departures=sorted(departures, key=lambda item: (item.at, item.id)),
-        removals=content_key(repr(removed)).hex() if removed else "",
+        removals=content_key(*places).hex() if places else "",
     )
 
 

@@ -21,8 +21,8 @@ from leaderboard.publishing.hub import HubError, HubRepo, again_after_a_conflict
 from leaderboard.publishing.journal import Journal, number_of, read_journal
 from leaderboard.publishing.pace import Committer, Pace
 from leaderboard.service.core import Service
-from leaderboard.store import StoreError, archive, status
-from leaderboard.store.database import SCHEMA
+from leaderboard.store import archive, status
+from leaderboard.store.database import SCHEMA, StoreError
 from leaderboard.store.log import SCORER
 from leaderboard.store.replacement import holds_submissions, replace_board
 from leaderboard.store.tables import Event, StoredSnapshot
@@ -151,9 +151,8 @@ class StateDataset:
     def _catch_up(self, session: Session) -> None:
         journal = self._read_journal(self._timeout)
         with archive.scratch_folder(self._folder) as scratch, ThreadPoolExecutor(8) as pool:
-            files = list(
-                pool.map(partial(self._repo.download, journal.head, scratch), journal.files)
-            )
+            download = partial(self._repo.download, journal.head, scratch)
+            files = list(pool.map(download, journal.files))
             manifests = list(map(archive.read_manifest, files))
             with archive.open_archives(files, scratch) as copy:
                 _require_nothing_lost(session, copy, journal)

@@ -38,7 +38,7 @@ Fingerprint = set[tuple[RowKey, str]]
 """A checksum of each row that must last."""
 
 _MANIFEST, _STORE = "manifest.json", "store.sqlite"
-_MAX_MANIFEST_BYTES = 100_000
+_MAX_MANIFEST_BYTES = 1_000_000
 _IN_BATCHES = {"yield_per": 200}
 _LASTING: dict[type[Base], ColumnElement[bool]] = dict.fromkeys(DURABLE, true())
 _LASTING[Request] = ~Request.by_address  # Nothing that was made from a network address is copied.

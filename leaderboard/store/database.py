@@ -10,14 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, exc, inspect
 from sqlalchemy.orm import Session
 
-from leaderboard.store import status
-from leaderboard.store.engine import (
-    begin_reading,
-    begin_writing,
-    make_engine,
-    sqlite_file,
-    try_lock,
-)
+from leaderboard.store import engine, status
 from scoring.errors import GecError
 
 SCHEMA = "0003"
@@ -34,7 +27,7 @@ class StoreError(GecError):
 
 class Store:
     def __init__(self, url: str) -> None:
-        self.engine = make_engine(url)
+        self.engine = engine.make_engine(url)
         self.change_hooks: list[Callable[[Session], None]] = []
         """Each sees a change before it is committed. Raising a GecError refuses the change."""
         with self.read() as session:
@@ -46,14 +39,14 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Session]:
         with _explaining_failures(), Session(self.engine, autoflush=False) as session:
-            begin_reading(session.connection())
+            engine.begin_reading(session.connection())
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """For the scorer's bookkeeping, which could be done again. Don't nest writes."""
         with _explaining_failures(), Session(self.engine, expire_on_commit=False) as session:
-            begin_writing(session.connection())
+            engine.begin_writing(session.connection())
             yield session
             session.commit()
 
@@ -77,7 +70,8 @@ class Store:
         self, name: str, *, is_single_use: bool = False, wait: bool = False
     ) -> Iterator[bool]:
         """Whether no other thread, process or machine is in a block of this name."""
-        with _explaining_failures(), try_lock(self.engine, name, is_single_use, wait) as held:
+        lock = engine.try_lock(self.engine, name, is_single_use, wait)
+        with _explaining_failures(), lock as held:
             yield held
 
     def get_status(self, key: str) -> Any:
@@ -90,7 +84,7 @@ class Store:
 
     def require_space(self) -> None:
         """Refuse new entries while there is still room to finish the old ones."""
-        file = sqlite_file(self.engine)
+        file = engine.sqlite_file(self.engine)
         if file and shutil.disk_usage(file.parent).free < _RESERVE_BYTES:
             raise StoreError(_DISK_FULL)
 

@@ -26,7 +26,7 @@ from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import all_rows, current_standings, get_row
 from leaderboard.standings.records import Details
-from leaderboard.store import StoreError
+from leaderboard.store.database import StoreError
 from leaderboard.store.tables import SnapshotPart
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker

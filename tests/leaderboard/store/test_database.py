@@ -10,7 +10,8 @@ from sqlalchemy import event, exc, text
 
 from leaderboard.service.health import get_health
 from leaderboard.service.rows import all_rows
-from leaderboard.store import Store, StoreError, database, migrations, status
+from leaderboard.store import database, migrations, status
+from leaderboard.store.database import Store, StoreError
 from leaderboard.store.engine import make_engine
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.tables import Base
