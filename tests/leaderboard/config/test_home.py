@@ -15,9 +15,10 @@ def offline(clean_environment, monkeypatch):
     def unreachable(*_, **__):
         raise OSError("the network is down")
 
-    monkeypatch.setattr("requests.get", unreachable)
+    monkeypatch.setattr("httpx2.get", unreachable)
 
 
+@pytest.mark.slow
 def test_without_bea_dev_the_demo_stands_in_and_says_so(tmp_path):
     home = open_home(Settings(home=tmp_path))
     assert (home.benchmark.is_demo, home.settings.benchmark) == (True, "demo")
@@ -26,6 +27,7 @@ def test_without_bea_dev_the_demo_stands_in_and_says_so(tmp_path):
     assert home.dataset == tmp_path / "demo" / "dataset"
 
 
+@pytest.mark.slow
 def test_the_demo_never_replaces_a_real_board(tmp_path):
     assert not open_home(Settings(home=tmp_path, database_url="sqlite:///x")).benchmark.is_demo
     (tmp_path / "store.sqlite").touch()
@@ -33,6 +35,7 @@ def test_the_demo_never_replaces_a_real_board(tmp_path):
         _ = open_home(Settings(home=tmp_path)).benchmark.source
 
 
+@pytest.mark.slow
 def test_a_mirror_gives_bea_dev(corpora, tmp_path):
     home = open_home(Settings(home=tmp_path, mirror=corpora.mirror))
     assert (home.benchmark.name, home.notice, home.dataset) == ("bea-dev", "", tmp_path / "dataset")

@@ -56,6 +56,7 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
     assert (tmp_path / "store").read_text() == "my notes " * 100
 
 
+@pytest.mark.slow
 def test_only_the_operator_hears_where_the_database_is(board, tmp_path, monkeypatch):
     url = f"postgresql://gec@/board?host={tmp_path}&port=6543"
     monkeypatch.setattr(board.store, "engine", make_engine(url))
@@ -65,6 +66,7 @@ def test_only_the_operator_hears_where_the_database_is(board, tmp_path, monkeypa
     assert "6543" in run("board").stderr
 
 
+@pytest.mark.slow
 def test_the_log_and_the_snapshots_cannot_be_rewritten(either_board):
     scored(either_board, enter(either_board, honest_lines(1)))
     for table in ("events", "snapshots"):
@@ -134,6 +136,7 @@ def test_a_full_database_refuses_an_upload_and_recovers(new_board):
     assert enter(new_board(), honest_lines(1)).quota.left == 4
 
 
+@pytest.mark.slow
 def test_a_nearly_full_disk_refuses_uploads_and_shows_in_the_health(board, monkeypatch):
     monkeypatch.setattr(database, "_RESERVE_BYTES", 10**18)
     with pytest.raises(StoreError, match="disk is full"):

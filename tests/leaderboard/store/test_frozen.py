@@ -22,6 +22,7 @@ def as_far_as(found, expected):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schema", [f"{number:04}" for number in range(1, int(SCHEMA) + 1)])
 def test_a_store_of_every_schema_opens_whole_and_goes_on(schema, new_board, tmp_path):
     frozen = json.loads(lzma.decompress((FOLDER / f"{schema}.json.xz").read_bytes()))
