@@ -11,10 +11,9 @@ import numpy as np
 from scoring.cache import Numbers, content_key
 from scoring.corpora.m2 import M2Sentence
 from scoring.counts import ERROR_TYPES, FULL_TYPES, OUTCOMES, Counts
-from scoring.counts import Floats as Floats
 from scoring.edits import Edits
 from scoring.errors import InputError
-from scoring.metrics.aggregation import Aggregation as Aggregation
+from scoring.metrics.aggregation import Aggregation
 
 Rows = Sequence[Sequence[Numbers]]
 """For each line, a row for each annotator."""
@@ -58,18 +57,6 @@ class MetricInfo:
     @property
     def has_error_types(self) -> bool:
         return "OTHER tp" in self.fields
-
-    @property
-    def scale(self) -> int:
-        """What a score is multiplied by for people: papers give F scores and GLEU times 100."""
-        return 1 if self.aggregation in (Aggregation.MEAN, Aggregation.SUM) else 100
-
-    def format(self, value: float, *, signed: bool = False) -> str:
-        """A score or a part of one, as people read it. A `signed` difference keeps its sign."""
-        decimals = self.decimals if self.scale == 1 else max(self.decimals - 2, 0)
-        while signed and abs(value) > 1e-7 and round(value * self.scale, decimals) == 0:
-            decimals += 1
-        return f"{value * self.scale:{'+' if signed else ''}z.{decimals}f}"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ WHEEL_URL = (
     f"{_RELEASE}/{_RELEASE}-py3-none-any.whl"
 )
 _WHEEL_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
+_TOKENISER = "gec_leaderboard.spaces"
 _TORCH_PIPELINES = ("spacy_transformers", "spacy_curated_transformers")
 
 
@@ -31,16 +32,23 @@ def locate() -> str | Path:
 
 
 def load() -> Any:
+    """A pipeline for lines that are tokenised already."""
     _import_thinc()
     import spacy
+    from spacy.tokens import Doc
     from thinc.api import NumpyOps
 
+    def split_at_spaces() -> Any:
+        return lambda nlp: lambda line: Doc(nlp.vocab, line.split())
+
+    spacy.registry.tokenizers.register(_TOKENISER, func=split_at_spaces)
+    config = {"nlp": {"tokenizer": {"@tokenizers": _TOKENISER}}}
     try:
-        nlp: Any = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"])
+        nlp: Any = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"], config=config)
     except (OSError, ValueError) as error:
         raise ModelUnavailableError(f"Could not load {NAME}: {error}") from error
     # NumPy multiplies these matrices several times as fast as the library that spaCy brings.
-    for layer in nlp.get_pipe("tok2vec").model.walk():
+    for layer in [*nlp.get_pipe("tok2vec").model.walk(), *nlp.get_pipe("parser").model.walk()]:
         if isinstance(layer.ops, NumpyOps):
             layer.ops = NumpyOps(use_blis=False)
     return nlp
