@@ -7,7 +7,7 @@ from typing import NamedTuple
 from leaderboard.standings.columns import BoardColumn
 from leaderboard.standings.records import Row, Snapshot
 from leaderboard.web.views.table import Table, section_of
-from scoring.corpora.benchmark import DO_NOTHING
+from scoring.corpora.description import DO_NOTHING
 from scoring.metrics.base import MetricInfo
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 80, 700, 56, 400

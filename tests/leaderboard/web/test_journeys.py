@@ -272,7 +272,7 @@ def test_a_decision_applies_to_the_entry_that_it_names_however_slow_its_answer(v
     expect(tab.get_by_label(REASON)).to_be_focused()
 
     tab.get_by_role("link", name="compare the two").first.click()
-    expect(tab.locator(".pager")).to_contain_text("1 to 20 of")
+    expect(tab.locator(".pager")).to_contain_text("1 to 5 of 5 lines")
     expect(tab.locator("h2")).to_contain_text("Fox 1")
     page.go_back()
     site.press("reply", keys[1], entry_id=foxes[1], text="And one more thing.")

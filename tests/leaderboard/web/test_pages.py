@@ -321,6 +321,13 @@ def test_a_finding_that_shows_no_source_says_why(site, demo):
     assert "not the lines or their source" in site.client.get(f"/entries/{sent['id']}").text
 
 
+def test_about_says_why_the_papers_table_differs_from_the_board(site):
+    before, _, table = site.tab("about").text.partition("<summary>Table 1 of Goto")
+
+    assert "2161" in table
+    assert "exactly as its authors published it" in before
+
+
 def test_a_trial_of_errorbench_shows_beside_the_shipped_run(site):
     (shipped,) = read_reports(SHIPPED)
     judge = Scorer([]).models.judges[0]

@@ -11,7 +11,6 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.worker.process import work_once
-from tests.conftest import MIRROR
 from tests.leaderboard.boards import honest_lines, wait_for
 from tests.leaderboard.web.sites import (
     HOSTILE_NAME,
@@ -23,7 +22,6 @@ from tests.leaderboard.web.sites import (
     sign_in,
     watched_page,
 )
-from tests.sign_in_stand_in import served
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +39,12 @@ http {{
 
 @pytest.fixture(scope="module")
 def site(new_site):
-    return new_site(metrics="some,scribendi,impara,llm_s,errant")
+    site = new_site(with_standings=False, metrics="some,scribendi,impara,llm_s,errant")
+    with pytest.MonkeyPatch.context() as patch:  # The demo has no subsets of its own.
+        patch.setattr(site.service.benchmark, "subsets", {"A": range(100), "B": range(100, 200)})
+        patch.setattr(site.service.benchmark, "about_subsets", "A is the first half.")
+        work_once(site.service)
+        yield site
 
 
 def headings(page):
@@ -140,33 +143,32 @@ def test_compare_keeps_its_pair_in_the_address_and_its_first_column_on_a_phone(v
     expect(tab.locator(".differences")).to_be_visible()
 
 
-@pytest.mark.usefixtures("corpora")
-def test_a_cefr_level_keeps_the_columns_and_the_focus_and_reaches_compare(browser, new_site):
-    site = new_site(benchmark="bea-dev", mirror=MIRROR, metrics="some,scribendi,impara,errant")
-    view = "columns=guarded&columns=errant_precision&columns=some_trueskill&sort=some_trueskill"
-    with served(site.client.app) as url, watched_page(browser, url, view) as page:
-        labels = [re.compile(x) for x in ("Rank", "Name", "Guarded", "ERRANT P", "TrueSkill")]
-        tab = shown_tab(page)
-        tab.get_by_label("Which lines").focus()
-        page.keyboard.press("ArrowDown")
-        expect(tab).to_contain_text("Common European Framework")
-        expect(tab.get_by_label("Which lines")).to_be_focused()
-        expect(headings(page)).to_have_text(labels)
-        expect(tab.locator("[aria-sort]")).to_have_text("Rank")
-        best = tab.locator("tbody.ranked td.guarded").first.inner_text()
-        first = names(page).first.get_attribute("href").rpartition("/")[2]
+def test_a_subset_keeps_the_columns_and_the_focus_and_reaches_compare(visit):
+    page = visit(
+        "columns=guarded&columns=errant_precision&columns=some_trueskill&sort=some_trueskill"
+    )
+    labels = [re.compile(x) for x in ("Rank", "Name", "Guarded", "ERRANT P", "TrueSkill")]
+    tab = shown_tab(page)
+    tab.get_by_label("Which lines").focus()
+    page.keyboard.press("ArrowDown")
+    expect(tab).to_contain_text("A is the first half.")
+    expect(tab.get_by_label("Which lines")).to_be_focused()
+    expect(headings(page)).to_have_text(labels)
+    expect(tab.locator("[aria-sort]")).to_have_text("Rank")
+    best = tab.locator("tbody.ranked td.guarded").first.inner_text()
+    first = names(page).first.get_attribute("href").rpartition("/")[2]
 
-        open_tab(page, "Compare").get_by_label("First entry").select_option(first)
-        expect(tab.get_by_label("Which lines")).to_have_value("A")
-        score = tab.locator(".differences td.score").first
-        expect(tab.locator(f"h2 a[href$='{first}']").first).to_be_visible()
-        assert float(score.inner_text()) == pytest.approx(float(best), abs=0.0006)
-        tab.get_by_label("Which lines").select_option("")
-        expect(tab).not_to_contain_text("Subset A.")
+    open_tab(page, "Compare").get_by_label("First entry").select_option(first)
+    expect(tab.get_by_label("Which lines")).to_have_value("A")
+    score = tab.locator(".differences td.score").first
+    expect(tab.locator(f"h2 a[href$='{first}']").first).to_be_visible()
+    assert float(score.inner_text()) == pytest.approx(float(best), abs=0.0006)
+    tab.get_by_label("Which lines").select_option("")
+    expect(tab).not_to_contain_text("Subset A.")
 
-        open_tab(page, "Leaderboard")
-        expect(tab.locator("[aria-sort]")).to_contain_text("TrueSkill")
-        expect(headings(page)).to_have_text(labels)
+    open_tab(page, "Leaderboard")
+    expect(tab.locator("[aria-sort]")).to_contain_text("TrueSkill")
+    expect(headings(page)).to_have_text(labels)
 
 
 @pytest.fixture
