@@ -43,7 +43,8 @@ RepoId = Annotated[str, AfterValidator(check_repo_id)]
 
 class Settings(Environment, use_attribute_docstrings=True):
     benchmark: str = "auto"
-    """`bea-dev`, `conll14`, `demo` or a folder. `auto` is BEA-dev, or the demo without it."""
+    """`bea-dev`, `conll14`, `demo` or a folder. `auto` is BEA-dev, or the demo if that can't be
+    had and there is no BEA-dev store, database URL or Hub repo."""
     database_url: SecretStr | None = None
     """`postgresql://USER:PASSWORD@HOST/NAME` or `sqlite:///FILE`. Unset, a file in the home."""
 
@@ -57,15 +58,19 @@ class Settings(Environment, use_attribute_docstrings=True):
 
     # Limits
     submissions_per_team_per_day: int = Field(default=5, ge=1)
-    """A team's entries in any 24 hours. Withdrawn entries count, and failed ones don't."""
+    """A team's entries in any 24 hours. Withdrawn ones count. Refused, repeated and failed files
+    don't."""
     new_teams_per_address_per_day: int = Field(default=3, ge=1)
-    """Teams that one network address (for IPv6, one /64) may found in any 24 hours."""
+    """Teams that one network address (for IPv6, one /64) may found in any 24 hours. A hash of
+    the address is kept for that day, and then deleted."""
     max_queued_entries: int = Field(default=200, ge=1)
     """Submissions are refused while so many entries wait."""
     checks_per_address_per_minute: int = Field(default=30, ge=1)
-    """Uploaded files that one network address may have read in a minute."""
+    """Uploaded files that one network address may have read in a minute, by each process of the
+    site. A slow file counts once for each half second of processor time. A file that becomes an
+    entry doesn't count, and maintainers are not limited."""
     max_waiting_checks: int = Field(default=20, ge=2)
-    """Uploaded files that may wait to be read; half as many from one address."""
+    """Uploaded files are read one at a time. So many may wait, half of them from one address."""
 
     # The site
     host: str = "127.0.0.1"
@@ -75,7 +80,8 @@ class Settings(Environment, use_attribute_docstrings=True):
     public_url: str | None = None
     """The site's address as its readers see it, for links in exports."""
     trusted_proxies: CommaList = ("127.0.0.1",)
-    """Proxies whose `X-Forwarded-For` header is believed."""
+    """Proxies whose `X-Forwarded-For` header is believed. Behind any other, all visitors count as
+    one address."""
     maintainer_token: SecretStr | None = Field(default=None, min_length=16)
     """The maintainers' shared token, of 16 characters or more. Unset, the first start makes one."""
     maintainers: CommaList = ()
@@ -105,7 +111,8 @@ class Settings(Environment, use_attribute_docstrings=True):
     lease_seconds: float = Field(default=60, gt=0)
     """When a scorer has been silent this long, another takes its entry over."""
     queue_deadline_hours: float = Field(default=72, gt=0)
-    """An entry that can't be scored for this long fails, with the reason."""
+    """An entry that can't be scored for this long fails, with the reason. One that is scored but
+    still not ranked after this long is queued again."""
     stall_minutes: float = Field(default=30, gt=0)
     """A scorer that finishes no line for this long exits, to be restarted."""
     warm_when_idle: bool = True
@@ -130,7 +137,7 @@ def list_settings() -> dict[str, Setting]:
         name: Setting(
             f"GEC_{name.upper()}",
             as_variable(field.default) if field.default or field.default == 0 else "",
-            field.description or "",
+            " ".join((field.description or "").split()),
             _holds_a_secret(field.annotation),
         )
         for name, field in Settings.model_fields.items()

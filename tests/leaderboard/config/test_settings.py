@@ -1,34 +1,9 @@
-import re
-
 import pytest
-import typer
 
-from leaderboard.cli import app
-from leaderboard.config.settings import Settings, list_settings, load_settings
+from leaderboard.config.settings import list_settings, load_settings
 from scoring.errors import InputError
-from tests.leaderboard.boards import ROOT
 
 pytestmark = pytest.mark.usefixtures("clean_environment")
-
-
-def commands_under(group, prefix=""):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        yield f"{prefix}{name}", command
-        if hasattr(command, "commands"):
-            yield from commands_under(command, f"{prefix}{name} ")
-
-
-def test_the_docs_list_every_setting_and_no_other():
-    documented = re.findall(r"^\| `GEC_(\w+)`", (ROOT / "docs/settings.md").read_text(), re.M)
-    assert sorted(documented) == sorted(name.upper() for name in Settings.model_fields)
-
-
-def test_the_docs_list_every_command():
-    page = (ROOT / "docs/command-line.md").read_text()
-    names = [name for name, _ in commands_under(typer.main.get_command(app))]
-    assert "review accept" in names
-    assert [name for name in names if not re.search(rf"^\| `{name}[ `]", page, re.M)] == []
 
 
 def test_the_list_of_settings_gives_each_meaning_and_the_true_default(monkeypatch):

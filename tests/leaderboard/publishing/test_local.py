@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -86,7 +87,12 @@ def test_the_guarded_ranking_comes_with_its_lines_lineage_and_subsets(new_board,
     assert credit.mean() == pytest.approx(vote["guarded_ensemble"], abs=1e-5)
     [subset] = subsets.query("id == 'simulated-vote' and subset == 'A'")["guarded_ensemble"]
     assert credit[:50].mean() == pytest.approx(subset, abs=1e-5)
-    assert "| 1 | Simulated-Vote |" in (board.home.dataset / "README.md").read_text()
+    card = (board.home.dataset / "README.md").read_text()
+    assert "| 1 | Simulated-Vote |" in card
+    labels = "|".join(re.escape(field_of(x)) for x in current_standings(board).metrics)
+    tables = (board.home.dataset / "data").glob("*.parquet")
+    columns = {re.sub(labels, "LABEL", x) for table in tables for x in pd.read_parquet(table)}
+    assert [column for column in columns if f"`{column}`" not in card] == []
 
 
 def test_a_judges_scores_are_null_until_they_arrive(new_board, tmp_path):
