@@ -53,4 +53,4 @@ class Parser:
 
     def _listed(self, words: list[_Word]) -> Any:
         line = " ".join(self._nlp.vocab.strings[word[0]] for word in words)
-        return self._nlp.make_doc(line).from_array(_READ, np.array(words, np.uint64))
+        return self._nlp.tokenizer(line).from_array(_READ, np.array(words, np.uint64))
