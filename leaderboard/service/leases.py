@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -21,6 +21,7 @@ _SECONDS_BETWEEN_ROUNDS = 60
 # A judge that is away would otherwise be waited for once for every entry.
 _DELAYS_THAT_HOLD_UP_A_METRIC = 3
 _OUR_FAULT = "The fault is the board's, not the file's, and it cost no quota."
+_GOES_ON = "Its scorer stopped; it goes on from the finished lines."
 _DIED = "the scorer stopped without a word, perhaps for lack of memory"
 
 
@@ -28,8 +29,10 @@ class LeaseLostError(Exception):
     """The entry was withdrawn, or another scorer has taken it over."""
 
 
-def next_job(store: Store, session: Session, metrics: Collection[str]) -> Job | None:
-    due = (job for job in jobs_in_order(session, metrics) if job.not_before <= now())
+def next_job(
+    store: Store, session: Session, metrics: Collection[str], due_by: datetime | None = None
+) -> Job | None:
+    due = (job for job in jobs_in_order(session, metrics) if job.not_before <= (due_by or now()))
     return next((job for job in due if not _is_held(store, job)), None)
 
 
@@ -101,36 +104,31 @@ class Lease:
 
 @contextmanager
 def lease_next(
-    store: Store, seconds: float, metrics: Collection[str] = (WHOLE,)
+    store: Store,
+    seconds: float,
+    metrics: Collection[str] = (WHOLE,),
+    due_by: datetime | None = None,
 ) -> Iterator[Lease | None]:
     token = secrets.token_hex(8)
     # The lock dies with the process, so a crash is noticed at once. A machine that hangs or
     # vanishes may keep its lock, and then the lease runs out.
     with store.exclusive(f"lease-{token}", is_single_use=True):
         with store.write() as session:
-            job = _next_job_with_attempts_left(store, session, metrics)
-            if job:
-                job.lease, job.lease_until = token, now() + timedelta(seconds=seconds)
-                job.attempts += 1
-                # A delayed entry stays queued until it moves, or each retry would fill the log.
-                if not job.delay_reason:
-                    _mark_scoring(session, job)
+            while job := next_job(store, session, metrics, due_by):
+                if job.lease:
+                    job.last_error = _DIED
+                    _release(session, job, 0, _GOES_ON)
+                    send_to_back(session, job)
+                elif job.attempts >= MAX_ATTEMPTS:
+                    _give_up(session, job)
+                else:
+                    job.lease, job.lease_until = token, now() + timedelta(seconds=seconds)
+                    job.attempts += 1
+                    # A delayed entry stays queued until it moves, or each retry would fill the log.
+                    if not job.delay_reason:
+                        _mark_scoring(session, job)
+                    break
         yield Lease(store, job.entry_id, job.metric, token, seconds) if job else None
-
-
-def _next_job_with_attempts_left(
-    store: Store, session: Session, metrics: Collection[str]
-) -> Job | None:
-    while job := next_job(store, session, metrics):
-        if job.lease:
-            job.last_error = _DIED
-            _release(session, job, 0, "Its scorer stopped; it goes on from the finished lines.")
-            send_to_back(session, job)
-        elif job.attempts >= MAX_ATTEMPTS:
-            _give_up(session, job)
-        else:
-            return job
-    return None
 
 
 def _is_held(store: Store, job: Job) -> bool:

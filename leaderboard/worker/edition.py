@@ -39,17 +39,15 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
     scored = calibrated.score(outputs, progress, had=[had[system.name] for system in systems])
     findings = bundled_findings(benchmark, calibrated.screener)
     with service.store.write() as session:
-        retired = {
-            x.id: x for x in session.scalars(select(Entry).where(Entry.kind != "submission"))
-        }
+        retired = set(session.scalars(select(Entry).where(Entry.kind != "submission")))
         for system, output, scores in zip(systems, outputs, scored, strict=True):
             entry = _put_bundled(session, system, output)
-            retired.pop(entry.id, None)
+            retired.discard(entry)
             if entry.edition != edition.id:
                 contents.save_lines(session, entry.id, output.lines, line_hashes(output.uniform))
                 results = scores, findings[system.name], benchmark.subsets
                 save_result(session, entry, edition.id, *results)
-        for entry in retired.values():
+        for entry in retired:
             if entry.status != "withdrawn":
                 move(session, entry, "withdrawn", "retire", "It no longer comes with the board.")
         status.put(session, status.EDITION, edition)

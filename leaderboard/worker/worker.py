@@ -79,14 +79,16 @@ class Worker:
         with self._on_the_scoring_thread():
             calibrated = self._prepare()
             self._fill_queue(calibrated)
-            while self._take_job(calibrated, late=False) or self._fill_queue(calibrated):
+            while self._take_job(calibrated) or self._fill_queue(calibrated):
                 pass
 
     def judge(self) -> None:
         """Spend idle time on the judges that don't vote, and give way to any entry that comes."""
+        calibrated, started = self._calibrated, now()  # One try each, however long a failure takes.
         with nullcontext() if self.judges_are_remote else self._on_the_scoring_thread():
-            while (had := self._calibrated) and self._is_idle() and self._take_job(had, late=True):
-                pass
+            while calibrated and self._is_idle():
+                if not self._take_job(calibrated, late=True, due_by=started):
+                    break
 
     def has_work(self, *, late: bool = False) -> bool:
         with self._store.read() as session:
@@ -185,13 +187,15 @@ class Worker:
             missing = missing_line_scores(session, calibrated.edition)
             return queue.fill(session, calibrated.edition.id, [(x, m.id) for x, m in missing])
 
-    def _take_job(self, calibrated: Calibrated, *, late: bool) -> bool:
+    def _take_job(
+        self, calibrated: Calibrated, *, late: bool = False, due_by: datetime | None = None
+    ) -> bool:
         """False if there was none for this scorer."""
         with self._store.read() as session:
             if self.stopping.is_set() or not _is_current(session, calibrated):
                 return False
         seconds = self._settings.lease_seconds
-        with leases.lease_next(self._store, seconds, self._metrics(late)) as lease:
+        with leases.lease_next(self._store, seconds, self._metrics(late), due_by) as lease:
             if lease:
                 self.leases[late] = lease
                 try:

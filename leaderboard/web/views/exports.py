@@ -23,7 +23,7 @@ _JSON_SCALE = (
 )
 
 
-def as_csv(table: Table, link: str, _: bool = True) -> str:
+def as_csv(table: Table, link: str) -> str:
     subset = {"Subset": table.view.subset} if table.view.subset else {}
     origin = subset | {"Snapshot": table.snapshot.id, "Link": link}
     records = [_record(table, line, scaled=True) | origin for line in table.lines]
@@ -33,7 +33,7 @@ def as_csv(table: Table, link: str, _: bool = True) -> str:
     return csv_text(headings, (list(record.values()) for record in records), for_excel=True)
 
 
-def as_json(table: Table, link: str, _: bool = True) -> str:
+def as_json(table: Table, link: str) -> str:
     snapshot = table.snapshot
     document = {
         "snapshot": snapshot.id,
@@ -50,7 +50,7 @@ def as_json(table: Table, link: str, _: bool = True) -> str:
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
-def as_latex(table: Table, link: str, _: bool = True) -> str:
+def as_latex(table: Table, link: str) -> str:
     snapshot, columns = table.snapshot, table.columns
     lines = f", subset {table.view.subset}" if table.view.subset else ""
     caption = latex_text(f"GEC Leaderboard ({snapshot.benchmark}{lines}), snapshot {snapshot.id}.")
@@ -79,14 +79,13 @@ def as_latex(table: Table, link: str, _: bool = True) -> str:
 
 class Export(NamedTuple):
     media_type: str
-    write: Callable[[Table, str, bool], str]
-    is_for_programs: bool = True
+    write: Callable[[Table, str], str]
 
 
 EXPORTS = {
     "csv": Export("text/csv", as_csv),
     "json": Export("application/json", as_json),
-    "tex": Export("text/x-tex", as_latex, is_for_programs=False),
+    "tex": Export("text/x-tex", as_latex),
 }
 
 

@@ -98,9 +98,7 @@ class Table:
         return f"{path}?{query}" if query else path
 
 
-def build_table(
-    snapshot: Snapshot, view: View, reference_metric: str, *, in_full: bool = False
-) -> Table:
+def build_table(snapshot: Snapshot, view: View, reference_metric: str) -> Table:
     subsets = list(dict.fromkeys(name for row in snapshot.rows for name in row.subsets or ()))
     if view.subset and view.subset not in subsets:
         raise NotFoundError(

@@ -109,8 +109,10 @@ def test_a_running_scorer_ranks_an_entry_while_the_judge_hangs(judged_board, jud
         scorer.join()
 
 
-def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge):
+def test_no_entry_waits_for_a_judge_that_is_down(judged_board, judge, monkeypatch):
     board, working = judged_board, judge.script
+    # Each failure then outlasts the wait before a retry, as when the judge times out.
+    monkeypatch.setattr(board.settings, "scorer_interval_seconds", 1e-6)
     judge.script = lambda request: Reply("overloaded", 503)
     entry_id = enter(board, honest_lines(1)).row.id
     with pytest.raises(GecError, match=r"is ranked, but.*llm_s.*scripted"):
