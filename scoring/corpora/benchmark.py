@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from scoring.corpora.description import DO_NOTHING as DO_NOTHING
-from scoring.corpora.description import FILE_NAME, Group, OutputFile, read_description
+from scoring.corpora.description import DO_NOTHING, FILE_NAME, Group, OutputFile, read_description
 from scoring.corpora.download import ORIGIN, Corpora, split_lines
 from scoring.corpora.m2 import Gold, parse_m2, require_corrections, with_references
 from scoring.corpora.manifest import PinnedFile, manifest
