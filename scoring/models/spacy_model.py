@@ -41,7 +41,7 @@ def load() -> Any:
     def split_at_spaces() -> Any:
         return lambda nlp: lambda line: Doc(nlp.vocab, line.split())
 
-    spacy.registry.tokenizers.register(_TOKENISER, func=split_at_spaces)
+    spacy.util.registry.tokenizers.register(_TOKENISER, func=split_at_spaces)
     config = {"nlp": {"tokenizer": {"@tokenizers": _TOKENISER}}}
     try:
         nlp: Any = spacy.load(locate(), exclude=["ner", "senter", "tokenizer"], config=config)

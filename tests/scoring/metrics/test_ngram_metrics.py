@@ -59,7 +59,7 @@ def test_gold_edits_serve_as_references(scorer):
 @pytest.mark.parametrize("metric", ["gleu", "green"])
 def test_a_resample_is_the_score_of_the_lines_drawn(scorer, metric):
     one = [REFERENCES[0]]
-    first, second = (x[metric] for x in scorer.score_many(SOURCE, [OUTPUT, SOURCE], references=one))
+    first, second = (scorer.score(SOURCE, x, references=one)[metric] for x in (OUTPUT, SOURCE))
     both = np.stack([first.numbers, second.numbers], axis=1)
     draws = first.metric.aggregation.add_up(both, np.array([[1.0, 1, 1], [2, 1, 0]]))
     expected = [
@@ -70,7 +70,7 @@ def test_a_resample_is_the_score_of_the_lines_drawn(scorer, metric):
 
 @pytest.mark.parametrize("metric", ["gleu", "green"])
 def test_a_better_output_wins_by_line_and_in_a_paired_test(scorer, metric):
-    scored = scorer.score_many(SOURCE, [REFERENCES[0], SOURCE], references=REFERENCES)
+    scored = [scorer.score(SOURCE, x, references=REFERENCES) for x in (REFERENCES[0], SOURCE)]
     better, worse = (x[metric] for x in scored)
     assert (better.per_line > worse.per_line).tolist() == [True, True, False]
     difference = paired_test([better], [worse])
