@@ -187,7 +187,8 @@ def test_an_attacks_page_explains_it_and_counts_the_lines_that_earned_nothing(si
     assert ", ".join(numbers[:30]) in text
     assert "This is a demo" in text
     assert "An attack is never ranked" in text
-    assert not re.search(r"\d(st|nd|rd|th)\b", text)
+    assert not re.search(r"\d(st|nd|rd|th)\b|Would rank", text)
+    assert {x[2] for x in Page(html).rows if x[0].startswith(("Guarded", "Scribendi"))} == {""}
 
 
 def test_a_finding_counts_its_lines_and_links_to_the_attack_that_it_names(site, rows):

@@ -14,6 +14,8 @@ from leaderboard.web.views.render import render
 from leaderboard.web.views.table import View, build_table
 from scoring.latex import latex_text
 
+pytestmark = pytest.mark.slow
+
 sentences = st.lists(st.sampled_from("abcd"), max_size=8).map(" ".join)
 
 
