@@ -10,9 +10,8 @@ import typer
 from attacks import ATTACKS
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
-from leaderboard.cli.output import remark, show_progress
+from leaderboard.cli.output import remark
 from leaderboard.config.settings import load_settings
-from leaderboard.screening import RULES, Output, Screener, finds_a_combination, screen
 from leaderboard.screening.bundled import (
     as_submitted,
     as_target,
@@ -20,9 +19,13 @@ from leaderboard.screening.bundled import (
     load_screener,
     score_outputs,
 )
+from leaderboard.screening.evidence import Output
+from leaderboard.screening.findings import Screener, screen
+from leaderboard.screening.rule import finds_a_combination
+from leaderboard.screening.rules import RULES
 from scoring.corpora.benchmark import Benchmark, System, load_benchmark
 from scoring.metrics import ALWAYS_VOTING
-from scoring.progress import Progress
+from scoring.progress import Progress, show_progress
 from scoring.ranking.credit import uncredited_lines
 from scoring.scorer import Scorer
 

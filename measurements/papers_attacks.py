@@ -9,10 +9,11 @@ from attacks import ATTACKS
 from attacks.corpus import training_sentences
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
-from leaderboard.cli.output import print_table, show_progress
+from leaderboard.cli.output import print_table
 from leaderboard.config.settings import load_settings
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
+from scoring.progress import show_progress
 
 
 def main(lines: int = 400, corpus_size: int = 6000, fillers: int = 8) -> None:

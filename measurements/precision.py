@@ -6,14 +6,14 @@ import numpy as np
 import typer
 
 from leaderboard.config.settings import load_settings
-from leaderboard.screening.bundled import bundled_systems, load_guard
+from leaderboard.screening.bundled import bundled_systems
 from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache, Numbers, content_key
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
 from scoring.metrics.scribendi import SOURCE_SIGNATURE
-from scoring.models import source_vectors
+from scoring.models.source_vectors import VECTOR_SIGNATURE
 from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT, Guard
 from scoring.shipped import Recording, WithShippedScores
 
@@ -34,14 +34,14 @@ def main(lines: int = 500, attacks: bool = False) -> None:
     pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
     sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)
     source, output = zip(*sample, strict=True)
-    units = load_guard(benchmark, Scorer(ALWAYS_VOTING)).units
+    units = Guard.of(benchmark, Scorer(ALWAYS_VOTING)).units
     scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(precision="float32"), cache=MemoryCache())
     [exact] = Guard(scorer, units).score_many(source, [output])
 
     # As on a board, what is known of the source itself comes from the shipped files.
     shipped = Recording(WithShippedScores(MemoryCache()))
     Scorer(ALWAYS_VOTING, cache=shipped).score(source, source)
-    source_vectors.look_up(shipped, source)
+    shipped.get(VECTOR_SIGNATURE, list(map(content_key, source)))
     shipped.get(SOURCE_SIGNATURE, list(map(content_key, source)))
     scorer = Scorer(ALWAYS_VOTING, cache=shipped.seen)
     scorer.models.is_rough = True

@@ -23,7 +23,7 @@ from sqlalchemy import func, select
 
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
-from leaderboard.screening import line_hashes
+from leaderboard.screening.evidence import line_hashes
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.actions import submit
 from leaderboard.service.core import Service

@@ -29,12 +29,14 @@ FULL_TYPES = tuple(
 
 def hit_rate(hits: _Values, misses: _Values) -> _Values:
     """Precision from TP and FP, or recall from TP and FN. It is 1 where nothing was missed."""
-    return (hits + (misses == 0)) / (hits + misses + (misses == 0))
+    rate: _Values = (hits + (misses == 0)) / (hits + misses + (misses == 0))
+    return rate
 
 
 def f_score(precision: _Values, recall: _Values, beta: float) -> _Values:
     whole = beta**2 * precision + recall
-    return (1 + beta**2) * precision * recall / (whole + (whole == 0))
+    score: _Values = (1 + beta**2) * precision * recall / (whole + (whole == 0))
+    return score
 
 
 class Counts(NamedTuple):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic_core import to_json
 
-from scoring.progress import show_progress as show_progress
 from scoring.report.tables import Table, as_text
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from leaderboard.service.checks import CheckLimiter
 from leaderboard.service.errors import NotFoundError
 from leaderboard.service.quotations import quotation_mask
 from leaderboard.standings.snapshots import Snapshots
-from leaderboard.store import Store, status
+from leaderboard.store import status
+from leaderboard.store.database import Store
 from leaderboard.store.tables import Entry, Removal, now
 from scoring.errors import InputError
 

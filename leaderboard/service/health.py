@@ -6,7 +6,8 @@ from leaderboard.service.core import Service
 from leaderboard.service.housekeeping import stranded_entries
 from leaderboard.service.records import Health
 from leaderboard.standings.snapshots import newest_stored
-from leaderboard.store import StoreError, queue, status
+from leaderboard.store import queue, status
+from leaderboard.store.database import StoreError
 from leaderboard.store.tables import Job, now
 
 _MISSED_RUNS = 3

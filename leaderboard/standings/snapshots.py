@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.standings import parts
 from leaderboard.standings.records import Snapshot
-from leaderboard.store import StoreError
+from leaderboard.store.database import StoreError
 from leaderboard.store.tables import StoredSnapshot
 
 _NEWEST_FIRST = select(StoredSnapshot).order_by(StoredSnapshot.number.desc())

@@ -7,7 +7,7 @@ from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import current_standings, get_snapshot
 from leaderboard.standings.damage import find_damage
 from leaderboard.standings.snapshots import Snapshots, newest_stored
-from leaderboard.store import StoreError
+from leaderboard.store.database import StoreError
 from leaderboard.store.tables import SnapshotPart, StoredSnapshot
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, scored
