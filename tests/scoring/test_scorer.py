@@ -116,6 +116,7 @@ def test_importing_the_library_imports_nothing_heavy():
     assert not {"gradio", "torch", "spacy", "sqlalchemy"} & set(modules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "bea_dev"])
 def test_shipped_scores_are_whole_and_a_sample_recomputes(name, request, voting_scorer):
     benchmark = request.getfixturevalue(name)

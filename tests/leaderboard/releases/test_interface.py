@@ -24,6 +24,7 @@ from tests.leaderboard.boards import as_file, attack_lines, honest_lines, run
 from tests.leaderboard.copies import use_settings
 
 RELEASED = json.loads(Path(__file__).with_name("0.1.0.json").read_text())
+pytestmark = pytest.mark.slow
 ENTRY = "/api/v1/submissions/{entry_id}"
 
 
