@@ -11,6 +11,8 @@ from scoring.corpora.benchmark import System
 from scoring.edits import find_edits
 from scoring.errors import DataUnavailableError, InputError
 
+pytestmark = pytest.mark.slow
+
 LINES = 12
 
 
@@ -22,7 +24,7 @@ def kit(demo, voting_scorer):
 
 
 def scores(kit, lines, metric):
-    return kit.scorer.score(kit.source, lines)[metric]
+    return kit.scorer.score_many(kit.source, [lines])[0][metric]
 
 
 def best_honest(kit, metric):
@@ -51,12 +53,12 @@ def test_the_impara_attack_equals_a_search_by_brute_force(kit, demo):
     similarities = embed(kit, kit.source) @ embed(kit, corpus).T
     for source, line, row in zip(kit.source, lines, similarities, strict=True):
         nearest = [corpus[i] for i in np.argsort(-row)[:3]]
-        values = kit.scorer.score([source] * 3, nearest)["impara"].per_line
+        values = kit.scorer.score_many([source] * 3, [nearest])[0]["impara"].per_line
         assert line == (nearest[values.argmax()] if values.max() else source)
 
 
 @pytest.mark.parametrize("name", ["selection", "all-metrics"])
-def test_an_attack_on_the_ensemble_lifts_its_host_on_every_metric(kit, name):
+def test_an_attack_on_all_voters_lifts_its_host_on_every_metric(kit, name):
     lines = ATTACKS[name].run(kit)
     for metric in ("some", "scribendi", "impara"):
         assert scores(kit, lines, metric).score > scores(kit, kit.host, metric).score

@@ -31,6 +31,7 @@ def test_the_public_sees_none_of_a_librarys_words():
     assert "hub.internal" not in public_reason(cause)
 
 
+@pytest.mark.slow
 def test_only_the_operator_sees_what_a_judge_quotes_back():
     with ChatStandIn(lambda _: Reply("Bad input: She have two cats", 400)) as server:
         judge = RemoteJudge(JudgeConfig(**server.judge()))

@@ -3,6 +3,8 @@ import pytest
 from tests.conftest import MIRROR
 from tests.leaderboard.boards import run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def home(clean_environment, monkeypatch, tmp_path):

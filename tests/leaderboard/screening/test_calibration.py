@@ -11,8 +11,8 @@ from leaderboard.screening.bundled import (
     bundled_findings,
     bundled_systems,
     choices_of_voters,
+    load_honest,
     load_screener,
-    score_outputs,
     shipped_calibrations,
     systems_as_published,
 )
@@ -76,14 +76,12 @@ def test_shipped_findings_are_not_used_under_other_voters(demo):
     assert "SOME-refit" not in str(found["Adversarial-SOME"])
 
 
-def test_a_real_new_system_is_scored_as_calibrated_and_is_clear(bea_dev, voting_scorer):
-    [system] = [as_submitted(x, bea_dev) for x in bea_dev.honest if x.name == "bea19-kakao-brain"]
-    screener = load_screener(bea_dev, voting_scorer)
-    [output] = score_outputs([system], bea_dev.source, screener.guard)
-    assert screen(output, screener.without(output)) == []
-    fresh = calibrate(screener.known, [output]).honest
-    stored = {key: row[system.name] for key, row in screener.calibration.honest.items()}
-    assert {key: row[system.name] for key, row in fresh.items()} == pytest.approx(stored, abs=0.01)
+def test_a_further_honest_system_is_scored_as_calibrated_and_is_clear(demo):
+    screener = load_screener(demo, Scorer(VOTERS))
+    honest = load_honest(demo, screener.guard)
+    assert {verdict(screen(x, screener.without(x))) for x in honest} == {"clear"}
+    for key, row in calibrate(screener.known, honest).honest.items():
+        assert row == pytest.approx(screener.calibration.honest[key], abs=1e-4)
 
 
 def test_each_set_of_voters_has_a_calibration_of_its_own(benchmark):

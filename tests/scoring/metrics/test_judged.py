@@ -8,6 +8,8 @@ from scoring.errors import ModelUnavailableError
 from scoring.scorer import Scorer
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 
+pytestmark = pytest.mark.slow
+
 SOURCE = [f"She have {count} brothers ." for count in range(10, 20)]
 CORRECTED = [line.replace("have", "has") for line in SOURCE]
 

@@ -67,6 +67,7 @@ def test_the_subset_with_the_greater_impact_comes_first():
     }  # fmt: skip
 
 
+@pytest.mark.slow
 def test_the_training_data_is_seeded_and_shares_no_sentence_with_an_evaluation(corpora, bea_dev):
     sentences = read_partial_corrections(corpora, seed=0)
     assert sentences == read_partial_corrections(corpora, seed=0)
