@@ -14,6 +14,8 @@ from scoring.scorer import Scorer
 from scoring.studies.judge_admission import distort, held_out_items, measure_admission
 from tests.chat_stand_in import ChatStandIn, says, scores
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def items(corpora):

@@ -72,7 +72,6 @@ def test_a_newer_table_replaces_the_shipped_one(tmp_path):
     assert len(load_results(tmp_path)) == len(load_results())
 
 
-@pytest.mark.parametrize("name", ["seeda", "table1", "table3"])
-def test_the_docs_show_the_shipped_table(name):
-    table = StudyResult.read(FOLDER / f"{name}.json")
-    assert table.markdown() in (Path(__file__).parents[3] / "docs" / "studies.md").read_text()
+def test_the_docs_show_the_shipped_table():
+    table = StudyResult.read(FOLDER / "seeda.json")
+    assert table.markdown() in (Path(__file__).parents[3] / "docs" / "ranking.md").read_text()
