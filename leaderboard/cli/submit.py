@@ -84,7 +84,7 @@ def _sender(board: str) -> str:
     """The secret by which a board knows a command that is run again. Each board gets another."""
     file = load_settings().home / "sender-secret"
     with suppress(OSError):  # In a home that can't be written, the network address has to do.
-        if not file.exists():
+        if not (file.exists() and file.stat().st_size):  # A full disk leaves it empty.
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.touch(mode=0o600)
             file.write_text(secrets.token_hex(32))

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
@@ -70,17 +70,14 @@ class Action(Generic[Fields, Answer]):
     ) -> Answer:
         require_role(who, self.who, is_member=who.team_id is not None)
         with Call(service, who, only_reads=self.route.startswith("GET")) as call:
+            act = partial(self.function, call, *args, **kwargs)
             if call.only_reads or self.runs_again or self.signature.return_annotation is str:
-                return self.function(call, *args, **kwargs)
+                return act()
             given = self.signature.bind(who.label, *args, **kwargs).arguments
             if "details" in given:
                 given["details"] = given["details"].model_dump(exclude_unset=True)
-            request = (call.session, f"{self.name} {given!r}", given.get("entry_id", ""))
-            if (stored := repeats.recall_answer(*request)) is not None:
-                return self._answers.validate_json(stored)
-            answer = self.function(call, *args, **kwargs)
-            repeats.remember_answer(*request, self._answers.dump_json(answer))
-            return answer
+            request, entry_id = f"{self.name} {who.team_id} {given!r}", given.get("entry_id", "")
+            return repeats.once(call.session, request, entry_id, act, self._answers)
 
     def perform(self, service: Service, fields: Mapping[str, Any], **credentials: Any) -> Any:
         """For a request from outside. `credentials` are the arguments of `identify`."""

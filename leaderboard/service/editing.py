@@ -51,7 +51,7 @@ def edit_entry(
             f"A maintainer has set this entry's {' and '.join(sorted(locked))}, "
             "so only a maintainer can change that."
         )
-    if version is None and (edited := edited_fields(session, entry) & changes.keys()):
+    if version is None and (edited := locked | (edited_fields(session, entry) & changes.keys())):
         raise ConflictError(
             f"This would replace an earlier edit of the entry's {' and '.join(sorted(edited))}, "
             f"so nothing was saved. Look at it, and send `version` {entry.version} with your edit."

@@ -7,35 +7,46 @@ which a stranger can't show, and the salt is deleted as soon as the key is used.
 
 import hmac
 import secrets
+from collections.abc import Callable
 from datetime import timedelta
+from typing import TypeVar
 
+from pydantic import TypeAdapter
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.service.access import Identity, hash_secret
+from leaderboard.service.access import Identity, hash_secret, on_space
 from leaderboard.store.log import SCORER
 from leaderboard.store.tables import Credential, Event, Request, Team, now
+
+T = TypeVar("T")
 
 _MEMORY = timedelta(hours=24)
 _MEMORY_BY_ADDRESS = timedelta(hours=1)
 """For a sender with no secret of their own, since others may share or take over an address."""
 
 
-def recall_answer(session: Session, request: str, entry_id: str) -> bytes | None:
-    """None if someone has changed things since: the sender may then mean to do it once more."""
-    found = _find(session, request)
-    return found.answer if found and found.last_change == _last_change(session, entry_id) else None
-
-
-def remember_answer(session: Session, request: str, entry_id: str, answer: bytes) -> None:
-    _remember(session, request, answer, last_change=_last_change(session, entry_id))
+def once(
+    session: Session, request: str, entry_id: str, act: Callable[[], T], answers: TypeAdapter[T]
+) -> T:
+    """Act again only if someone has changed things since: the sender may then mean it anew."""
+    by_people = select(func.max(Event.number)).where(Event.actor != SCORER)
+    last_change = by_people.where(Event.entry_id == entry_id) if entry_id else by_people
+    found, before = _find(session, request), session.scalar(last_change)
+    if found and found.last_change == before:
+        return answers.validate_json(found.answer)
+    answer = act()
+    if (after := session.scalar(last_change)) != before:  # No quota bounds the others.
+        _remember(session, request, answers.dump_json(answer), last_change=after)
+    return answer
 
 
 def new_key(session: Session, who: Identity, kind: str, request: str) -> str:
     """A key for a "team" or a "maintainer". Unless `request` is empty, it can be recalled."""
     salt = f"{kind} {secrets.token_hex(20)}".encode()
     key = _key_from(salt, who)
-    if request and (who.sender or who.address):
+    # A Space's visitors all come from its proxy, so a leaked key would fetch its successor.
+    if request and (who.has_secret or (who.address and not (who.key and on_space()))):
         _remember(session, who.proof + request, salt, not who.has_secret, key_hash=hash_secret(key))
     return key
 
@@ -65,9 +76,3 @@ def _remember(
     until = now() + (_MEMORY_BY_ADDRESS if by_address else _MEMORY)
     more |= {"answer": answer, "expires_at": until, "by_address": by_address}
     session.merge(Request(fingerprint=hash_secret(request), **more))
-
-
-def _last_change(session: Session, entry_id: str) -> int | None:
-    """The last thing that a person did to the entry or, with none, to the board."""
-    events = select(func.max(Event.number)).where(Event.actor != SCORER)
-    return session.scalar(events.where(Event.entry_id == entry_id) if entry_id else events)

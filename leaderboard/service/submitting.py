@@ -62,7 +62,9 @@ def submit(
         intake = _read(call.service, call.who, file, filename, column, bill)
         session, notes = call.session, list(intake.notes)
         owner = find_team(session, team_name) if team_name else None
-        request = f"found {[fold_name(team_name or ''), details.name, filename, intake.digest]}"
+        # A sender with no secret has to know more, to be told from a neighbour.
+        names = [] if call.who.has_secret else [details.name, filename]
+        request = f"found {[fold_name(team_name or ''), intake.digest, *names]}"
         key = repeats.recall_key(session, call.who, request)
         if key and owner:
             call.who = replace(call.who, team_id=owner.id, team=owner.name)

@@ -53,7 +53,7 @@ def choose_ranked(call: Call, ids: list[str], was: _Was = None) -> TeamPage:
     limit = call.service.settings.ranked_entries_per_team
     if len(set(ids)) > limit:
         raise InputError(f"A team has at most {limit} ranked entries.")
-    if was is not None and set(was) != set(team_page(call).chosen):
+    if was is not None and set(team_page(call).chosen) not in (set(was), set(ids)):
         raise ConflictError("A teammate has just changed the choice. Look again.")
     for entry_id in set(ids):
         entry = find_entry(call.session, entry_id)

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from leaderboard.service.access import OPERATOR, identify
 from leaderboard.service.actions import ACTIONS
-from leaderboard.service.errors import NotAllowedError, NotSignedInError
+from leaderboard.service.errors import ConflictError, NotAllowedError, NotSignedInError
 from leaderboard.service.history import entry_page
 from leaderboard.service.maintainers import issue_first_token
 from leaderboard.store import status
@@ -75,6 +75,53 @@ def test_with_a_file_that_others_have_only_a_secret_gets_the_key_again(board):
     key = found(board, WITH_SECRET, source, team="Larks").team_key
     moved = WITH_SECRET | {"address": "192.0.2.9"}
     assert found(board, moved, source, team="Larks").team_key == key
+
+
+def test_a_retry_with_a_secret_gets_the_key_though_a_name_was_corrected(new_board):
+    board = new_board()
+    key = found(board, WITH_SECRET).team_key
+    assert found(board, WITH_SECRET, name="Mended", filename="other.txt").team_key == key
+    with pytest.raises(NotAllowedError):
+        found(board, WITH_SECRET, honest_lines(2))
+
+
+def test_on_a_space_whose_visitors_share_an_address_it_gets_nobody_a_key(new_board, monkeypatch):
+    board, action = new_board(), ACTIONS["reissue_team_key"]
+    leaked = enter(board, honest_lines(1)).team_key
+    monkeypatch.setenv("SYSTEM", "spaces")
+    monkeypatch.setenv("SPACE_ID", "owls/gec")
+    new = action.perform(board, {}, key=leaked, **PLAIN)
+    with pytest.raises(NotSignedInError):
+        action.perform(board, {}, key=leaked, **PLAIN)
+    assert len({action.perform(board, {}, key=new, **WITH_SECRET) for _ in range(2)}) == 1
+
+
+def test_requests_that_change_nothing_and_so_cost_no_quota_are_not_stored(new_board):
+    board = new_board()
+    receipt = enter(board, honest_lines(1))
+    for spaces in range(3):
+        fields = {"entry_id": receipt.row.id, "name": "System" + " " * spaces}
+        ACTIONS["edit_entry"].perform(board, fields, key=receipt.team_key, **PLAIN)
+    with board.store.read() as session:
+        assert session.scalar(select(Request)) is None
+
+
+def test_a_late_retry_of_an_edit_does_not_bring_removed_text_back(new_board):
+    board = new_board()
+    entry = {"entry_id": found(board, PLAIN, description="Rude.").row.id}
+    ACTIONS["remove_text"].apply(board, OPERATOR, entry | {"reason": "Abuse."})
+    with pytest.raises(ConflictError, match="description"):
+        ACTIONS["edit_entry"].apply(board, OPERATOR, entry | {"description": "Rude."})
+
+
+@pytest.mark.slow
+def test_a_choice_can_be_repeated_while_other_teams_are_at_work(board):
+    receipt = enter(board, honest_lines(1))
+    choice = {"ids": [scored(board, receipt).id], "was": []}
+    ACTIONS["choose_ranked"].perform(board, choice, key=receipt.team_key)
+    enter(board, honest_lines(2), team="Larks")
+    again = ACTIONS["choose_ranked"].perform(board, choice, key=receipt.team_key)
+    assert again.chosen == choice["ids"]
 
 
 def test_requests_at_once_found_one_team_with_one_key(either_board):
