@@ -70,7 +70,7 @@ def attack(
     def output(given: str) -> Sequence[str]:
         if given in bundled:
             return bundled[given]
-        return read_hypotheses(read_upload(Path(given)), lines, filename=given).lines
+        return read_hypotheses(read_upload(Path(given)), lines, filename=given).uniform
 
     def sentences() -> Sequence[str]:
         found = read_corpus(corpus) if corpus else training_sentences(settings.corpora())

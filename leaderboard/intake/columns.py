@@ -15,7 +15,9 @@ _SAMPLED_CELLS = 200
 _NOT_A_SENTENCE = re.compile(r"[\d\W]*|(?i:true|false)")
 _NO_OUTPUT = re.compile(
     r"(?i)\W*(?:(?:none|null|nan|n/?a|todo)?\W*$|\w*error\b|time ?out|failed)|\D{0,9}\[+\d+,"
+    r"|(?:<[^\s<>]+>\s*)+$"
 )
+_SYSTEM = re.compile(r"(?i)model|system|llm|pred|hyp|generat|tuned|gpt|t5|llama")
 # 7, 7.0, 1,007 or dev-7.
 _INDEX = re.compile(
     r"\s*([^\d\s]{0,30}|\S{0,30}[-_])(\d{1,9}|\d{1,3}(?:[,. \xa0]\d{3})+)(?:[.,]0+)?\s*"
@@ -34,9 +36,7 @@ class Column:
     @property
     def names_a_system(self) -> bool:
         """As "model_label" and "predicted_edit" do, whatever else they say."""
-        return bool(
-            re.search(r"(?i)model|system|llm|pred|hyp|generat", self.name.rpartition(".")[2])
-        )
+        return bool(_SYSTEM.search(self.name.rpartition(".")[2]))
 
     @property
     def is_reference(self) -> bool:

@@ -112,8 +112,8 @@ _SUSPECTS: dict[str, tuple[Test, str]] = {
         adds(r"(?i)&(?:quot|apos|amp|lt|gt|#\d+);|\\[ux][\da-f]{2}|-[lr][rsc]b-|@[-,.]@"),
         "Undo the escapes, as a detokeniser does.",
     ),
-    "An unknown-token mark or a tag, such as '<unk>',": (
-        adds(rf"{UNKNOWN_MARK}|< (?i:unk) >|UNK\b|</?\w+>|\[/?(?:CLS|SEP|PAD|MASK|INST)\]"),
+    "An unknown-token mark, such as '<unk>',": (
+        adds(rf"{UNKNOWN_MARK}|< (?i:unk) >|UNK\b|\[/?(?:CLS|SEP|PAD|MASK|INST)\]"),
         "",
     ),
     "A pair of quotes around the whole hypothesis": (adds(r'^"\S.*\S",?$'), ""),

@@ -83,9 +83,12 @@ def _from_document(value: Any, name: str, source: Sequence[str], depth: int) -> 
     if not containers or len(value) > MAX_COLUMNS or Column("", list(value)).indexes:
         # The keys are indexes or source lines.
         return [Column("", list(value)), *_from_records(list(value.values()), name, source)]
-    return _from_parts(
-        {key: _from_document(item, key, source, depth + 1) for key, item in containers.items()}
-    )
+    parts = {key: _from_document(x, key, source, depth + 1) for key, x in containers.items() if x}
+    columns = _from_parts(parts)
+    # Beside lists of sources and references, a part that was left empty may be the system's.
+    empty = [key for key, item in value.items() if item in (None, [], {})]
+    empty = [key for key in empty if columns and (len(parts) > 1 or roles_of(key)[0] in NAMED)]
+    return columns + [Column(key, [""] * len(columns[0].cells)) for key in empty]
 
 
 def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
@@ -96,7 +99,7 @@ def _from_parts(parts: dict[str, list[Column]]) -> list[Column]:
         is_partial = key not in tables and all(column.holds_sentences for column in part)
         if is_partial and roles_of(key)[0] in NAMED:
             raise InputError(
-                f"The JSON's {name_candidates([key])} is empty, or shorter than its other lists. "
+                f"The JSON's {name_candidates([key])} is shorter than its other lists. "
                 "Give it one hypothesis for each source line, or leave it out."
             )
     if len(tables) == 1:
@@ -140,6 +143,8 @@ def _flatten(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     """Each text in a record, under the keys that lead to it."""
     check_count(depth, _MAX_DEPTH, _LEVELS)
     if isinstance(value, dict):
+        if not value and roles_of(path.rpartition(".")[2])[0] in NAMED:
+            yield path, ""
         for key, item in value.items():
             yield from _flatten(item, f"{path}.{key[:60]}".lstrip("."), depth + 1)
     elif not isinstance(value, list):

@@ -28,13 +28,15 @@ _STEPS: dict[str, Step] = {
     "line numbers": labels.without_numbers,
     "an instruction or label such as 'Corrected:'": labels.without_labels,
     "quotes, bullets or other marks": labels.without_marks,
+    "a label or a bullet": _on_each_line(labels.without_lone_label),
 }
 _LEFT_OVER = {
     "Reasoning that no answer follows": (
-        rf"[<\[] ?/? ?{markup.THOUGHT} ?[>\]]",
+        rf"[<\[◁] ?/? ?{markup.THOUGHT} ?[>\]▷]",
         "Let the model write more tokens, and keep only its answer.",
     ),
     "A special token": (r"<[|｜]|</s>|<pad>", "Decode with skip_special_tokens=True."),
+    "A tag": (r"</?(?!(?i:unk)>)[A-Za-z_]{1,30}>", "Keep only the corrected sentence."),
     "A subword mark": (r"@@|##\w|[▁Ġ]", "Join the pieces with your tokenizer's decode()."),
 }
 _PRINTED = r"""^(?:b['"].*['"]$|[\[({]{1,4}['"]\S.*[\]}],?$|\[?[A-Z]\w{1,40}\(\w+=|\{\s*"\w+":)"""
@@ -54,6 +56,7 @@ def unwrap(cells: Lines, source: Lines) -> tuple[list[str], list[str]]:
                 break
         for what, (pattern, cure) in _LEFT_OVER.items():
             refuse_lines(what, cure, adds(pattern), lines, source)
+        labels.refuse_numbered(lines, source)
     cure = "Write only the text of one hypothesis on each line, and no batches."
     refuse_lines("A printed Python object, or broken JSON,", cure, adds(_PRINTED), lines, source)
     return lines, [f"Removed {x} from {name_lines(sorted(n))}." for x, n in removed.items() if n]

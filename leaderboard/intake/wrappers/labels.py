@@ -6,11 +6,15 @@ from collections.abc import Sequence
 
 from leaderboard.intake.likeness import follows, likeness
 from leaderboard.intake.remarks import AFTER_PROMPT, MANY, is_echo, refuse_lines
+from scoring.errors import InputError
 from scoring.text.typography import comparable
 
 Lines = Sequence[str]
 
-_NUMBER = re.compile(r"(?i)(?:line |sentence )?[\[(#]? ?(\d{1,6})(?:( ?[-.,;):\]|])(?!\d)|[\s,]|$)")
+_NUMBER = re.compile(
+    r"\**(?:(?i:line|sent(?:ence)?|output|hyp(?:othesis)?|id|example)[ =_-]?|[SHD]-?)?[\[(#]? ?"
+    r"(\d{1,6})(?:/\d+(?=[\])]))?(?:( ?[.):\]])(?!\d)\**| ?(?:[-,;]|\|+)(?!\d)|[\s,]|$)"
+)
 _NAME_OF_ANSWER = (
     r"(?:correct|revis|rewrit|fixed|edited|predict)\w*(?: \w+){0,2}"
     r"|output|answer|response|result|hypothesis|target|sentence|assistant|grammar|gec"
@@ -18,14 +22,16 @@ _NAME_OF_ANSWER = (
 _INSTRUCTION = (
     r"(?:please )?(?:fix|correct|rewrite|proofread|edit|revise|improve|remove)\b[\w ,]{0,60}"
     r"(?:gramma|(?:this|following) (?:sentence|text))[\w ,]{0,60}[.:](?=\s*\S)"
+    r"|you are an? [\w ,]{0,40}(?:assistant|proofreader)\.(?=\s*\S)"
 )
 _KNOWN_LABEL = re.compile(
     rf"(?i)[#* ]{{0,6}}(?:(?:the |final |model )?(?:{_NAME_OF_ANSWER})[ *]{{0,3}}:\**"
-    rf"|{_INSTRUCTION}|(?-i:assistant)\b)"
+    rf"|\[(?:{_NAME_OF_ANSWER})\]|correct(?:ed|ion) -|{_INSTRUCTION}|(?-i:assistant)\b)"
 )
 _ANY_LABEL = re.compile(r"[#* ]{0,6}[^\W\d][\w!,'’]{0,19}(?: [\w!,'’]{1,20}){0,7} ?:\**(?!\s*\d)")
-# Also matched backwards, where "\n" is "n\" and "<unk>" starts with a mark.
-_MARK = re.compile(r"\\n|n\\|(?!\\)[^\w\s.,;:!?…()<\[\]{}]{1,5}(?![^\s<]{1,30}<)")
+# Also matched backwards, where "<unk>" starts with a mark.
+_MARK = re.compile(r"(?!\\)[^\w\s.,;:!?…()<\[\]{}]{1,5}(?![^\s<]{1,30}<)")
+_SHORT_LABEL_OR_BULLET = re.compile(r"(?:[^\W\d]\w*(?: \w+){0,3} ?:|[-*•]|[-=]>) (?=(\w+))")
 _OWN_PROSE = re.compile(r"\bbecomes\b|\b(?:should|could|would|can) (?:be|read)\b|- ?>|→")
 
 
@@ -39,9 +45,21 @@ def without_numbers(lines: Lines, source: Lines) -> list[str]:
         counts_on = offsets[at] in (offsets.get(at - 1), offsets.get(at + 1))
         is_listed = offsets[at] in (0, 1) or (match[2] and match[1] not in source[at])
         is_added = counts_on or (is_listed and follows(rest, source[at]))
-        if is_added and not _is_the_sources(match[1], rest, source[at].lstrip("([# ")):
+        own = source[at].lstrip("([# ")
+        if is_added and not any(_is_the_sources(x, rest, own) for x in match.group(0, 1)):
             result[at] = rest
     return result
+
+
+def refuse_numbered(lines: Lines, source: Lines) -> None:
+    """Line numbers in any other form or place, which most lines would then have."""
+    found = sum(
+        any(int(x) - at in (0, 1) and x not in old for x in re.findall(r"\d{1,9}", line))
+        and follows(line, old)
+        for at, (line, old) in enumerate(zip(lines, source, strict=True))
+    )
+    if found > max(3, len(lines) / 2):
+        raise InputError("Most lines hold their own line number. Keep only the sentences.")
 
 
 def without_labels(lines: Lines, source: Lines) -> list[str]:
@@ -61,6 +79,13 @@ def without_marks(lines: Lines, source: Lines) -> list[str]:
         lines = [line[::-1] for line in _without_repeated_starts(lines, source, _MARK)]
         source = [line[::-1] for line in source]
     return list(lines)
+
+
+def without_lone_label(line: str, source: str) -> str:
+    """On however few lines, a short label or a bullet that the source's own first word follows."""
+    if (label := _SHORT_LABEL_OR_BULLET.match(line)) and source.startswith(f"{label[1]} "):
+        return _without_start(label[0], line, source)
+    return line
 
 
 def _is_prompt(line: str, source: str) -> bool:

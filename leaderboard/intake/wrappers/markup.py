@@ -8,19 +8,23 @@ from contextlib import suppress
 from leaderboard.intake.headers import NAMED, roles_of
 from leaderboard.intake.likeness import follows
 
-THOUGHT = r"(?i:think|thinking|thought|reasoning)"
+THOUGHT = r"(?i:(?:\w{1,9}:)?think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad)"
 _ANSWER = r"(?i:answer|output|corrected\w*|correction)"
 _BEFORE_ANSWER = re.compile(
-    rf"[<\[] ?/ ?{THOUGHT} ?[>\]]|<{_ANSWER}>"
+    rf"[<\[◁] ?/ ?{THOUGHT} ?[>\]▷]|<{_ANSWER}>"
+    rf"|(?s:^{THOUGHT} ?:.*?\b{_ANSWER}(?: \w+)? ?:)"
     # Where the model's turn begins, in the chat templates of the open models.
     r"|\[/INST\]|<\|assistant\|>|assistantfinal|final<\|message\|>"
     r"|(?:<\|im_start\|>|<start_of_turn>)(?:assistant|model)"
 )
-_TAG = r"<[^\s<>]{1,30}>|\[/?[A-Z_]{3,20}\]|```(?:json|text)?|\x1b\[[\d;]*m"
+_TAG = (
+    r"<[^\s<>]{1,30}>|\[/?[A-Z_]{3,20}\]|```(?:json|text)?|\x1b\[[\d;]*m|\\n"
+    r"|^(?:en_XX|eng_Latn|__en__|>>eng?<<|\$START)"  # of mBART, NLLB, M2M, Marian and GECToR
+)
 # An unknown-token mark stands for a word, and reasoning must not lose its tags and be scored.
 _NO_WRAPPER = rf".(?i:unk\b|/?{THOUGHT})"
-_TAGS = re.compile(rf"(?:(?=[<\[`\x1b])(?!{_NO_WRAPPER})(?:{_TAG})(?:assistant(?=<))?\s*)++")
-_BOX = re.compile(r"\$*\\boxed\{(?:\\text\{)?(.*[^}])\}+\$*")
+_TAGS = re.compile(rf"(?:(?=^|[<\[`\x1b\\])(?!{_NO_WRAPPER})(?:{_TAG})(?:assistant(?=<))?\s*)++")
+_BOX = re.compile(r"\$*\\boxed\{(?:\\text\{)?(.*[^}])\}+\$*|`([^`]+)`")
 _JOINER = re.compile(r"@@(?: |$)| ##(?=[^\s#])| ￭|￭ ?")
 _WORD_BOUNDARY = re.compile("[▁Ġ]|</w>")
 
@@ -44,8 +48,8 @@ def without_tags(line: str, source: str) -> str:
 
 def without_container(line: str, source: str) -> str:
     """The text in an answer such as {"corrected": "...", "reason": "..."} or \\boxed{...}."""
-    if box := _BOX.fullmatch(line):
-        return box[1]
+    if (box := _BOX.fullmatch(line)) and not source.startswith(("`", "'")):
+        return box[1] or box[2]
     if line.startswith("{") and line.endswith("}") and not source.startswith("{"):
         with suppress(ValueError, RecursionError):
             texts = {key: x for key, x in json.loads(line).items() if isinstance(x, str)}

@@ -239,7 +239,17 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
         (as_csv([("source", "output"), *jumbled(PAIRS[:5] + PAIRS[6:])]), "at line 6"),
         (as_text(["id,output", *(f"{n},{h}" for n, _, h in NUMBERED)]), "Row 3"),
         (as_xlsx(First=ALONE, Second=ALONE), "'First' and 'Second'"),
-        (json.dumps({"correction": HYPOTHESES, "outputs": []}).encode(), "'outputs' is empty"),
+        (json.dumps({"correction": HYPOTHESES, "outputs": HYPOTHESES[:3]}).encode(), "shorter"),
+        *(
+            (json.dumps({"src": SOURCE, "tgt": HYPOTHESES, name: empty}).encode(), f"s: '{name}'")
+            for name, empty in [("outputs", []), ("mine", []), ("pred", None), ("pred", {})]
+        ),
+        (as_text(json.dumps({"src": s, "tgt": h, "response": {}}) for s, h in PAIRS), "'response'"),
+        (as_csv([("src", "corrected", "t5"), *((*x, "<pad></s>") for x in PAIRS)]), "s: 't5'"),
+        (
+            as_csv([("src", "corrected", "finetuned_label"), *((*x, x[1].upper()) for x in PAIRS)]),
+            "'corrected' and 'finetuned_label'",
+        ),
         (
             as_csv([("src", "output", "t5"), (*PAIRS[0], SOURCE[0]), *PAIRS[1:]]),
             "'output' and 't5'",

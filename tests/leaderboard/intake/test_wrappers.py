@@ -2,7 +2,15 @@ import json
 
 import pytest
 
-from tests.leaderboard.intake.samples import HYPOTHESES, PAIRS, SOURCE, as_text, read, refusal
+from tests.leaderboard.intake.samples import (
+    HYPOTHESES,
+    PAIRS,
+    SOURCE,
+    as_text,
+    read,
+    refusal,
+    replaced,
+)
 
 
 def written(template, every=1):
@@ -45,6 +53,22 @@ def assert_read(lines):
         "{n},{h}",
         "assistant {h}",
         "Sentence {n}: Output: {h}",
+        "Output {n}: {h}",
+        "S{n}: {h}",
+        "id={n} {h}",
+        "**{n}.** {h}",
+        "[{n}/12] {h}",
+        "<analysis>The verb is wrong.</analysis> {h}",
+        "◁think▷The verb is wrong.◁/think▷{h}",
+        "<think>\\n</think>\\n\\n{h}\\n",
+        "Reasoning: the verb is wrong. Final answer: {h}",
+        "[Corrected] {h}",
+        "Correction - {h}",
+        "You are a helpful assistant. {h}",
+        "Korrektur: {h}",
+        "- {h}",
+        "`{h}`",
+        "en_XX {h}",
     ],
 )
 def test_wrapper_is_removed_with_a_note(template, every):
@@ -56,12 +80,8 @@ def test_wrapper_is_removed_with_a_note(template, every):
     "template",
     [
         "### Response: {h} ###",
-        "Korrektur: {h}",
         "Here is my own version: {h}",
-        "- {h}",
         "“{h}”",
-        "`{h}`",
-        "{h}\\n",
     ],
 )
 def test_repeated_label_or_mark_is_removed(template, every):
@@ -96,6 +116,8 @@ def test_answers_in_json_are_read(every):
         ("<think>I am given {s} It", "no answer follows"),
         ("{h} <reasoning>Verbs .</reasoning> Done", "no answer follows"),
         ("{h}</s> And so on", "special token"),
+        ("{h} <why>The verb is wrong.</why>", "A tag"),
+        ("<plan>Mend the verb.</plan> {h}", "A tag"),
     ],
 )
 def test_what_cannot_be_removed_is_refused(template, cause, every):
@@ -127,6 +149,24 @@ def test_what_the_source_has_too_is_no_wrapper(template):
     lines, source = (tuple(map(template.format, side)) for side in (HYPOTHESES, SOURCE))
     result = read(as_text(lines), source, retokenise=False)
     assert (result.lines, result.notes) == (lines, ())
+
+
+def test_line_numbers_in_an_unknown_place_are_refused():
+    assert "line number" in refusal(as_text(written("{h} ({n})")))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Twenty years old people drive fast .", "20-year-old people drive fast ."),
+        ("Line 2 of the metro are closed .", "Line 2 of the metro is closed ."),
+        ("PD : we has to meet .", "PS : we have to meet ."),
+        ("Note the door is open .", "Note : the door is open ."),
+    ],
+)
+def test_correction_that_looks_like_a_wrapper_stays(old, new):
+    lines = replaced(HYPOTHESES, 2, new)
+    assert read(as_text(lines), replaced(SOURCE, 2, old), retokenise=False).lines == lines
 
 
 def test_constant_output_is_no_wrapper():
