@@ -41,9 +41,8 @@ from leaderboard.store.tables import (
     Team,
     now,
 )
-from leaderboard.web import create_app
-from leaderboard.worker.calibrated import Calibrated, make_scorer
-from leaderboard.worker.edition import open_from_cache
+from leaderboard.web.app import create_app
+from leaderboard.worker.edition import Calibrated, make_scorer, open_from_cache
 from leaderboard.worker.worker import Worker
 from measurements.mixtures import mixture
 from scoring.metrics.base import LineScores

@@ -23,8 +23,7 @@ def board(
     service = load_service()
     if current_standings(service) is None:
         from leaderboard.operations.startup import exit_quickly
-        from leaderboard.worker.calibrated import make_scorer
-        from leaderboard.worker.edition import open_from_cache
+        from leaderboard.worker.edition import make_scorer, open_from_cache
 
         remark("This store is new. Ranking the baselines from the shipped scores.")
         exit_quickly()

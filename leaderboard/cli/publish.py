@@ -19,8 +19,7 @@ def publish(
     from leaderboard.publishing.publication import LostRowsError, log_drops
     from leaderboard.service.ranking import complete_standings, update_standings
     from leaderboard.service.rows import current_standings
-    from leaderboard.worker.calibrated import make_scorer
-    from leaderboard.worker.edition import open_from_cache
+    from leaderboard.worker.edition import make_scorer, open_from_cache
 
     service = load_service()
     if current_standings(service) is None:

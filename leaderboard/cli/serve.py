@@ -18,7 +18,7 @@ def serve(
     if port is not None:
         settings.port = port
     # Gradio is imported late, so that the scorer starts meanwhile.
-    server.serve(load_home(settings), lambda x: import_module("leaderboard.web").create_app(x))
+    server.serve(load_home(settings), lambda x: import_module("leaderboard.web.app").create_app(x))
 
 
 def work(

@@ -13,7 +13,7 @@ from leaderboard.publishing.local import LocalDataset, write_dataset
 from leaderboard.publishing.publication import LINE_SCORES, LostRowsError
 from leaderboard.publishing.state import StateDataset
 from leaderboard.service.core import Service
-from leaderboard.service.keeping import is_kept
+from leaderboard.service.rows import get_snapshot
 from leaderboard.store import status
 from scoring.errors import GecError, public_reason
 
@@ -68,11 +68,10 @@ def _publish(service: Service, last: _Upload, batch: bool) -> None:
             StateDataset(service).synchronise("scorer" if batch else "maintainer")
     finally:
         dataset = write_dataset(service)
-    # The public must never see standings that a restart would lose.
-    if not (
-        settings.dataset_repo and dataset and is_kept(service, dataset.publication.snapshot.id)
-    ):
+    if not (settings.dataset_repo and dataset):
         return
+    if not get_snapshot(service, dataset.publication.snapshot.id).is_kept:
+        return  # The public must never see standings that a restart would lose.
     is_early = time.time() < last.committed_at + settings.publish_interval_seconds
     if batch and (is_early or last.version == dataset.version):
         return

@@ -6,7 +6,7 @@ A refusal is an InputError and a fault of the board's another GecError; nothing 
 
 from typing import Any
 
-from leaderboard.service import editing, maintainers, moderation, review, submitting, teams
+from leaderboard.service import editing, maintainers, review, submitting, teams
 from leaderboard.service.access import ANYONE, EITHER, MAINTAINER, TEAM
 from leaderboard.service.calls import Action
 from leaderboard.service.lifecycle import who_may
@@ -35,23 +35,23 @@ remove_text = Action(
     editing.remove_text, MAINTAINER, f"POST {_ENTRY}/removals", "review remove-text ENTRY_ID"
 )
 
-list_teams = Action(moderation.list_teams, MAINTAINER, "GET /teams", "review teams")
+list_teams = Action(teams.list_teams, MAINTAINER, "GET /teams", "review teams")
 rename_team = Action(
-    moderation.rename_team,
+    teams.rename_team,
     MAINTAINER,
     "POST /team/name",
     "review rename-team TEAM NAME",
     "The team is now called “{name}”. Its key stays the same.",
 )
 block_team = Action(
-    moderation.block_team,
+    teams.block_team,
     MAINTAINER,
     "POST /team/block",
     "review block TEAM",
     "“{team}” is blocked. Its entries stay until you withdraw them.",
 )
 unblock_team = Action(
-    moderation.unblock_team,
+    teams.unblock_team,
     MAINTAINER,
     "POST /team/unblock",
     "review unblock TEAM",

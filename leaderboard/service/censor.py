@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from leaderboard.screening.rule import Finding
@@ -47,15 +48,11 @@ class Censor:
             if x.field in ("name", FORMER_NAME) and x.entry_id in renamed
             for name in (x.old, f"{x.old} ({x.entry_id})")
         }
-        self._snapshots: dict[str, Snapshot] = {}
+        self.snapshot = lru_cache(_KEPT_SNAPSHOTS)(self._snapshot)
 
-    def snapshot(self, snapshot: Snapshot) -> Snapshot:
-        if (shown := self._snapshots.get(snapshot.id)) is None:
-            update = {"rows": list(map(self.row, snapshot.rows)), "removals": self.count}
-            shown = snapshot.model_copy(update=update)
-            kept = list(self._snapshots.items())[-_KEPT_SNAPSHOTS:]
-            self._snapshots = dict(kept) | {snapshot.id: shown}
-        return shown
+    def _snapshot(self, snapshot: Snapshot) -> Snapshot:
+        rows = list(map(self.row, snapshot.rows))
+        return snapshot.model_copy(update={"rows": rows, "removals": self.count})
 
     def row(self, row: Row) -> Row:
         if row.kind != "submission":

@@ -58,21 +58,22 @@ class Comparison(Record):
 def compare(
     service: Service,
     who: Identity,
-    first_id: str,
-    second_id: str,
+    first: str,
+    second: str,
     *,
     subset: str = "",
     offset: int = 0,
     limit: int = 20,
 ) -> Comparison:
-    first, second = pair = [load_entry(service, who, id_) for id_ in (first_id, second_id)]
-    require(who, first.is_visible and second.is_visible, "the entries' teams or a maintainer")
+    """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
+    one, other = pair = [load_entry(service, who, id_) for id_ in (first, second)]
+    require(who, one.is_visible and other.is_visible, "the entries' teams or a maintainer")
     test_set = TestSet.of(service.benchmark)
     if subset and subset not in test_set.subsets:
         known = ", ".join(test_set.subsets) or "none"
         raise InputError(f"There is no subset {subset!r:.60}. The subsets are: {known}.")
     span = test_set.subsets[subset] if subset else range(len(test_set.source))
-    ours, theirs = first.require_scores(), second.require_scores()
+    ours, theirs = one.require_scores(), other.require_scores()
     shared = [
         metric
         for metric, lines in ours.items()
@@ -92,11 +93,11 @@ def compare(
     }
     types = [(name, result) for name, result in report.type_results() if result.first]
     gaps = _gaps(ours, theirs, shared, len(test_set.source))
-    differing = [i for i in span if first.text.lines[i] != second.text.lines[i]]
+    differing = [i for i in span if one.text.lines[i] != other.text.lines[i]]
     order = sorted(differing, key=lambda i: -gaps[i])
     return Comparison(
-        first=first.row,
-        second=second.row,
+        first=one.row,
+        second=other.row,
         subset=subset,
         guarded=differences.pop(GUARDED, None),
         differences=list(differences.values()),

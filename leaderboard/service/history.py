@@ -13,6 +13,7 @@ from leaderboard.store.tables import Event
 
 
 def entry_page(service: Service, who: Identity, entry_id: str) -> EntryPage:
+    """The row with its log and version. Its team and maintainers also get replies and notes."""
     with service.store.read() as session:
         entry, censor = find_entry(session, entry_id), service.censor(session)
         [row] = live_rows(service, session, [entry])

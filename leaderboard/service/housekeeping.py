@@ -1,5 +1,6 @@
 """What the scorer sees to on its timetable, whether or not anything was submitted."""
 
+import logging
 from datetime import timedelta
 
 from sqlalchemy import delete, func, select, update
@@ -9,6 +10,8 @@ from leaderboard.service import leases, lifecycle
 from leaderboard.service.core import Service
 from leaderboard.store import queue, status
 from leaderboard.store.tables import WAITING, Entry, Event, Job, Request, Team, now
+
+log = logging.getLogger(__name__)
 
 _MAX_RECOVERIES = 3
 
@@ -21,6 +24,9 @@ def tidy(service: Service) -> None:
         session.execute(delete(Request).where(Request.expires_at <= now()))
         for entry in stranded_entries(service, session):
             _recover(session, entry)
+        if service.snapshots.newest_is_damaged(session):
+            log.warning("The newest snapshot is damaged. The standings are being made again.")
+            status.outdate_standings(session)
 
 
 def stranded_entries(service: Service, session: Session) -> list[Entry]:

@@ -87,13 +87,13 @@ def entry_lines(
     entry_id: str,
     *,
     offset: int = 0,
-    limit: int | None = 20,
+    limit: int | None = 20,  # None for all.
     finding: str | None = None,
 ) -> Excerpt:
     """The lines that the findings cite first, then the other changed lines, then the rest.
 
-    `finding` keeps only the lines of one rule's finding, or the `UNCREDITED` ones.
-    With no `limit`, all the lines come at once.
+    Each has as much of its text as the caller may see. `finding` keeps only the lines of one
+    rule's finding, or the `uncredited` ones.
     """
     entry = load_entry(service, who, entry_id)
     if not entry.is_visible:

@@ -4,22 +4,28 @@ An entry becomes listed or flagged in the transaction that adds it to the standi
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import due_state, move
-from leaderboard.standings import drafts
+from leaderboard.service.rows import unplaced_row
+from leaderboard.standings.figures import lineage_of
 from leaderboard.standings.placings import place
-from leaderboard.standings.pool import choose_pool, measure, pool_key
-from leaderboard.standings.records import Edition, Row, Snapshot
+from leaderboard.standings.pool import choose_pool, measure, measures_in, pool_key
+from leaderboard.standings.records import Edition, Figures, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, queue, status
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, now
+from scoring.ranking.ensembles import ENSEMBLES
+from scoring.scorer import Scores
 
 log = logging.getLogger(__name__)
+
+# Past this many rows, TrueSkill is not worth waiting for.
+_MAX_ROWS_FOR_PROMPT_TRUESKILL = 40
 
 
 def standings_are_outdated(service: Service) -> bool:
@@ -39,7 +45,7 @@ def complete_standings(service: Service) -> None:
         old = service.snapshots.newest_kept(session)
         if not (old and old.snapshot.awaits_relative):
             return
-        rows, scores = old.snapshot.rows, drafts.load_voters(session, old.snapshot)
+        rows, scores = old.snapshot.rows, _load_voters(session, old.snapshot)
     if scores is None:
         return  # An entry has just left, and new standings are on their way.
     measures = measure(rows, {row.id for row in rows if row.in_pool}, scores)
@@ -57,7 +63,7 @@ def _try_update(service: Service) -> bool:
         revision, previous = status.revision(session), service.snapshots.newest_kept(session)
         live = select(Entry).where(Entry.status.in_(LIVE)).order_by(Entry.id)
         entries = session.scalars(live).all()
-        edition = drafts.edition_to_rank(session, entries, previous)
+        edition = _edition_to_rank(session, entries, previous)
         members = list(_members(session, entries, edition, previous)) if edition else []
         movers = [(row, entry.version) for entry, row in members if row.status != entry.status]
         listed = [entry for entry, row in members if row.status == "listed"]
@@ -72,7 +78,7 @@ def _try_update(service: Service) -> bool:
             pool = choose_pool(listed, service.settings.ranked_entries_per_team)
             key = pool_key(edition.id, draft.rows, pool)
             alike = previous.snapshot if previous and previous.pool_key == key else None
-            draft = drafts.placed(session, draft, pool, alike)
+            draft = _placed(session, draft, pool, alike)
     with service.store.write() as session:
         if status.ranked_revision(session) > revision:
             return True
@@ -101,7 +107,7 @@ def _members(
         if entry.edition == edition.id and (entry.status in ON_BOARD or entry.id not in busy):
             yield entry, _row(entry, edition)
         elif entry.status in ON_BOARD and entry.id in shown:
-            yield entry, drafts.row_as_shown(entry, shown[entry.id])
+            yield entry, _row_as_shown(entry, shown[entry.id])
 
 
 def _row(entry: Entry, edition: Edition) -> Row:
@@ -110,4 +116,48 @@ def _row(entry: Entry, edition: Edition) -> Row:
         rules = [finding["rule"] for finding in entry.findings if finding["severity"] == "flag"]
         reason = f"Flagged by {', '.join(dict.fromkeys(rules)) or 'a maintainer'}."
         update |= {"status": state, "status_since": now(), "reason": reason * (state == "flagged")}
-    return drafts.unplaced_row(entry).model_copy(update=update)
+    return unplaced_row(entry).model_copy(update=update)
+
+
+def _edition_to_rank(
+    session: Session, entries: Sequence[Entry], previous: Kept | None
+) -> Edition | None:
+    """The scorers' edition once the board is whole in it; until then, that of the old standings."""
+    target = status.get(session, status.EDITION)
+    is_whole = target and all(e.edition == target["id"] for e in entries if e.status in ON_BOARD)
+    if previous and not is_whole:
+        return Edition.model_validate(dict(previous.snapshot) | {"id": previous.edition})
+    return Edition.model_validate(target) if target else None
+
+
+def _row_as_shown(entry: Entry, shown: Row) -> Row:
+    """For an entry that has a newer result, which has no place beside the old standings' scores."""
+    if entry.kind != "submission":
+        return shown
+    fields = (*Figures.model_fields, "verdict", "findings")
+    lineage = shown.lineage and lineage_of(
+        shown.findings, entry.is_combination, entry.lineage_decision
+    )
+    update = {field: getattr(shown, field) for field in fields} | {"lineage": lineage}
+    return unplaced_row(entry).model_copy(update=update)
+
+
+def _placed(
+    session: Session, draft: Snapshot, pool: Collection[str], alike: Snapshot | None
+) -> Snapshot | None:
+    """`alike` has the same pool key. None if line scores that are needed are lost."""
+    needs_ratings = ENSEMBLES[draft.headline].needs_ratings
+    if alike and not (needs_ratings and alike.awaits_relative):
+        return place(draft, measures_in(alike.rows))
+    if not (scores := _load_voters(session, draft)):
+        return None
+    rated = needs_ratings or len(draft.rows) <= _MAX_ROWS_FOR_PROMPT_TRUESKILL
+    return place(draft, measure(draft.rows, pool, scores, rated=rated))
+
+
+def _load_voters(session: Session, snapshot: Snapshot) -> dict[str, Scores] | None:
+    """None unless every row has them."""
+    columns = {m.id: contents.load_column(session, m) for m in snapshot.metrics if m.votes}
+    if any(row.id not in column for column in columns.values() for row in snapshot.rows):
+        return None
+    return {row.id: {m: column[row.id] for m, column in columns.items()} for row in snapshot.rows}

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from leaderboard.screening.rule import Finding
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
-from leaderboard.service.keeping import is_kept
-from leaderboard.standings.drafts import unplaced_row
-from leaderboard.standings.figures import Figures
+from leaderboard.standings.figures import lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS, order_of
-from leaderboard.standings.records import QueuePlace, Row, Snapshot
+from leaderboard.standings.records import Details, Figures, QueuePlace, Row, Snapshot
 from leaderboard.store import queue, status
-from leaderboard.store.tables import Entry
+from leaderboard.store.tables import Entry, StoredSnapshot
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
 _AWAITS_STANDINGS = "It is scored, and will appear in the next standings."
@@ -27,6 +26,7 @@ def current_standings(service: Service) -> Snapshot | None:
 
 
 def get_snapshot(service: Service, snapshot_id: str) -> Snapshot:
+    """The standings at one moment, with what each metric is and whether it votes."""
     with service.store.read() as session:
         if is_id(snapshot_id) and (snapshot := service.snapshots.by_id(session, snapshot_id)):
             return _as_read(service, session, snapshot)
@@ -34,6 +34,7 @@ def get_snapshot(service: Service, snapshot_id: str) -> Snapshot:
 
 
 def get_row(service: Service, entry_id: str) -> Row:
+    """One entry, in any state."""
     with service.store.read() as session:
         return live_rows(service, session, [find_entry(session, entry_id)])[0]
 
@@ -70,6 +71,30 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
     return list(map(service.censor(session).row, rows))
 
 
+def unplaced_row(entry: Entry) -> Row:
+    fields = (
+        *Details.model_fields,
+        *("id", "kind", "status", "reason", "submitted_at", "status_since", "digest"),
+        *("verdict", "decision"),
+    )
+    findings = [Finding.model_validate(finding).brief() for finding in entry.findings]
+    lineage = lineage_of(findings, entry.is_combination, entry.lineage_decision)
+    return Row(
+        **{field: getattr(entry, field) for field in fields},
+        **(entry.figures or {}),
+        team=entry.team.name if entry.team else None,
+        scores=entry.scores or None,
+        signatures=entry.signatures or None,
+        findings=findings,
+        lineage=lineage if entry.figures else None,
+    )
+
+
 def _as_read(service: Service, session: Session, snapshot: Snapshot) -> Snapshot:
+    """A board with a state dataset has kept a snapshot only once that dataset holds it."""
     snapshot = service.censor(session).snapshot(snapshot)
-    return snapshot.model_copy(update={"is_kept": is_kept(service, snapshot.id)})
+    if service.settings.state_repo:
+        number = select(StoredSnapshot.number).where(StoredSnapshot.id == snapshot.id)
+        if session.scalars(number).one() > (status.get(session, status.LAST_KEPT_SNAPSHOT) or 0):
+            return snapshot.model_copy(update={"is_kept": False})
+    return snapshot

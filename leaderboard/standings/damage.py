@@ -3,9 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.standings.parts import damaged_snapshots
 from leaderboard.standings.records import Edition, comes_late
-from leaderboard.standings.snapshots import newest_stored
+from leaderboard.standings.snapshots import damaged_snapshots, newest_stored
 from leaderboard.store import contents, status
 from leaderboard.store.tables import LIVE, Entry
 from scoring.metrics.base import MetricInfo

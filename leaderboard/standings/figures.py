@@ -7,24 +7,13 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from leaderboard.screening.rule import Finding, finds_a_combination, verdict
-from leaderboard.standings.records import Guarded, Parts, Record
+from leaderboard.standings.records import Figures, Guarded
 from leaderboard.store import contents, status
 from leaderboard.store.tables import Entry, Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
 from scoring.ranking.credit import GUARDED, uncredited_lines
 from scoring.scorer import Scores, with_marked_signatures
-
-
-class Figures(Record):
-    """Computed once, when the output is scored. `Row` says what each is."""
-
-    scores: dict[str, float | None]
-    signatures: dict[str, str]
-    guarded: Guarded | None
-    details: Parts
-    subsets: dict[str, dict[str, float | None]]
-    subset_details: dict[str, Parts]
 
 
 def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:

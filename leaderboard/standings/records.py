@@ -85,7 +85,7 @@ class QueuePlace(Record):
     """The lines that were not in the cache; null until scoring starts."""
 
 
-class Row(Details):
+class _Standing(Details):
     id: str
     kind: Kind
     team: str | None = None
@@ -105,20 +105,9 @@ class Row(Details):
     combination_rank: int | None = None
     """A combination's rank among the combinations."""
     places: Places | None = None
-    scores: dict[str, float | None] | None = None
-    signatures: dict[str, str] | None = None
-    """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes.
-    One ends in `|tok:retokenised` if its metric read lines that had been re-tokenised."""
     relative: dict[str, float] | None = None
     """TrueSkill's mu under each metric that votes."""
     ensemble: Ensembles | None = None
-    guarded: Guarded | None = None
-    details: Parts | None = None
-    """By metric id, the parts of a reference-based score: precision, recall, TP, FP and FN."""
-    subsets: dict[str, dict[str, float | None]] | None = None
-    """By subset of the benchmark, then by metric id or `guarded`."""
-    subset_details: dict[str, Parts] | None = None
-    """By subset, its `details`."""
     snapshot: str | None = None
 
     verdict: Verdict | None = None
@@ -126,6 +115,24 @@ class Row(Details):
     decision: Decision | None = None
     """A maintainer's last decision, which overrules the verdict."""
 
+
+class Figures(Record):
+    """Computed once, when an output is scored. They depend on no other entry."""
+
+    scores: dict[str, float | None] | None = None
+    signatures: dict[str, str] | None = None
+    """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes.
+    One ends in `|tok:retokenised` if its metric read lines that had been re-tokenised."""
+    guarded: Guarded | None = None
+    details: Parts | None = None
+    """By metric id, the parts of a reference-based score: precision, recall, TP, FP and FN."""
+    subsets: dict[str, dict[str, float | None]] | None = None
+    """By subset of the benchmark, then by metric id or `guarded`."""
+    subset_details: dict[str, Parts] | None = None
+    """By subset, its `details`."""
+
+
+class Row(Figures, _Standing):
     @property
     def in_pool(self) -> bool:
         return bool(self.rank or self.combination_rank)
@@ -192,6 +199,9 @@ class Snapshot(Edition):
     """How many of the maintainers' removals of text were laid over it when it was read."""
     is_kept: bool = True
     """False while a restart could lose it, as on a Space that has yet to save it."""
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @property
     def ensembles(self) -> list[Ensemble]:

@@ -9,10 +9,10 @@ from leaderboard.intake import digest
 from leaderboard.screening.evidence import KnownOutputs, Output
 from leaderboard.screening.findings import Screener, screen
 from leaderboard.screening.rule import Finding, verdict
-from leaderboard.standings.figures import Figures, figures_of, lineage_of
+from leaderboard.standings.figures import figures_of, lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS, place
 from leaderboard.standings.pool import measure
-from leaderboard.standings.records import Ensembles, Row, Snapshot
+from leaderboard.standings.records import Ensembles, Figures, Row, Snapshot
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
 from scoring.report.report import Report

@@ -10,12 +10,13 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from leaderboard.publishing.publisher import publish
 from leaderboard.service.core import Service
+from leaderboard.service.housekeeping import tidy
 from leaderboard.service.leases import LeaseLostError
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.store import queue
 from leaderboard.store.database import StoreError
 from leaderboard.store.tables import now
-from leaderboard.worker.schedule import keep_up, repeat, run_timetable
+from leaderboard.worker.schedule import repeat, run_timetable
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 from scoring.progress import Progress, silent
@@ -38,7 +39,7 @@ def work_once(service: Service, progress: Progress = silent) -> None:
     """Empty the queue, rank and publish. Raises GecError if something had to be left."""
     worker = Worker(service, progress)
     with _watched(worker, worker.stopping, stop_status=1):
-        keep_up(service)
+        tidy(service)
         with service.store.write() as session:
             for job in queue.jobs_in_order(session, None):
                 job.not_before = min(job.not_before, now())

@@ -72,7 +72,7 @@ def run_timetable(service: Service, worker: Worker | None, stopping: threading.E
     threads = [
         every("Ranking", lambda: _rank(service), lambda: ranking.standings_are_outdated(service)),
         every("TrueSkill", lambda: _complete(service), lambda: newest("awaits_relative")),
-        every("Upkeep", lambda: keep_up(service)),
+        every("Upkeep", lambda: tidy(service)),
         every("Publishing", publish_newest, lambda: newest("id") != published),
     ]
     if worker:
@@ -84,14 +84,6 @@ def run_timetable(service: Service, worker: Worker | None, stopping: threading.E
     for thread in threads:
         thread.join()
     log.info("%s stopped.", subject)
-
-
-def keep_up(service: Service) -> None:
-    tidy(service)
-    with service.store.write() as session:
-        if service.snapshots.newest_is_damaged(session):
-            log.warning("The newest snapshot is damaged. The standings are being made again.")
-            status.outdate_standings(session)
 
 
 def _rank(service: Service) -> None:

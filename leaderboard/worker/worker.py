@@ -27,8 +27,14 @@ from leaderboard.store import contents, queue, status
 from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, now
-from leaderboard.worker.calibrated import MODEL_STAGES, Calibrated, calibrate, make_scorer
-from leaderboard.worker.edition import install, open_from_cache
+from leaderboard.worker.edition import (
+    MODEL_STAGES,
+    Calibrated,
+    calibrate,
+    install,
+    make_scorer,
+    open_from_cache,
+)
 from scoring.errors import (
     DataUnavailableError,
     GecError,

@@ -1,19 +1,21 @@
 """The routes that change nothing and need no key."""
 
-from functools import lru_cache
+import inspect
+from collections.abc import Callable
+from functools import lru_cache, wraps
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel, TypeAdapter
 
-from leaderboard.service.comparison import Comparison, compare
+from leaderboard.service.comparison import compare
 from leaderboard.service.health import get_health
 from leaderboard.service.history import entry_page
 from leaderboard.service.lines import entry_lines, line_scores
-from leaderboard.service.records import Column, EntryPage, Excerpt, Health
+from leaderboard.service.records import Column, Health
 from leaderboard.service.rows import get_row, get_snapshot
 from leaderboard.service.submitting import check_upload
-from leaderboard.standings.records import Row, Snapshot
+from leaderboard.standings.records import Row
 from leaderboard.web.api.dependencies import REFUSALS, Caller, Standings, TheService
 from leaderboard.web.caching import SnapshotKey, unless_unchanged
 from leaderboard.web.views.exports import line_scores_csv
@@ -23,9 +25,6 @@ router = APIRouter(tags=["Readers"], responses=REFUSALS)
 monitoring = APIRouter(tags=["Monitors"])
 
 _ROWS = TypeAdapter(list[Row])
-_Finding = Annotated[
-    str | None, Query(description="Only the lines of this rule's finding, or `uncredited`.")
-]
 _CSV: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {"text/csv": {}}}},
@@ -48,42 +47,29 @@ async def leaderboard(request: Request, standings: Standings) -> Response:
     return unless_unchanged(request, key.tag, _as_json(key), "application/json")
 
 
-@router.get("/snapshots/{snapshot_id}")
-def snapshot(service: TheService, snapshot_id: str) -> Snapshot:
-    """The standings at one moment, with what each metric is and whether it votes."""
-    return get_snapshot(service, snapshot_id)
+def _add_route(path: str, function: Callable[..., Any]) -> None:
+    """For a function of the service, whose docstring and parameters are the route's."""
+    endpoint: Any = wraps(function)(lambda **arguments: function(**arguments))
+    given, signature = {"service": TheService, "who": Caller}, inspect.signature(function)
+    inputs = signature.parameters.values()
+    endpoint.__signature__ = signature.replace(
+        parameters=[x.replace(annotation=given.get(x.name, x.annotation)) for x in inputs]
+    )
+    router.add_api_route(path, endpoint)
 
 
-@router.get("/submissions/{entry_id}")
-def row(service: TheService, entry_id: str) -> Row:
-    """One entry, in any state."""
-    return get_row(service, entry_id)
-
-
-@router.get("/submissions/{entry_id}/history")
-def history(service: TheService, who: Caller, entry_id: str) -> EntryPage:
-    """The row with its log and version. Its team and maintainers also get replies and notes."""
-    return entry_page(service, who, entry_id)
-
-
-@router.get("/submissions/{entry_id}/lines")
-def lines(
-    service: TheService,
-    who: Caller,
-    entry_id: str,
-    offset: int = 0,
-    limit: int = 20,
-    finding: _Finding = None,
-) -> Excerpt:
-    """The entry's lines, evidence first, with as much of their text as the caller may see."""
-    return entry_lines(service, who, entry_id, offset=offset, limit=limit, finding=finding)
+_add_route("/snapshots/{snapshot_id}", get_snapshot)
+_add_route("/submissions/{entry_id}", get_row)
+_add_route("/submissions/{entry_id}/history", entry_page)
+_add_route("/submissions/{entry_id}/lines", entry_lines)
+_add_route("/comparison", compare)
 
 
 @router.get("/submissions/{entry_id}/lines.csv", **_CSV)
 def all_lines(
-    service: TheService, who: Caller, entry_id: str, finding: _Finding = None
+    service: TheService, who: Caller, entry_id: str, finding: str | None = None
 ) -> Response:
-    """The same lines, all in one file."""
+    """The same as `/lines`, all in one file."""
     excerpt = entry_lines(service, who, entry_id, limit=None, finding=finding)
     return _download(lines_csv(excerpt), f"{entry_id}-lines.csv")
 
@@ -92,20 +78,6 @@ def all_lines(
 def scores(service: TheService, who: Caller, entry_id: str) -> Response:
     """Per-line scores, with no text. Public unless the entry was withdrawn."""
     return _download(line_scores_csv(line_scores(service, who, entry_id)), f"{entry_id}-scores.csv")
-
-
-@router.get("/comparison")
-def comparison(
-    service: TheService,
-    who: Caller,
-    first: str,
-    second: str,
-    subset: str = "",
-    offset: int = 0,
-    limit: int = 20,
-) -> Comparison:
-    """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
-    return compare(service, who, first, second, subset=subset, offset=offset, limit=limit)
 
 
 @router.post("/checks")

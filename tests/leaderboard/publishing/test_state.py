@@ -21,10 +21,9 @@ from leaderboard.service.actions import (
 )
 from leaderboard.service.health import get_health
 from leaderboard.service.history import entry_page
-from leaderboard.service.keeping import is_kept
 from leaderboard.service.lines import line_scores
 from leaderboard.service.ranking import update_standings
-from leaderboard.service.rows import all_rows, current_standings, get_row
+from leaderboard.service.rows import all_rows, current_standings, get_row, get_snapshot
 from leaderboard.standings.records import Details
 from leaderboard.store.database import StoreError
 from leaderboard.store.tables import SnapshotPart
@@ -94,12 +93,12 @@ def test_a_snapshot_is_kept_and_published_only_once_it_is_saved(hub, container, 
         busy.setattr(pace.Pace, "scorer_should_wait", lambda _: True)
         publish(board, batch=True)
     assert hub.repos["owls/standings"].sha == published
-    assert (is_kept(board, row.snapshot), is_kept(board, newest)) == (True, False)
+    assert [get_snapshot(board, x).is_kept for x in (row.snapshot, newest)] == [True, False]
     assert current_standings(container()).id == row.snapshot
 
     publish(board, batch=True)
-    assert is_kept(board, newest)
-    assert is_kept(container(), newest)
+    assert get_snapshot(board, newest).is_kept
+    assert get_snapshot(container(), newest).is_kept
     assert hub.repos["owls/standings"].sha != published
 
 

@@ -17,7 +17,7 @@ from leaderboard.cli import app
 from leaderboard.config.settings import Settings, load_settings
 from leaderboard.intake import read_hypotheses, read_source, read_upload
 from leaderboard.service.maintainers import issue_first_token
-from leaderboard.web import create_app
+from leaderboard.web.app import create_app
 from leaderboard.worker.process import work_once
 from scoring import Scorer, ScoringConfig, parse_m2
 from tests.leaderboard.boards import as_file, attack_lines, honest_lines, run

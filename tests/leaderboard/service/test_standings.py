@@ -1,14 +1,13 @@
 import pytest
 
-from leaderboard.service import actions
+from leaderboard.service import actions, ranking
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.actions import set_lineage
 from leaderboard.service.errors import NotAllowedError, NotFoundError
 from leaderboard.service.ranking import complete_standings, update_standings
 from leaderboard.service.rows import current_standings, get_row, get_snapshot
-from leaderboard.standings import drafts
 from leaderboard.standings.records import Details
-from leaderboard.worker.calibrated import make_scorer
+from leaderboard.worker.edition import make_scorer
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
 from scoring import Scorer
@@ -193,7 +192,7 @@ def test_a_setting_makes_trueskill_the_headline(board, new_board):
 
 
 def test_on_a_large_board_trueskill_follows(board, monkeypatch):
-    monkeypatch.setattr(drafts, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
+    monkeypatch.setattr(ranking, "_MAX_ROWS_FOR_PROMPT_TRUESKILL", 0)
     enter(board, honest_lines(1))
     Worker(board).drain()
     update_standings(board)
@@ -208,13 +207,13 @@ def test_on_a_large_board_trueskill_follows(board, monkeypatch):
 def test_an_entry_withdrawn_during_ranking_stays_withdrawn(board, monkeypatch):
     entry_id = enter(board, honest_lines(1)).row.id
     Worker(board).drain()
-    place = drafts.place
+    place = ranking.place
 
     def withdraw_meanwhile(*arguments, **options):
         actions.withdraw(board, OPERATOR, entry_id)
         return place(*arguments, **options)
 
-    monkeypatch.setattr(drafts, "place", withdraw_meanwhile)
+    monkeypatch.setattr(ranking, "place", withdraw_meanwhile)
     update_standings(board)
     assert get_row(board, entry_id).status == "withdrawn"
     assert "System" not in pool_of(board)

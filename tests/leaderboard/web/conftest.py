@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
-from leaderboard.web import create_app
+from leaderboard.web.app import create_app
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import open_board
 from tests.leaderboard.web.sites import PATIENCE_MS, Site, watched_page

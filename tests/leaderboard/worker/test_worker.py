@@ -19,7 +19,7 @@ from leaderboard.store.tables import now
 from leaderboard.web.views.exports import EXPORTS
 from leaderboard.web.views.render import render
 from leaderboard.web.views.table import View, build_table
-from leaderboard.worker import calibrated, edition
+from leaderboard.worker import edition
 from leaderboard.worker import worker as worker_module
 from leaderboard.worker.process import work_once
 from leaderboard.worker.worker import Worker
@@ -125,7 +125,7 @@ def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatc
 
 
 def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
-    score, seen = calibrated.Calibrated.score, []
+    score, seen = edition.Calibrated.score, []
 
     def in_three_passes(self, outputs, progress, metric):
         for stage, total in [("Scoring", 900), (MEANING_STAGE, 700), (MEANING_STAGE, 600)]:
@@ -137,7 +137,7 @@ def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
     worker = Worker(board)
     worker.drain()
     entry_id = enter(board, honest_lines(1)).row.id
-    monkeypatch.setattr(calibrated.Calibrated, "score", in_three_passes)
+    monkeypatch.setattr(edition.Calibrated, "score", in_three_passes)
     monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
     worker.drain()
     assert {place.lines_total for place in seen} == {900}
@@ -186,7 +186,7 @@ def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_
     update_standings(old)
 
     new = new_board(database_url)
-    edition.install(new, calibrated.calibrate(new, calibrated.make_scorer(new), lambda *_: None))
+    edition.install(new, edition.calibrate(new, edition.make_scorer(new), lambda *_: None))
     actions.withdraw(new, OPERATOR, gone.row.id)
     update_standings(new)
     assert metrics_of(new) == ["some", "scribendi"]
@@ -225,7 +225,7 @@ def test_a_new_board_is_ranked_before_a_metric_whose_scores_do_not_ship(new_boar
     monkeypatch.setattr(green, "signature", lambda *_, **__: "green|unshipped")
     monkeypatch.setattr(worker_module, "check_known_answers", lambda scorer: None)
     board = new_board(metrics="some,green")
-    assert edition.open_from_cache(board, calibrated.make_scorer(board)) is None
+    assert edition.open_from_cache(board, edition.make_scorer(board)) is None
     assert (metrics_of(board), "green" in current_standings(board).unavailable) == (["some"], True)
     work_once(board)
     assert metrics_of(board) == ["some", "green"]
@@ -246,7 +246,7 @@ def test_a_running_scorer_notices_that_a_judge_was_admitted(new_board):
         worker = Worker(board)
         worker.drain()
         assert [metric.votes for metric in current_standings(board).metrics] == [True, False]
-        judged = calibrated.make_scorer(board).metrics[-1]
+        judged = edition.make_scorer(board).metrics[-1]
         passed = Admission(wins_over_source=120, wins_over_distortion=120, items=120)
         record_admission(judged.rating_signature, passed, StoreCache(board.store))
         worker.drain()
@@ -307,7 +307,7 @@ def test_entries_say_what_holds_the_scorer_up_and_fail_at_the_deadline(
     def away(*_):
         raise error
 
-    monkeypatch.setattr(calibrated, "load_screener", away)
+    monkeypatch.setattr(edition, "load_screener", away)
     entry_id = enter(new_board(), honest_lines(1)).row.id
     for hours, state in [(72, "queued"), (1e-9, "failed")]:
         board = new_board(queue_deadline_hours=hours)
