@@ -44,6 +44,8 @@ def evaluate(
     `config` replaces the `GEC_*` settings that it names.
     """
     environment = Environment.load()
+    if not isinstance(config, ScoringConfig | None):
+        raise InputError("`config` takes a ScoringConfig, such as ScoringConfig(device='cpu').")
     if config:
         environment = environment.model_copy(
             update={name: getattr(config, name) for name in config.model_fields_set}
@@ -69,7 +71,7 @@ def evaluate_outputs(
     cache = environment.line_cache()
     wanted = _usual_metrics(test_set) if metrics is None else metrics
     if isinstance(wanted, str) or not wanted:
-        raise InputError(f"Name the metrics in a list, such as [{wanted or 'errant'!r}].")
+        raise InputError(f"Name the metrics in a list, such as {(wanted or 'errant').split(',')}.")
     scorer = Scorer([x for x in wanted if x != GUARDED], config=environment, cache=cache)
     if GUARDED in wanted and not guard:
         if not (test_set.benchmark and test_set.has_baselines):
@@ -133,6 +135,9 @@ def _runs(name: str, given: Any) -> list[tuple[str, Lines]]:
     if _is_list(given) and not isinstance(given, Mapping | set) and not is_table(given):
         given = list(given)
         if given and all(map(_is_list, given)):
+            given = [run if is_table(run) else list(run) for run in given]
+            if all(isinstance(x, str) and " " not in x for run in given for x in run):
+                raise InputError(f"The lines of {name} are lists of tokens. Join each with spaces.")
             return [(f"output of {name}, run {i},", x) for i, x in enumerate(given, start=1)]
     return [(f"output of {name}", given)]
 

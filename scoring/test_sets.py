@@ -1,5 +1,6 @@
 """What outputs are scored against, and the checks that a caller's lines fit it."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,6 +13,9 @@ from scoring.environment import Environment
 from scoring.errors import InputError
 from scoring.text import retokenising
 from scoring.text.retokenising import Tokenised
+from scoring.text.typography import clean
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +65,7 @@ class TestSet:
         if gold is not None:
             bare._check_gold(gold)
         texts = {
-            f"Reference {number}": bare.tokenised(text, f"reference {number}", retokenise)
+            f"Reference {number}": bare.tokenised(text, f"text of reference {number}", retokenise)
             for number, text in enumerate(references, start=1)
         }
         if texts:
@@ -103,9 +107,9 @@ def as_lines(name: str, given: Iterable[str]) -> tuple[str, ...]:
         raise InputError(f"The {name} must be a list of lines, not a {type(given).__name__}.")
     lines = tuple(given)
     for number, line in enumerate(lines, start=1):
-        if not isinstance(line, str):
-            raise InputError(f"Line {number:,} of the {name} is {line!r:.40}, which is not text.")
-    return tuple(" ".join(line.split()) for line in lines)
+        if not isinstance(line, str) or _HALF_A_CHARACTER.search(line):
+            raise InputError(f"Line {number:,} of the {name} is {line!a:.40}, which is not text.")
+    return tuple(map(clean, lines))
 
 
 def is_table(value: object) -> bool:
@@ -114,7 +118,7 @@ def is_table(value: object) -> bool:
 
 def load_test_set(name: str | Path, environment: Environment | None = None) -> TestSet:
     """A test set by its name, or by the folder that describes it. It is downloaded once."""
-    corpora, folder = (environment or Environment.load()).corpora(), Path(name).expanduser()
+    corpora, folder = (environment or Environment.load()).corpora(), Path(str(name)).expanduser()
     files = sorted(folder.rglob("*")) if (folder / "benchmark.toml").is_file() else []
     return _load(str(name), corpora, tuple((x.absolute(), x.stat().st_mtime_ns) for x in files))
 

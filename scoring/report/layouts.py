@@ -50,8 +50,14 @@ def all_tables(report: "Report", type_level: str | None) -> list[Table]:
 
 
 def footnotes(report: "Report") -> list[str]:
-    notes = [f"{name}: {x}" for name, runs in report.runs.items() for x in runs[0].output.notes]
-    return [method(report), *notes, *report.caveats, *report.signatures.values()]
+    notes = [f"{name}: {note}" for name in report.runs for note in report.notes_on(name)]
+    return [
+        method(report),
+        *notes,
+        *report.test_set.notes,
+        *report.caveats,
+        *report.signatures.values(),
+    ]
 
 
 def method(*reports: "Report") -> str:
@@ -65,13 +71,15 @@ def method(*reports: "Report") -> str:
 
 
 def tokenising(*reports: "Report") -> str:
+    """Names the systems whose figures bear the mark in their signature."""
     changed = dict.fromkeys(
-        name
+        result.name
         for report in reports
-        for name, runs in report.runs.items()
-        if any(run.output.retokenised for run in runs)
+        for metric, results in report.results.items()
+        for result in results
+        if result.signature != report.runs[result.name][0].scores[metric].metric.signature
     )
-    return f"Outputs re-tokenised to match the source: {', '.join(changed) or 'none'}."
+    return f"Outputs with lines re-tokenised to match the source: {', '.join(changed) or 'none'}."
 
 
 def differing_types(report: "Report", name: str) -> list[tuple[str, Result]]:

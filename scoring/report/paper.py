@@ -24,13 +24,14 @@ class _Column(NamedTuple):
     heading: str
     cells: dict[str, _Cell]
     """By system."""
+    is_rate: bool = False
 
 
 class PaperTable:
     """Reports side by side. It shows in a terminal and in a notebook, and writes LaTeX."""
 
     def __init__(self, reports: Iterable[Report]) -> None:
-        self.reports = list(reports)
+        self.reports = list(reports) if isinstance(reports, Iterable) else [reports]
         if not (self.reports and all(isinstance(x, Report) for x in self.reports)):
             raise InputError("A paper's table takes a list of what `evaluate` returns.")
         self._names = list(dict.fromkeys(name for x in self.reports for name in x.runs))
@@ -68,7 +69,11 @@ class PaperTable:
             [name, *(x.text + "*" * x.is_best + "†" * x.differs for x in self._row(name))]
             for name in self._names
         ]
-        headings = ["System", *(f"{x.test_set}\n{x.heading}" for x in self._columns)]
+        # The test set's name stands over the score alone, as it is wider than P and R.
+        headings = ["System"]
+        headings += [
+            x.heading if x.is_rate else f"{x.test_set}\n{x.heading}" for x in self._columns
+        ]
         remarks = ["* The best score.", *self._remarks(), *self._signatures()]
         return [Table("", headings, rows, 1)], remarks
 
@@ -102,7 +107,8 @@ def _columns(report: Report, metric: str) -> list[_Column]:
     }
     # Papers give precision and recall beside an F0.5 of edits, and not beside GREEN.
     rates = "PR" if results[0].metric.aggregation.beta and metric != "green" else ""
-    return [
-        *(_Column(title, x, {name: _Cell(row[x]) for name, row in written.items()}) for x in rates),
-        _Column(title, results[0].metric.label, scores),
+    columns = [
+        _Column(title, rate, {name: _Cell(row[rate]) for name, row in written.items()}, True)
+        for rate in rates
     ]
+    return [*columns, _Column(title, results[0].metric.label, scores)]

@@ -62,15 +62,15 @@ class Report:
     @cached_property
     def notes(self) -> dict[str, list[str]]:
         """By system, what was changed in its lines, and any caveat about the test set."""
-        return {
-            name: [
-                f"Run {number}: {note}" if len(runs) > 1 else note
-                for number, run in enumerate(runs, start=1)
-                for note in run.output.notes
-            ]
-            + [*self.test_set.notes, *self.caveats]
-            for name, runs in self.runs.items()
-        }
+        return {x: [*self.notes_on(x), *self.test_set.notes, *self.caveats] for x in self.runs}
+
+    def notes_on(self, name: str) -> list[str]:
+        runs = self.runs[name]
+        return [
+            f"Run {number}: {note}" if len(runs) > 1 else note
+            for number, run in enumerate(runs, start=1)
+            for note in run.output.notes
+        ]
 
     @property
     def caveats(self) -> list[str]:
@@ -123,8 +123,11 @@ class Report:
 
     def by_type(self, level: str = "type") -> "DataFrame":
         """ERRANT's table by `operation`, by `type` or by `both`."""
-        found = self.type_results(level)
-        return _frame({"name": x.name, "error_type": name} | x.type_record() for name, x in found)
+        records = [
+            {"name": result.name, "error_type": name} | result.type_record()
+            for name, result in self.type_results(level)
+        ]
+        return _frame(records) if records else _frame([], "name", "error_type", *layouts.DETAILS)
 
     @property
     def over_correction(self) -> "DataFrame":
@@ -146,13 +149,17 @@ class Report:
 
     def to_m2(self, name: str | None = None, run: int = 1) -> str:
         """A system's edits as `errant_parallel` writes them. By default the first system's."""
-        runs = self.runs.get(name or next(iter(self.runs)), [])
-        if not 1 <= run <= len(runs):
-            raise InputError(f"There is no run {run} of {name} among {', '.join(self.runs)}.")
+        name = name or next(iter(self.runs))
+        if name not in self.runs:
+            raise InputError(f"There is no system {name!r}. There are: {', '.join(self.runs)}.")
+        if not 1 <= run <= len(runs := self.runs[name]):
+            raise InputError(f"There is no run {run}: {name} has {len(runs)}, counted from 1.")
         return format_m2(self.test_set.source, [x.proposed for x in self.edits_of(runs[run - 1])])
 
     def to_latex(self, metrics: Sequence[str] | None = None) -> str:
         """A table for one column of a paper, and a second for the subsets if there are any."""
+        if not set(metrics or ()) <= self.results.keys():
+            raise InputError(f"Name the metrics in a list, from: {', '.join(self.results)}.")
         return layouts.as_latex(self, metrics or list(self.results))
 
     def __repr__(self) -> str:
