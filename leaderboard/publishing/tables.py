@@ -37,7 +37,8 @@ class Table(dict[str, pa.Array]):
         datasets.disable_progress_bars()
         # Left to work out a fingerprint, `datasets` reaches into transformers, which the scoring
         # thread may be halfway through importing.
-        datasets.Dataset(pa.table(self), fingerprint="unused").to_parquet(path)
+        with path.open("wb") as file:  # It would read a path as a URL, and cut it at `::`.
+            datasets.Dataset(pa.table(self), fingerprint="unused").to_parquet(file)
 
 
 def small_tables(publication: Publication) -> dict[str, Table]:

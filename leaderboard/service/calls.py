@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service import quotas, repeats
 from leaderboard.service.access import Identity, Role, identify, require_role, require_unblocked
-from leaderboard.service.core import Service
+from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import NotSignedInError, describe_problems
 from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Row
@@ -76,8 +76,9 @@ class Action(Generic[Fields, Answer]):
             given = self.signature.bind(who.label, *args, **kwargs).arguments
             if "details" in given:
                 given["details"] = given["details"].model_dump(exclude_unset=True)
-            request, entry_id = f"{self.name} {who.team_id} {given!r}", given.get("entry_id", "")
-            return repeats.once(call.session, request, entry_id, act, self._answers)
+            entry = find_entry(call.session, given["entry_id"]) if "entry_id" in given else None
+            request = f"{self.name} {who.team_id} {given!r}"
+            return repeats.once(call.session, request, entry, act, self._answers)
 
     def perform(self, service: Service, fields: Mapping[str, Any], **credentials: Any) -> Any:
         """For a request from outside. `credentials` are the arguments of `identify`."""

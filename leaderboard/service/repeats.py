@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service.access import Identity, hash_secret, on_space
 from leaderboard.store.log import SCORER
-from leaderboard.store.tables import Credential, Event, Request, Team, now
+from leaderboard.store.tables import Credential, Entry, Event, Request, Team, now
 
 T = TypeVar("T")
 
@@ -27,11 +27,15 @@ _MEMORY_BY_ADDRESS = timedelta(hours=1)
 
 
 def once(
-    session: Session, request: str, entry_id: str, act: Callable[[], T], answers: TypeAdapter[T]
+    session: Session,
+    request: str,
+    entry: Entry | None,
+    act: Callable[[], T],
+    answers: TypeAdapter[T],
 ) -> T:
-    """Act again only if someone has changed things since: the sender may then mean it anew."""
+    """Act again only if someone has since changed the entry or, with none, the board."""
     by_people = select(func.max(Event.number)).where(Event.actor != SCORER)
-    last_change = by_people.where(Event.entry_id == entry_id) if entry_id else by_people
+    last_change = by_people.where(Event.entry_id == entry.id) if entry else by_people
     found, before = _find(session, request), session.scalar(last_change)
     if found and found.last_change == before:
         return answers.validate_json(found.answer)

@@ -36,8 +36,10 @@ _HEADERS = {
 
 
 def add_guards(app: FastAPI) -> None:
-    """To be called before Gradio is mounted, so that our upload route hides its own."""
+    """To be called before Gradio is mounted, so that our upload routes hide its own."""
     app.add_route(f"{_GRADIO_PREFIX}upload", Uploads(app.state.service).receive, ["POST"])
+    no_events = {"Content-Type": "text/event-stream"}
+    app.add_route(f"{_GRADIO_PREFIX}upload_progress", lambda _: Response(headers=no_events))
     # For a body that doesn't state its length.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
     app.add_middleware(_Guard)

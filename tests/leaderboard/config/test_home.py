@@ -46,7 +46,7 @@ def open_to_others(home):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["what?mode=ro", "a%20b", "100% [ours] #1*"])
+@pytest.mark.parametrize("name", ["what?mode=ro", "a%20b", "100% [ours]::#1*"])
 def test_a_board_stays_inside_its_home_whatever_that_is_called(tmp_path, name):
     board = open_board(tmp_path / name)
     enter(board, honest_lines(1))

@@ -8,7 +8,12 @@ from sqlalchemy import select
 
 from leaderboard.service.access import OPERATOR, identify
 from leaderboard.service.actions import ACTIONS
-from leaderboard.service.errors import ConflictError, NotAllowedError, NotSignedInError
+from leaderboard.service.errors import (
+    ConflictError,
+    NotAllowedError,
+    NotFoundError,
+    NotSignedInError,
+)
 from leaderboard.service.history import entry_page
 from leaderboard.service.maintainers import issue_first_token
 from leaderboard.store import status
@@ -122,6 +127,12 @@ def test_a_choice_can_be_repeated_while_other_teams_are_at_work(board):
     enter(board, honest_lines(2), team="Larks")
     again = ACTIONS["choose_ranked"].perform(board, choice, key=receipt.team_key)
     assert again.chosen == choice["ids"]
+
+
+@pytest.mark.parametrize("entry_id", ["a\0b", "a\ud800b"], ids=["null", "surrogate"])
+def test_an_id_that_no_database_can_hold_is_not_found(either_board, entry_id):
+    with pytest.raises(NotFoundError):
+        ACTIONS["withdraw"](either_board, OPERATOR, entry_id)
 
 
 def test_requests_at_once_found_one_team_with_one_key(either_board):
