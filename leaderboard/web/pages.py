@@ -14,8 +14,9 @@ from leaderboard.service.core import Service
 from leaderboard.service.errors import NotFoundError
 from leaderboard.service.health import get_health
 from leaderboard.service.rows import current_standings, get_snapshot
+from leaderboard.standings.records import Snapshot
 from leaderboard.web.api.dependencies import Standings, TheService
-from leaderboard.web.caching import SnapshotKey, unless_unchanged
+from leaderboard.web.caching import unless_unchanged
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.views.citation import bibtex
 from leaderboard.web.views.exports import EXPORTS
@@ -30,7 +31,7 @@ router = APIRouter()
 def live_board(service: Service, view: View) -> Markup:
     """The Leaderboard tab. It changes only with the snapshot, so it can be kept and revalidated."""
     if snapshot := current_standings(service):
-        return _rendered(SnapshotKey.of(snapshot), view, service.benchmark, is_live=True)
+        return _rendered(snapshot, view, service.benchmark, is_live=True)
     return Markup(render("no_standings.html"))
 
 
@@ -59,13 +60,13 @@ def snapshot_page(
     """`latest` leads to the newest snapshot's own address only once that will last."""
     if snapshot_id == "latest" and newest.is_kept:
         return RedirectResponse(f"/snapshots/{newest.id}?{request.url.query}".removesuffix("?"))
-    snapshot = newest if snapshot_id == "latest" else get_snapshot(service, snapshot_id)
+    snapshot = _named(service, snapshot_id)
     return html_answer(
         service,
         "pages/snapshot.html",
         title=f"Snapshot {snapshot.id}" if snapshot.is_kept else "The newest standings",
         is_past=snapshot.id != newest.id,
-        board=_rendered(SnapshotKey.of(snapshot), view, service.benchmark, is_live=False),
+        board=_rendered(snapshot, view, service.benchmark, is_live=False),
     )
 
 
@@ -79,15 +80,15 @@ def export(
 ) -> Response:
     if not (kind := EXPORTS.get(extension)):
         raise NotFoundError(f"The standings come as {', '.join(EXPORTS)}.")
-    table = build_table(get_snapshot(service, snapshot_id), view, service.benchmark.shown_metric)
+    table = build_table(_named(service, snapshot_id), view, service.benchmark.shown_metric)
     content = kind.write(table, _origin(request, service) + table.link())
-    return _file(content, kind.media_type, f"standings-{snapshot_id}.{extension}")
+    return _file(content, kind.media_type, f"standings-{table.snapshot.id}.{extension}")
 
 
 @router.get("/citation.bib")
 @router.get("/snapshots/{snapshot_id}/citation.bib")
 def citation(request: Request, service: TheService, snapshot_id: str = "") -> Response:
-    snapshot = get_snapshot(service, snapshot_id) if snapshot_id else None
+    snapshot = _named(service, snapshot_id) if snapshot_id else None
     if snapshot and not snapshot.is_kept:
         raise NotFoundError("These standings are being saved. They can be cited after that.")
     content = bibtex(service.benchmark.title, _origin(request, service), snapshot)
@@ -114,6 +115,11 @@ def demo_source(service: TheService) -> PlainTextResponse:
     return PlainTextResponse("".join(f"{line}\n" for line in service.benchmark.source))
 
 
+def _named(service: Service, snapshot_id: str) -> Snapshot:
+    newest = current_standings(service) if snapshot_id == "latest" else None
+    return newest or get_snapshot(service, snapshot_id)
+
+
 def _origin(request: Request, service: Service) -> str:
     return (service.settings.public_url or str(request.base_url)).rstrip("/")
 
@@ -124,8 +130,8 @@ def _file(content: str, media_type: str, name: str) -> Response:
 
 
 @lru_cache(maxsize=8)
-def _rendered(key: SnapshotKey, view: View, benchmark: Benchmark, is_live: bool) -> Markup:
+def _rendered(snapshot: Snapshot, view: View, benchmark: Benchmark, is_live: bool) -> Markup:
     """Every open page asks again and again, and nearly all for the same view."""
-    table = build_table(key.snapshot, view, benchmark.shown_metric)
+    table = build_table(snapshot, view, benchmark.shown_metric)
     plot = rank_plot(table)
     return Markup(render("board.html", table=table, plot=plot, benchmark=benchmark, live=is_live))

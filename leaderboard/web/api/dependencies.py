@@ -1,5 +1,6 @@
 """What a route may ask to be given: the service, the caller and the newest standings."""
 
+import time
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -30,10 +31,27 @@ async def _service(request: Request) -> Service:
     return service
 
 
+def credentials_of(request: Request, key: str) -> dict[str, str]:
+    """As `identify` and the actions take them."""
+    return {"key": key, **_hub_account(request), **origin_of(request)}
+
+
+def _hub_account(request: Request) -> dict[str, str]:
+    """Only routes inside Gradio's app have its session, so the API takes keys alone."""
+    signed_in = request.scope.get("session", {}).get("oauth_info")
+    if not signed_in or signed_in.get("expires_at", time.time() + 1) < time.time():
+        return {}
+    # A browser adds Gradio's cookie to other sites' requests too, but says whose they are.
+    if request.headers.get("Sec-Fetch-Site") != "same-origin":
+        return {}
+    user = signed_in["userinfo"]
+    return {"hub_user": user["preferred_username"], "hub_id": user["sub"]}
+
+
 async def _credentials(
     request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> dict[str, str]:
-    return origin_of(request) | {"key": bearer.credentials if bearer else ""}
+    return credentials_of(request, bearer.credentials if bearer else "")
 
 
 TheService = Annotated[Service, Depends(_service)]

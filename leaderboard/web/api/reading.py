@@ -18,8 +18,7 @@ from leaderboard.service.submitting import check_upload
 from leaderboard.standings.records import Row
 from leaderboard.web.api.dependencies import REFUSALS, Caller, Standings, TheService
 from leaderboard.web.caching import SnapshotKey, unless_unchanged
-from leaderboard.web.views.exports import line_scores_csv
-from leaderboard.web.views.line_table import lines_csv
+from leaderboard.web.views.exports import line_scores_csv, lines_csv
 
 router = APIRouter(tags=["Readers"], responses=REFUSALS)
 monitoring = APIRouter(tags=["Monitors"])

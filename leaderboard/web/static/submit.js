@@ -58,7 +58,10 @@ export async function beforeSend(_key, upload, ...rest) {
 export async function afterSend(json) {
   const outcome = json ? JSON.parse(json) : { text: NO_ANSWER };
   tell(panel(), outcome);
-  if (outcome.sent) await refreshAll();
-  if (outcome.sent && !outcome.key) panel().querySelector(".receipt")?.scrollIntoView({ block: "nearest" });
+  if (outcome.sent) {
+    await refreshAll();
+    // A new key stands just above the receipt, and the message below it.
+    panel().querySelector(".receipt")?.scrollIntoView({ block: "center" });
+  }
   return "";
 }

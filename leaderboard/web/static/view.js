@@ -23,7 +23,7 @@ const choicesIn = (query) => Object.fromEntries(new URLSearchParams(query));
 export function keepFresh(host, { names, load, choiceOf = usualChoice, onShown = () => {} }) {
   const query = () => `${new URLSearchParams([...address()].filter(([name]) => names.includes(name)))}`;
   let newest = 0;
-  let timer;
+  let timer, shown;
 
   function refreshIn(ms) {
     clearTimeout(timer);
@@ -34,9 +34,11 @@ export function keepFresh(host, { names, load, choiceOf = usualChoice, onShown =
     clearTimeout(timer);
     if (document.hidden || !host.checkVisibility()) return;
     const [request, asked] = [++newest, query()];
+    host.ariaBusy = asked !== (shown ?? asked);
     const html = await load(asked);
     if (request !== newest) return;
     if (asked !== query()) return refreshIn(TYPING_MS);
+    host.ariaBusy = false;
     host.classList.toggle("stale", !html);
     if (html) show(html);
     if (host.querySelector("[data-pending]")) refreshIn(PENDING_MS);
@@ -47,6 +49,7 @@ export function keepFresh(host, { names, load, choiceOf = usualChoice, onShown =
     patch(host, html);
     const chosen = host.querySelector("[data-chosen]")?.dataset.chosen;
     if (chosen && host.checkVisibility()) remember(choicesIn(chosen), { replace: true });
+    shown = query();
     for (const form of host.querySelectorAll("form[role=search]")) {
       if ([...form.elements].some(isChanged)) form.reset();
     }
@@ -58,7 +61,7 @@ export function keepFresh(host, { names, load, choiceOf = usualChoice, onShown =
     if (target.form?.role !== "search" || type !== (isTyped ? "input" : "change")) return;
     // One step back undoes a whole search, not a letter of it.
     remember(choiceOf(target), { replace: isTyped && target.value && address().has(target.name) });
-    refreshIn(isTyped ? TYPING_MS : 0);
+    refreshIn(TYPING_MS); // An arrow key that runs down a list changes it at each option.
   }
 
   host.addEventListener("input", choose);

@@ -5,9 +5,8 @@ from fastapi.responses import HTMLResponse
 
 from leaderboard.service.comparison import compare
 from leaderboard.service.rows import current_standings
-from leaderboard.web.api.dependencies import TheService
+from leaderboard.web.api.dependencies import Caller, TheService
 from leaderboard.web.tabs.entry_viewer import Page
-from leaderboard.web.tabs.visitor import Visitor
 from leaderboard.web.views.render import LINES_PER_PAGE, html_answer
 from scoring.errors import InputError
 
@@ -17,7 +16,7 @@ router = APIRouter()
 @router.get("/compare")
 def compare_tab(
     service: TheService,
-    who: Visitor,
+    who: Caller,
     page: Page,
     first: str = "",
     second: str = "",

@@ -3,20 +3,19 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
-from fastapi.responses import PlainTextResponse
 
 from leaderboard.service.access import Identity
 from leaderboard.service.core import Service
 from leaderboard.service.errors import NotFoundError
-from leaderboard.service.lines import entry_lines, line_scores
-from leaderboard.web.api.dependencies import TheService
+from leaderboard.service.lines import entry_lines
+from leaderboard.web.api import reading
 from leaderboard.web.entry_report import entry_report
-from leaderboard.web.tabs.visitor import Visitor
-from leaderboard.web.views.exports import line_scores_csv
-from leaderboard.web.views.line_table import lines_csv
 from leaderboard.web.views.render import LINES_PER_PAGE
 
-router = APIRouter(default_response_class=PlainTextResponse)
+# The API's own files, offered here too for those who are signed in with the Hub.
+router = APIRouter()
+router.get("/submissions/{entry_id}/lines.csv")(reading.all_lines)
+router.get("/submissions/{entry_id}/scores.csv")(reading.scores)
 
 
 def _page_number(lines_page: str = "") -> int:
@@ -41,13 +40,3 @@ def open_entry(
     )
     lines = {"excerpt": excerpt, "finding": finding, "page_number": page}
     return {"report": report, "refusal": "", **lines}
-
-
-@router.get("/submissions/{entry_id}/lines.csv")
-def all_lines(service: TheService, who: Visitor, entry_id: str, finding: str = "") -> str:
-    return lines_csv(entry_lines(service, who, entry_id, limit=None, finding=finding))
-
-
-@router.get("/submissions/{entry_id}/scores.csv")
-def scores(service: TheService, who: Visitor, entry_id: str) -> str:
-    return line_scores_csv(line_scores(service, who, entry_id))

@@ -4,9 +4,8 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from leaderboard.service import actions
-from leaderboard.web.api.dependencies import TheService
+from leaderboard.web.api.dependencies import Caller, TheService
 from leaderboard.web.tabs.entry_viewer import Page, open_entry
-from leaderboard.web.tabs.visitor import Visitor
 from leaderboard.web.views.render import html_answer
 
 router = APIRouter()
@@ -14,7 +13,7 @@ router = APIRouter()
 
 @router.get("/entries")
 def my_entries(
-    service: TheService, who: Visitor, page: Page, entry: str = "", lines: str = ""
+    service: TheService, who: Caller, page: Page, entry: str = "", lines: str = ""
 ) -> HTMLResponse:
     team = actions.team_page(service, who) if who.team_id else None
     ids = [row.id for row in team.rows] if team else []

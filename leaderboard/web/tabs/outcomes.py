@@ -2,14 +2,13 @@
 
 from typing import Any, Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from leaderboard.service.actions import ACTIONS
 from leaderboard.service.errors import NotFoundError
 from leaderboard.standings.records import Row
-from leaderboard.web.api.dependencies import TheService
-from leaderboard.web.tabs.visitor import credentials
+from leaderboard.web.api.dependencies import Credentials, TheService
 from leaderboard.web.views.wording import standing
 
 router = APIRouter()
@@ -41,10 +40,9 @@ class Outcome(BaseModel):
 
 
 @router.post("/actions/{name}")
-def act(request: Request, service: TheService, name: str, fields: dict[str, Any]) -> Outcome:
-    if name not in ACTIONS:
-        raise NotFoundError(f"No action is called {name[:100]!r}.")
-    caller = credentials(request)
+def act(service: TheService, caller: Credentials, name: str, fields: dict[str, Any]) -> Outcome:
+    if name not in ACTIONS or name == "submit" or ACTIONS[name].route.startswith("GET"):
+        raise NotFoundError(f"No button's action is called {name[:100]!r}.")
     result = ACTIONS[name].perform(service, fields, **caller)
     if isinstance(result, str):
         holder = fields.get("team") or fields.get("name")

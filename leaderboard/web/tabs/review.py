@@ -9,9 +9,8 @@ from leaderboard.service import actions
 from leaderboard.service.editing import REMOVABLE
 from leaderboard.service.rows import all_rows
 from leaderboard.standings.records import Row
-from leaderboard.web.api.dependencies import TheService
+from leaderboard.web.api.dependencies import Caller, TheService
 from leaderboard.web.tabs.entry_viewer import Page, open_entry
-from leaderboard.web.tabs.visitor import Visitor
 from leaderboard.web.views.render import html_answer
 from leaderboard.web.views.wording import without_accents
 
@@ -20,7 +19,7 @@ router = APIRouter()
 
 @router.get("/review")
 def review_tab(
-    service: TheService, who: Visitor, page: Page, review: str = "", find: str = "", lines: str = ""
+    service: TheService, who: Caller, page: Page, review: str = "", find: str = "", lines: str = ""
 ) -> HTMLResponse:
     """Lists the queue, then the other entries, as far as they match `find`."""
     if not who.is_maintainer:

@@ -28,10 +28,9 @@ from leaderboard.service.records import Receipt
 from leaderboard.service.rows import get_row
 from leaderboard.service.submitting import check_upload
 from leaderboard.standings.records import Details
-from leaderboard.web.api.dependencies import TheService
+from leaderboard.web.api.dependencies import Caller, TheService, credentials_of
 from leaderboard.web.tabs.frame import html, live_html, script
 from leaderboard.web.tabs.outcomes import Outcome
-from leaderboard.web.tabs.visitor import Visitor, credentials
 from leaderboard.web.uploads import read_kept
 from leaderboard.web.views.render import html_answer, render
 from leaderboard.web.views.wording import DISCLOSURES, QUESTIONS, TEXT_LABELS
@@ -44,7 +43,7 @@ _ANSWERS = {word: answer for answer, word in DISCLOSURES.items()}
 
 
 @router.get("/visitor")
-def visitor(service: TheService, who: Visitor) -> HTMLResponse:
+def visitor(service: TheService, who: Caller) -> HTMLResponse:
     return html_answer(service, "tabs/visitor.html", who=who, quota=get_quota(service, who))
 
 
@@ -194,7 +193,7 @@ def _details_fields(benchmark_title: str) -> list[Component]:
 
 def _caller(request: gr.Request, key: str) -> dict[str, Any]:
     assert request.request is not None
-    return credentials(request.request) | {"key": str(key or "")}
+    return credentials_of(request.request, str(key or ""))
 
 
 def _outcome_of(receipt: Receipt, *, signs_in: bool) -> Outcome:

@@ -1,4 +1,4 @@
-"""The table as CSV, JSON and LaTeX, and an entry's per-line scores as CSV."""
+"""The table as CSV, JSON and LaTeX, and an entry's lines and their scores as CSV."""
 
 import json
 import math
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
 
+from leaderboard.service.records import Excerpt
 from leaderboard.standings.columns import RANK_INTERVAL, BoardColumn, Cell
 from leaderboard.standings.records import RETOKENISED
 from leaderboard.web.views.table import Line, Table
@@ -87,6 +88,16 @@ EXPORTS = {
     "json": Export("application/json", as_json),
     "tex": Export("text/x-tex", as_latex),
 }
+
+
+def lines_csv(excerpt: Excerpt) -> str:
+    """A row for each line. Text that the caller may not see is blank."""
+    metrics = list(dict.fromkeys(metric for line in excerpt.lines for metric in line.scores[0]))
+    rows = (
+        [line.number, line.source, line.hypotheses[0], *map(line.scores[0].get, metrics)]
+        for line in excerpt.lines
+    )
+    return csv_text(["line", "source", "hypothesis", *metrics], rows, for_excel=True)
 
 
 def line_scores_csv(scores: Scores) -> str:

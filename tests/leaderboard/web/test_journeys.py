@@ -82,6 +82,7 @@ def test_a_new_team_chooses_a_column_submits_once_and_keeps_its_key(visit, site,
 
     tab.get_by_role("button", name="Submit").dblclick()
 
+    expect(tab.locator(".receipt")).to_be_in_viewport(ratio=1)
     expect(tab.locator(".secret")).to_be_in_viewport()
     expect(tab.locator(".receipt .badge")).to_have_text("queued")
     work_once(site.service)

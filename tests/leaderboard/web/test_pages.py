@@ -247,6 +247,11 @@ def test_a_snapshots_link_shows_the_same_table_after_the_board_has_changed(site,
     assert found[1].startswith("Late by")
 
 
+@pytest.mark.parametrize("file", ["standings.csv", "standings.json", "citation.bib"])
+def test_the_latest_snapshots_files_name_its_lasting_link(site, link, file):
+    assert link in site.client.get(f"/snapshots/latest/{file}").text
+
+
 def test_an_older_snapshot_is_whole_after_an_entry_in_it_was_withdrawn(site):
     entry_id = site.new_entry("Leavers", name="Departed")
     link = site.client.get("/snapshots/latest").url.path

@@ -36,13 +36,15 @@ def test_no_button_lets_an_outsider_change_an_entry_or_a_team(site, keys):
     fields = {"entry_id": entry_id, "ids": [entry_id], "version": version, "team": "Owners"}
     fields |= {"name": "N", "text": "Hi.", "reason": "Why.", "fields": ["name"], "lineage": None}
     before = log_length(site)
-    for name in ACTIONS.keys() - {"submit", "team_page"}:
+    no_buttons = {"submit", *(x for x in ACTIONS if ACTIONS[x].route.startswith("GET"))}
+    for name in ACTIONS.keys() - no_buttons:
         answers = [site.press(name, keys[x], action="accept", **fields) for x in CALLERS[:3]]
         assert [answer.status_code for answer in answers] == [401, 401, 403], name
 
     assert log_length(site) == before
     assert site.press("decide", keys["maintainer"], action="accept", **fields).is_success
-    assert site.press("no_such_action").status_code == 404
+    for name in ("no_such_action", *no_buttons):
+        assert site.press(name, keys["maintainer"]).status_code == 404
 
 
 def test_only_the_owner_submits_for_a_team(site, keys):

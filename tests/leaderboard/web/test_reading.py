@@ -110,8 +110,13 @@ def test_compare_keeps_its_pair_in_the_address_and_its_first_column_on_a_phone(v
     expect(tab.locator(".differences")).to_be_visible()
     at_first, address = tab.locator("h2").inner_text(), page.url
     second.focus()
+    held = []
+    page.route("**/tabs/compare?*do-nothing*", lambda route: held.append(route), times=1)
     page.keyboard.type("Do nothing")
+    expect(tab.locator(".entry")).to_have_css("opacity", "0.35")  # It is still of the other pair.
+    held[0].continue_()
     expect(tab.locator("h2")).to_contain_text("Do nothing")
+    expect(tab.locator(".entry")).to_have_css("opacity", "1")
     expect(second).to_be_focused()
     expect(tab.locator(".differences tr").nth(1)).to_have_text(
         re.compile(r"GuardedA\s.*< 0.002", re.S)
@@ -152,6 +157,7 @@ def test_a_subset_keeps_the_columns_and_the_focus_and_reaches_compare(visit):
     tab.get_by_label("Which lines").focus()
     page.keyboard.press("ArrowDown")
     expect(tab).to_contain_text("A is the first half.")
+    expect(tab).not_to_contain_text("follows in a later")
     expect(tab.get_by_label("Which lines")).to_be_focused()
     expect(headings(page)).to_have_text(labels)
     expect(tab.locator("[aria-sort]")).to_have_text("Rank")
