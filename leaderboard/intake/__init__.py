@@ -6,30 +6,28 @@ re-tokenised. Notes and refusals quote only the file, because its sender may not
 """
 
 import hashlib
-import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaderboard.intake.alignment import check_line_count, check_order
 from leaderboard.intake.choice import ColumnError, choose_hypotheses, choose_source
 from leaderboard.intake.formats import read_table
-from leaderboard.intake.garbling import refuse_garbled, restore_lost_letters
 from leaderboard.intake.limits import (
     MAX_UPLOAD_BYTES,
     check_bytes,
+    check_line_lengths,
     check_output_size,
     check_tokenised_size,
 )
-from leaderboard.intake.lines import check_runaway_lines, clean_all
-from leaderboard.intake.remarks import lines_where, remark_on
+from leaderboard.intake.remarks import remark_on
 from leaderboard.intake.row_order import put_in_order
-from leaderboard.intake.wrappers import unwrap
 from scoring.errors import InputError
 from scoring.text import retokenising
+from scoring.text.alignment import check_line_count
+from scoring.text.cleaning import clean_lines, clean_output
 from scoring.text.retokenising import Tokenised
-from scoring.text.wording import excerpt, name_lines
+from scoring.text.wording import excerpt
 
 __all__ = ["ColumnError", "Intake", "digest", "read_hypotheses", "read_source", "read_upload"]
 
@@ -79,22 +77,11 @@ def read_hypotheses(
         table = read_table(content, source)
         choice = choose_hypotheses(table.columns, source, column)
         lines, order_notes = put_in_order(choice, source)
-        lines, wrapper_notes = unwrap(lines, source)
-
-        # The checks that cost little come first.
-        check_runaway_lines(lines)
+        lines, line_notes = clean_output(lines, source, is_windows_1252=table.is_windows_1252)
+        check_line_lengths(lines)
         check_line_count(lines, source)
         check_output_size(sum(map(len, lines)), sum(map(len, source)), "characters")
-        lines = sent = clean_all(lines)
-        check_order(lines, source)
-        notes = [*table.notes, *choice.notes, *order_notes, *wrapper_notes]
-        if table.is_windows_1252:
-            lines = list(map(restore_lost_letters, lines, source))
-            notes.append("The file is not UTF-8, and was read as Windows-1252.")
-            if restored := lines_where(operator.ne, lines, sent):
-                notes.append(f"Put back letters that were saved as '?' on {name_lines(restored)}.")
-        refuse_garbled(lines, source)
-
+        notes = [*table.notes, *choice.notes, *order_notes, *line_notes]
         tokenised = Tokenised(tuple(lines), tuple(lines), (), ())
         if retokenise:
             tokenised = retokenising.retokenise(source, lines)
@@ -106,14 +93,16 @@ def read_hypotheses(
         (*notes, *tokenised.notes),
         choice.name,
         choice.other_names,
-        first_lines=tuple(map(excerpt, sent[:3])),
+        first_lines=tuple(map(excerpt, lines[:3])),
     )
 
 
 def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:
     """A user's own test set, from text, M2 or a table. Its tokenisation is left as it is."""
     with _naming(filename):
-        return tuple(clean_all(choose_source(read_table(content, source=()).columns).cells))
+        lines = clean_lines(choose_source(read_table(content, source=()).columns).cells)
+        check_line_lengths(lines)
+    return tuple(lines)
 
 
 def read_upload(path: Path) -> bytes:

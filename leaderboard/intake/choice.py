@@ -5,9 +5,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from leaderboard.intake.columns import Column, Rows
-from leaderboard.intake.headers import NAMED, Role, roles_of
-from leaderboard.intake.likeness import likeness, skeleton
 from scoring.errors import InputError
+from scoring.text.field_names import NAMED, Role, roles_of
+from scoring.text.likeness import likeness, skeleton
 from scoring.text.wording import name_candidates
 
 _UNNAMED = (Role.TEXT, Role.UNKNOWN)

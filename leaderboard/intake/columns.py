@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
-from leaderboard.intake.headers import Role, find_header, is_plain_target, roles_of
-from leaderboard.intake.likeness import skeleton
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_VALUES, check_count
+from scoring.text.field_names import Role, is_column_name, is_plain_target, roles_of
+from scoring.text.likeness import RELATED, likeness, skeleton
 
 Rows = Sequence[Sequence[str]]
 
 _SAMPLED_CELLS = 200
+_SEARCHED_ROWS = 20
 _NOT_A_SENTENCE = re.compile(r"[\d\W]*|(?i:true|false)")
 _NO_OUTPUT = re.compile(
     r"(?i)\W*(?:(?:none|null|nan|n/?a|todo)?\W*$|\w*error\b|time ?out|failed)|\D{0,9}\[+\d+,"
@@ -105,6 +107,38 @@ def columns_of(rows: Rows, source: Sequence[str]) -> list[Column]:
         )
         for at in range(width)
     ]
+
+
+def find_header(rows: Sequence[Sequence[str]], source: Sequence[str]) -> int | None:
+    """The last row of names before the first row of data."""
+    top = [[c for c in row[:MAX_COLUMNS] if c.strip()] for row in rows[: _SEARCHED_ROWS + 1]]
+    whole_rows = [skeleton("".join(cells)) for cells in top]
+
+    def likeness_to_first_line(*texts: str) -> float:
+        return max(likeness(skeleton(text), skeleton(source[0])) for text in texts) if source else 0
+
+    header, header_width = None, 0
+    for at, cells in enumerate(top[:_SEARCHED_ROWS]):
+        is_constant_output = len(cells) > 1 and whole_rows[at] in whole_rows[at + 1 : at + 2]
+        if is_constant_output or likeness_to_first_line("".join(cells), *cells) > 0.8:
+            break
+        is_header = _are_short(cells, words=5) and any(map(is_column_name, cells))
+        if is_header and len(cells) >= header_width:
+            header, header_width = at, len(cells)
+        elif header_width > 1 and len(cells) >= header_width:
+            break
+    if header is not None or not source:
+        return header
+    # Names that we don't know, such as pandas' "0" or a system's name, over a full set of rows.
+    filled = [at for at, row in enumerate(rows) if "".join(row).strip()]
+    if len(filled) <= len(source) or (at := filled[-len(source) - 1]) >= _SEARCHED_ROWS:
+        return None
+    has_data_begun = likeness_to_first_line("", *chain(*top[: at + 1])) > RELATED
+    return at if _are_short(top[at], words=3) and not has_data_begun else None
+
+
+def _are_short(cells: Sequence[str], words: int) -> bool:
+    return all(len(cell.split(maxsplit=words)) <= words for cell in cells)
 
 
 def _without_blank_rows(rows: Rows, expected: int) -> Rows:

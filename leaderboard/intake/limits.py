@@ -1,6 +1,6 @@
 """What intake refuses to spend time or memory on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scoring.errors import InputError
 
@@ -28,12 +28,13 @@ def check_count(count: int, limit: int, things: str) -> None:
         raise InputError(f"The file has more than the limit of {limit:,} {things}. {_SEND_LESS}")
 
 
-def check_line_length(number: int, length: int, when: str = "") -> None:
-    if length > MAX_LINE_CHARACTERS:
-        raise InputError(
-            f"Line {number} has {length:,} characters{when}, over the limit of "
-            f"{MAX_LINE_CHARACTERS:,}. Look for runaway output or lost line breaks there."
-        )
+def check_line_lengths(lines: Iterable[str], when: str = "") -> None:
+    for number, line in enumerate(lines, start=1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"Line {number} has {len(line):,} characters{when}, over the limit of "
+                f"{MAX_LINE_CHARACTERS:,}. Look for runaway output or lost line breaks there."
+            )
 
 
 def check_output_size(size: int, source_size: int, unit: str) -> None:
@@ -47,7 +48,6 @@ def check_output_size(size: int, source_size: int, unit: str) -> None:
 
 
 def check_tokenised_size(lines: Sequence[str], source: Sequence[str]) -> None:
-    for number, line in enumerate(lines, start=1):
-        check_line_length(number, len(line), when=" once it is tokenised")
+    check_line_lengths(lines, when=" once it is tokenised")
     tokens, source_tokens = (sum(line.count(" ") + 1 for line in x) for x in (lines, source))
     check_output_size(tokens, source_tokens, "tokens")

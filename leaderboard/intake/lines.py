@@ -1,18 +1,15 @@
-"""Where lines end, which blank ones count, and the white space inside them.
+"""Where lines end, and which blank ones count.
 
 `expected` is the source's number of lines, or 0 when the file is itself a source.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from leaderboard.intake.limits import MAX_LINE_CHARACTERS, MAX_LINES, check_count, check_line_length
-from scoring.errors import InputError
-from scoring.text.typography import clean
+from leaderboard.intake.limits import MAX_LINES, check_count
 from scoring.text.wording import name_lines
 
 _LINE = re.compile(r".*\n|.+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def unify_line_ends(text: str, expected: int) -> str:
@@ -54,19 +51,3 @@ def _is_double_spaced(blank: Sequence[bool], expected: int) -> bool:
         return False
     # In a handful of lines, one empty hypothesis makes the same pattern.
     return not expected or len(blank) >= 2 * expected - 1 or blank.count(False) > 5
-
-
-def clean_all(lines: Iterable[str]) -> list[str]:
-    cleaned = list(map(clean, lines))
-    for number, line in enumerate(cleaned, start=1):
-        check_line_length(number, len(line))
-        if not line.isascii() and _SURROGATE.search(line):
-            raise InputError(f"Line {number} has half of a Unicode character. Remove it.")
-    return cleaned
-
-
-def check_runaway_lines(lines: Iterable[str]) -> None:
-    """Those that no cleaning would bring within the limit."""
-    for number, line in enumerate(lines, start=1):
-        if len(line) > 2 * MAX_LINE_CHARACTERS:
-            check_line_length(number, len(line))

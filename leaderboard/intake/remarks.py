@@ -2,39 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from leaderboard.intake.likeness import follows, letters, likeness
 from scoring.errors import InputError
+from scoring.text.likeness import follows
+from scoring.text.oddities import AFTER_PROMPT, MANY, Test, adds, is_echo, lines_where, refuse_lines
 from scoring.text.tokeniser import UNKNOWN_MARK
-from scoring.text.wording import excerpt, name_candidates, name_lines
-
-Test = Callable[[str, str], object]
-"""Of a line and its source line."""
-
-MANY = 0.05
-"""On a greater share of the lines, an oddity is a pipeline's doing."""
-AFTER_PROMPT = "Keep only the corrected sentence, without the prompt or the source line."
+from scoring.text.wording import name_candidates, name_lines
 
 _MODEL_TOKENS = 128
 # Near enough to BERT's word pieces, and needs no vocabulary.
 _WORD_PIECE = re.compile(r"\w{1,9}|\S")
 _SENTENCE_ENDS = (".", "!", "?", '"', "”", "'", "’", ")", "…")
-
-
-def adds(pattern: str) -> Test:
-    search = re.compile(pattern).search
-    return lambda line, source: search(line) and not search(source)
-
-
-def refuse_lines(
-    what: str, cure: str, is_so: Test, lines: Sequence[str], source: Sequence[str], most: float = 0
-) -> None:
-    if len(found := lines_where(is_so, lines, source)) > most:
-        raise InputError(
-            f"{what} is on {name_lines(found)}:\n"
-            f"  your line {found[0]}: {excerpt(lines[found[0] - 1])}\n{cure}"
-        )
 
 
 def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
@@ -59,19 +38,6 @@ def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
             f"The hypothesis is all in lower case on {name_lines(lower)}, as from an uncased "
             "model. Each lost capital is scored as an edit."
         )
-
-
-def lines_where(is_so: Test, lines: Sequence[str], source: Sequence[str]) -> list[int]:
-    pairs = enumerate(zip(lines, source, strict=False), start=1)
-    return [number for number, (line, old) in pairs if line != old and is_so(line, old)]
-
-
-def is_echo(line: str, source: str) -> bool:
-    """The source line, and one correction of it later on. More copies are a model that loops."""
-    if len(line) < 1.5 * len(source) or len(own := letters(source)) < (4 if ":" in line else 15):
-        return False
-    after = letters(line).partition(own)[2]
-    return after.count(own[:20]) < 2 and likeness(after[-len(own) :], own) > 0.7
 
 
 def _shared_words(lines: Sequence[str]) -> tuple[str, ...]:

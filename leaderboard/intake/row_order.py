@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from leaderboard.intake.choice import Choice
 from leaderboard.intake.columns import Column
-from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.errors import InputError
+from scoring.text.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.text.wording import name_lines
 
 # Lines unlike the source favour no order, and then an index is to be believed.

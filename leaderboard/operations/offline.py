@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from leaderboard.intake import ColumnError, Intake, read_hypotheses, read_source, read_upload
-from leaderboard.intake.likeness import mean_likeness
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.corpora.m2 import M2Sentence, parse_m2, require_corrections
 from scoring.errors import InputError
 from scoring.test_sets import TestSet
 from scoring.text.decoding import decode
+from scoring.text.likeness import mean_likeness
 from scoring.text.retokenising import Tokenised
 
 # Even a fluent rewrite is far more like its source than this, and other sentences are less.

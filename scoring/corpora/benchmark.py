@@ -90,7 +90,7 @@ class Benchmark:
     @property
     def notes(self) -> list[str]:
         """On whatever in the gold was not read as it stands."""
-        return self.gold.notes
+        return [f"The gold of {self.title}: {note}" for note in self.gold.notes]
 
     @cached_property
     def references(self) -> Sequence[tuple[str, ...]]:

@@ -102,6 +102,8 @@ def with_references(
 
 def parse_m2(text: str, *, strict: bool = False) -> Gold:
     """With `strict`, an edit outside its sentence is refused. Published gold files have some."""
+    if not isinstance(text, str):
+        raise InputError("parse_m2 takes a file's text, as in parse_m2(Path(name).read_text()).")
     sentences: list[M2Sentence] = []
     oddities = defaultdict(list)
     for number, raw in enumerate(text.removeprefix("\ufeff").split("\n"), start=1):

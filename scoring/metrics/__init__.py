@@ -48,6 +48,8 @@ def build_metrics(
     """
     if isinstance(ids, str):
         raise InputError(f"Name the metrics in a list: [{ids!r}].")
+    if not all(isinstance(name, str) for name in ids or ()):
+        raise InputError("Name each metric by its id, such as 'errant'.")
     wanted = [*DEFAULT_METRICS, *also] if ids is None else ids
     metrics: list[Metric] = []
     unavailable = {}
@@ -68,6 +70,7 @@ def build_metrics(
             choices = ", ".join([*METRICS, *plugins])
             raise InputError(
                 f"Unknown metric {name!r}. Choose from {choices}. ERRANT's detection of spans is "
-                "errant-ds and of tokens errant-dt, and another beta is as in errant-f1."
+                "errant-ds and of tokens errant-dt, and another beta is as in errant-f1. In "
+                "`evaluate`, `score` and `compare`, guarded is the board's score."
             )
     return metrics, unavailable

@@ -121,6 +121,8 @@ class LineScores:
         wanted = np.array(list(lines) if np.iterable(lines) else [])
         count = len(self.numbers)
         is_cut = count == self.metric.first_lines
+        if wanted.dtype != bool and len(wanted) >= count > 3 and np.isin(wanted, (0, 1)).all():
+            raise InputError("This looks like a mask of 0 and 1. Give it as False and True.")
         if wanted.dtype == bool:
             if len(wanted) < count or (len(wanted) > count and not is_cut):
                 raise InputError(f"The mask has {len(wanted):,} values, for {count:,} lines.")

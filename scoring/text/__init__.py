@@ -1,1 +1,1 @@
-"""Lines as text: tokenising them like their source, and naming them in messages."""
+"""Lines as text: decoding, cleaning and tokenising them, and naming them in messages."""

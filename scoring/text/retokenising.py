@@ -61,7 +61,10 @@ def retokenise(source: Sequence[str], hypotheses: Sequence[str]) -> Tokenised:
     changed = tuple(at for at in odd if lines[at] != hypotheses[at])
     notes = []
     if changed:
-        notes.append(f"{_RETOKENISED} {_name(changed)} to match the source's spacing.")
+        notes.append(
+            f"{_RETOKENISED} {_name(changed)} to match the source's spacing."
+            + " The source looks untokenised; published figures are of tokenised text." * is_prose
+        )
     if slips := [at for at in odd if lines[at] == hypotheses[at]]:
         notes.append(
             f"{_MENDED} or quotes of {_name(slips)} to match the source's, but not for metrics "

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from leaderboard.intake.columns import Column, Rows, columns_of
-from leaderboard.intake.headers import find_header, is_column_name
-from leaderboard.intake.likeness import RELATED, mean_likeness, skeleton
+from leaderboard.intake.columns import Column, Rows, columns_of, find_header
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_VALUES, check_count
 from leaderboard.intake.lines import each_line
 from scoring.errors import InputError
+from scoring.text.field_names import is_column_name
+from scoring.text.likeness import RELATED, mean_likeness, skeleton
 
 _EXCEL_HINT = re.compile(r'\A"?sep=.?"?\n')
 _QUOTED_CELL = re.compile(r'(?m)^"((?:[^"]++|"")*+)"$')

@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any, TypeGuard
 
 from leaderboard.intake.columns import Column, columns_of
-from leaderboard.intake.headers import NAMED, roles_of
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINES, MAX_VALUES, check_count
 from scoring.errors import InputError
+from scoring.text.field_names import NAMED, roles_of
 from scoring.text.wording import name_candidates
 
 _MAX_DEPTH = 20

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from leaderboard.intake.columns import Column
-from leaderboard.intake.likeness import skeleton
-from leaderboard.intake.limits import check_count
-from leaderboard.intake.lines import check_runaway_lines
+from leaderboard.intake.limits import check_count, check_line_lengths
 from scoring.corpora.m2 import parse_m2
 from scoring.errors import InputError
+from scoring.text.likeness import skeleton
 
 _START = re.compile(r"\s*S[ \n]")
 _ANNOTATION = re.compile(r"^A -?\d+ -?\d+\|\|\|", re.MULTILINE)
@@ -28,7 +27,7 @@ def looks_like_m2(text: str, source: Sequence[str]) -> bool:
 def m2_columns(text: str, source: Sequence[str]) -> list[Column]:
     # Parsing an edit costs its sentence's length and its earlier edits, so those are bounded first.
     blocks = re.split(r"(?m)^[^\S\n]*S", text)[1:]
-    check_runaway_lines(block.partition("\n")[0] for block in blocks)
+    check_line_lengths(block.partition("\n")[0].strip() for block in blocks)
     edits = [block.count("|||") // 5 for block in blocks]
     check_count(sum(edits), 100_000, "M2 edits")
     check_count(max(edits), 2_000, "M2 edits of one sentence")

@@ -82,7 +82,8 @@ def test_a_folder_with_plain_references(describe):
 
 def test_a_missing_reference_is_noted_and_another_stands_in(describe):
     benchmark = describe(PLAIN, ref0=b"She goes home .\n\n")
-    assert benchmark.notes == ["Reference 1 counts as missing where it is empty: line 2."]
+    note = "The gold of mine: Reference 1 counts as missing where it is empty: line 2."
+    assert benchmark.notes == [note]
     assert benchmark.reference == ("She goes home .", "It rain .")
 
 

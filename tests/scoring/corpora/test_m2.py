@@ -1,5 +1,7 @@
 """Gold files as they really are, and the figures that they must give."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -133,3 +135,8 @@ def test_jfleg_devs_m2_is_read(corpora):
     [note] = gold.notes
     assert "outside its sentence" in note
     assert note.endswith("and 18 more.")
+
+
+def test_a_path_in_place_of_the_text_is_refused():
+    with pytest.raises(InputError, match="read_text"):
+        parse_m2(Path("gold.m2"))

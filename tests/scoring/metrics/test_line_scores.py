@@ -30,6 +30,11 @@ def test_any_other_subset_is_refused(lines, cause):
         SCORES.subset(lines)
 
 
+def test_a_mask_of_numbers_is_not_taken_for_lines_0_and_1():
+    with pytest.raises(InputError, match="False and True"):
+        LineScores(INFO, np.ones((4, 3), np.float32)).subset([0, 0, 1, 1])
+
+
 def test_a_judge_leaves_out_the_lines_that_it_does_not_rate():
     judged = replace(SCORES, metric=replace(INFO, first_lines=3))
     assert judged.subset(range(1, 9)).score == judged.subset(np.arange(9) > 0).score == 0.25

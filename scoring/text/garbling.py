@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from leaderboard.intake.remarks import refuse_lines
+from scoring.text.oddities import refuse_lines
 
 _CONTINUATION = bytes(range(0x80, 0xC0)).decode("cp1252", "ignore") + "\x80-\x9f"
 _UTF8_AS_WINDOWS_1252 = re.compile(f"[ÂÃ][{_CONTINUATION}]|â ?[€\x80]|\ufffd")

@@ -10,8 +10,8 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from leaderboard.intake.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.errors import InputError
+from scoring.text.likeness import RELATED, likeness, mean_likeness, skeleton
 from scoring.text.wording import excerpt, name_lines
 
 _CLOSE = 0.75

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from leaderboard.intake.likeness import follows, likeness
-from leaderboard.intake.remarks import AFTER_PROMPT, MANY, is_echo, refuse_lines
 from scoring.errors import InputError
+from scoring.text.likeness import follows, likeness
+from scoring.text.oddities import AFTER_PROMPT, MANY, is_echo, refuse_lines
 from scoring.text.typography import comparable
 
 Lines = Sequence[str]

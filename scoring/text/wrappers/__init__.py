@@ -6,9 +6,9 @@ Words that could be a system's own are never removed. They are scored, and go on
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from leaderboard.intake.remarks import adds, refuse_lines
-from leaderboard.intake.wrappers import labels, markup
+from scoring.text.oddities import adds, refuse_lines
 from scoring.text.wording import name_lines
+from scoring.text.wrappers import labels, markup
 
 Lines = Sequence[str]
 Step = Callable[[Lines, Lines], list[str]]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from leaderboard.intake.headers import NAMED, roles_of
-from leaderboard.intake.likeness import follows
+from scoring.text.field_names import NAMED, roles_of
+from scoring.text.likeness import follows
 
 THOUGHT = r"(?i:(?:\w{1,9}:)?think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad)"
 _ANSWER = r"(?i:answer|output|corrected\w*|correction)"
