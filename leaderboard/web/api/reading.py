@@ -15,9 +15,9 @@ from leaderboard.service.lines import entry_lines, line_scores
 from leaderboard.service.records import Column, Health
 from leaderboard.service.rows import get_row, get_snapshot
 from leaderboard.service.submitting import check_upload
-from leaderboard.standings.records import Row
+from leaderboard.standings.records import Row, Snapshot
 from leaderboard.web.api.dependencies import REFUSALS, Caller, Standings, TheService
-from leaderboard.web.caching import SnapshotKey, unless_unchanged
+from leaderboard.web.caching import unless_unchanged
 from leaderboard.web.views.exports import line_scores_csv, lines_csv
 
 router = APIRouter(tags=["Readers"], responses=REFUSALS)
@@ -42,8 +42,8 @@ class Checked(BaseModel):
 @router.get("/leaderboard", response_model=list[Row], responses={304: {"description": "Unchanged"}})
 async def leaderboard(request: Request, standings: Standings) -> Response:
     """The ranked rows in order, then the rest. Send the ETag back as If-None-Match to get 304."""
-    key = SnapshotKey.of(standings)
-    return unless_unchanged(request, key.tag, _as_json(key), "application/json")
+    tag = f"{standings.id}-{standings.removals}"
+    return unless_unchanged(request, tag, _as_json(standings), "application/json")
 
 
 def _add_route(path: str, function: Callable[..., Any]) -> None:
@@ -98,8 +98,8 @@ def health(service: TheService, response: Response) -> Health:
 
 
 @lru_cache(maxsize=2)
-def _as_json(key: SnapshotKey) -> bytes:
-    return _ROWS.dump_json(key.snapshot.rows)
+def _as_json(snapshot: Snapshot) -> bytes:
+    return _ROWS.dump_json(snapshot.rows)
 
 
 def _download(table: str, filename: str) -> Response:

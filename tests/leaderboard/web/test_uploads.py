@@ -9,7 +9,8 @@ from fastapi.testclient import TestClient
 from limits import RateLimitItemPerHour
 
 from leaderboard.intake import digest
-from leaderboard.web.app import create_app, uploads
+from leaderboard.web import uploads
+from leaderboard.web.app import create_app
 from tests.leaderboard.boards import as_file, honest_lines, wait_for
 from tests.leaderboard.web.sites import Site
 
