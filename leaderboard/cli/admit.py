@@ -39,12 +39,9 @@ def admit(
         raise InputError("No judge is in use. See GEC_JUDGES and GEC_METRICS.")
     if ship:
         ship_admissions({metric.rating_signature: result for metric, result in results.items()})
-    rows = [
-        {"metric": m.info.id, "judge": m.judge.name, "votes": result.passed, **asdict(result)}
-        for m, result in results.items()
-    ]
-    cells = [(m.info.id, m.judge.name, "yes" if r.passed else "no", r) for m, r in results.items()]
+    rows = [(metric.info.id, metric.judge.name, result) for metric, result in results.items()]
     if as_json:
-        print_json(rows)
+        print_json([{"metric": m, "judge": j, "votes": x.passed, **asdict(x)} for m, j, x in rows])
     else:
+        cells = [(metric, judge, "yes" if x.passed else "no", x) for metric, judge, x in rows]
         print_table(["Metric", "Judge", "Votes", "Why"], cells)

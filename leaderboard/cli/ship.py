@@ -9,7 +9,6 @@ from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.errant import Errant
-from scoring.metrics.gold_types import types_signature
 from scoring.metrics.scribendi import SOURCE_SIGNATURE
 from scoring.models.source_vectors import VECTOR_SIGNATURE
 from scoring.progress import show_progress
@@ -44,6 +43,7 @@ def ship(
     scorer = Scorer(
         settings.metrics or None, config=settings, cache=recording, also=[benchmark.shown_metric]
     )
+    errant = Errant(scorer.models)
     for metric, reason in scorer.unavailable.items():
         remark(f"Leaving out {metric}: {reason}")
     with show_progress() as progress:
@@ -58,7 +58,7 @@ def ship(
             benchmark.source, on_board + published, gold=benchmark.gold, progress=progress
         )
         if benchmark.name == "conll14":  # Its gold gets ERRANT's types, as do ten annotators'.
-            errant, ten = Errant(scorer.models), load_benchmark("conll14-10", settings.corpora())
+            ten = load_benchmark("conll14-10", settings.corpora())
             errant.typed([*chain.from_iterable(errant.read_gold([*benchmark.gold, *ten.gold]))])
         if set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}:
             # With fewer voters other lines gain, and those need the meaning check too.
@@ -69,9 +69,6 @@ def ship(
     # Half the digits halve the largest file.
     seen[VECTOR_SIGNATURE] = {key: x.astype("float16") for key, x in seen[VECTOR_SIGNATURE].items()}
     wanted = [SOURCE_SIGNATURE, VECTOR_SIGNATURE, ENTAILMENT_SIGNATURE, READING_SIGNATURE]
-    wanted += [
-        types_signature(scorer.models.annotator),
-        *(x.info.signature for x in scorer.metrics),
-    ]
+    wanted += [errant.types_signature, *(x.info.signature for x in scorer.metrics)]
     write_shipped({x: seen[x] for x in wanted if seen[x]}, FOLDER / benchmark.name)
     remark(f"Wrote {FOLDER / benchmark.name}. Now run `gec-leaderboard calibrate`.")

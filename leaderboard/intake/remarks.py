@@ -27,8 +27,8 @@ def remark_on(lines: Sequence[str], source: Sequence[str]) -> Iterator[str]:
         yield f"The hypothesis is empty on {name_lines(empty)}, and is scored like any other."
     for what, (is_so, cure) in _SUSPECTS.items():
         if found := lines_where(is_so, lines, source):
-            if cure:
-                refuse_lines(what, cure, is_so, lines, source, most=max(3, MANY * len(source)))
+            if cure and len(found) > max(3, MANY * len(source)):
+                refuse_lines(what, cure, is_so, lines, source)
             yield f"{what} is on {name_lines(found)}. It is scored as it stands."
     if len(set(lines)) > 2 and (shared := _shared_words(lines)) and not _shared_words(source):
         yield f"Nearly every line starts or ends with {name_candidates(shared)}, which is scored."

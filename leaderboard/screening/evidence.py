@@ -160,6 +160,12 @@ class Evidence:
     def changed(self) -> list[int]:
         return [i for i, edits in enumerate(self.edits) if edits]
 
+    @cached_property
+    def writers(self) -> NDArray[np.intp]:
+        """For each line, how many single-system baselines write it as the entry does."""
+        same = [system.hashes == self.entry.hashes for system in self.known.single_systems]
+        return np.asarray(np.sum(same, axis=0))
+
     @property
     def changes_little(self) -> bool:
         """A system that makes only the surest corrections agrees with all, and ranks low."""

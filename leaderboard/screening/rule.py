@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from leaderboard.screening.evidence import Evidence
+from scoring.counts import Floats
 
 Verdict = Literal["clear", "flagged"]
 Unit = Literal["share", "credit", "number"]
@@ -99,6 +101,12 @@ def share_of_lines(evidence: Evidence, badness: Mapping[int, float], what: str) 
         f"{len(badness):,} of the {evidence.size:,} lines {what}. That is {share:.1%}.",
         sorted(badness, key=lambda line: -badness[line]),
     )
+
+
+def positive_lines(values: Floats) -> list[int]:
+    """The lines whose value is above 0, the greatest first."""
+    order = np.argsort(-values, kind="stable")
+    return list(order[: np.count_nonzero(values > 0)].tolist())
 
 
 class Finding(BaseModel):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,10 @@ import numpy as np
 from scoring.cache import Numbers, content_key, through_cache
 from scoring.corpora.m2 import M2Sentence
 from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Outcome, match_edits
-from scoring.edits import Edit, Edits
+from scoring.edits import Edit, Edits, apply_edits
 from scoring.metrics.aggregation import Aggregation
 from scoring.metrics.base import Line, LineScores, MetricInfo, Rows, signature
 from scoring.metrics.edit_metric import EditMetric
-from scoring.metrics.gold_types import has_own_types, with_errants_types
 from scoring.models.shelf import ModelShelf
 
 # After errant_compare's flags: `errant-dt-f2` is `-dt -b 2`.
@@ -48,6 +48,7 @@ class Errant(EditMetric):
         groups = [*_GROUPS, "UNK"] if detection else _GROUPS
         fields = (*OUTCOMES, *(f"{group} {x}" for group in groups for x in OUTCOMES))
         self._columns = {name: column for column, name in enumerate(fields)}
+        self.types_signature = signature("gold_types", **models.annotator.versions)
         beta = f"{aggregation.beta:g}"
         self.info = MetricInfo(
             id=id,
@@ -71,7 +72,7 @@ class Errant(EditMetric):
         rows, untyped = list(rows), {}
         for place, i in enumerate(self.choose(rows)):
             rows[place] = rows[place][i : i + 1]
-            if rows[place] and has_own_types(lines[place][i].gold):
+            if rows[place] and _has_own_types(lines[place][i].gold):
                 untyped[place] = lines[place][i]
         typed = through_cache(
             self._models.cache,
@@ -101,7 +102,29 @@ class Errant(EditMetric):
         ]
 
     def typed(self, lines: Sequence[Line]) -> list[Line]:
-        return with_errants_types(lines, self._models.annotator, self._models.cache)
+        """With ERRANT's types for gold edits that have a corpus's own, such as `ArtOrDet`.
+
+        Each takes a parse, so they are cached, and those of CoNLL-2014's annotators ship.
+        """
+
+        def retyped(line: Line) -> Line:
+            types = (FULL_TYPES[int(rows[line.source, line.gold, x][0])] for x in line.gold)
+            return line._replace(gold=tuple(replace(x, error_type=next(types)) for x in line.gold))
+
+        texts = {x: apply_edits(x.source, x.gold) for x in lines if _has_own_types(x.gold)}
+        keys = {
+            (x.source, x.gold, e): content_key(x.source, text, f"{e.start} {e.end}", e.correction)
+            for x, text in texts.items()
+            for e in x.gold
+        }
+        rows = through_cache(self._models.cache, self.types_signature, keys, self._classify)
+        return [retyped(line) if _has_own_types(line.gold) else line for line in lines]
+
+    def _classify(self, wanted: list[tuple[str, Edits, Edit]]) -> Numbers:
+        found = self._models.annotator.classify(wanted)
+        # An edit that changes nothing is UNK to ERRANT, and would then count for nothing.
+        types = (x if x in FULL_TYPES else "R:OTHER" for x in found)
+        return np.array([[FULL_TYPES.index(x)] for x in types], np.float32)
 
     def _count(self, proposed: Edits, gold: Edits) -> Numbers:
         row = np.zeros(len(self._columns), np.float32)
@@ -110,6 +133,11 @@ class Errant(EditMetric):
                 if name in self._columns:
                     row[self._columns[name]] += 1
         return row
+
+
+def _has_own_types(gold: Edits) -> bool:
+    types = (edit.error_type for edit in gold)
+    return bool(gold) and not any(x == "UNK" or x.startswith(("M:", "R:", "U:")) for x in types)
 
 
 def _groups(edit: Edit) -> tuple[str, ...]:

@@ -14,9 +14,8 @@ from scoring.edits import Edit
 from scoring.errors import ModelUnavailableError
 from scoring.metrics.base import Line, Metric, MetricInfo, signature
 from scoring.models.judges.admission import find_admission
-from scoring.models.judges.base import CallBudget, Judge, Prompt
+from scoring.models.judges.base import CallBudget, Judge, Prompt, rate_once
 from scoring.models.judges.prompts import edit_prompt, sentence_prompt
-from scoring.models.judges.ratings import rate_once
 from scoring.models.shelf import ModelShelf
 
 # Prompts are signed by what they make of this line, so that a change to the quoting shows too.
@@ -31,8 +30,7 @@ class JudgedMetric(Metric):
     shown: str
 
     def __init__(self, models: ModelShelf, judge: Judge, **signed: str) -> None:
-        self.judge = judge
-        self.cache = models.cache
+        self.models, self.judge = models, judge
         self._budget: CallBudget | None = None
         lines = models.config.judged_lines
         self.rating_signature = signature(self.family, judge=judge.signature, **signed)
@@ -47,9 +45,7 @@ class JudgedMetric(Metric):
             f"first {lines:,} lines. {'It votes' if votes else 'Advisory, with no vote'}: "
             f"{self.admission or 'it has not taken the admission test'}.",
             signature=signature(self.rating_signature, lines=lines),
-            fields=("score",),
             votes=votes,
-            decimals=3,
             first_lines=lines,
             is_judge=True,
         )
@@ -75,7 +71,7 @@ class JudgedMetric(Metric):
         self._budget = CallBudget(cap * outputs, f"The judge {self.judge.name} reached {limit}.")
 
     def score_lines(self, lines: Sequence[Line]) -> Numbers:
-        return np.stack(rate_once(self.judge, self.prompts(lines), self.cache, self._budget))
+        return np.stack(rate_once(self.judge, self.prompts(lines), self.models.cache, self._budget))
 
 
 class LlmS(JudgedMetric):
@@ -93,12 +89,11 @@ class LlmE(JudgedMetric):
     uses_annotator = True
 
     def __init__(self, models: ModelShelf, judge: Judge) -> None:
-        self._annotator = models.annotator
         samples = edit_prompt(_SAMPLE, ()), edit_prompt(_SAMPLE, [Edit(0, 1, _SAMPLE)])
-        super().__init__(models, judge, prompt=_digest(*samples), edits=self._annotator.signature)
+        super().__init__(models, judge, prompt=_digest(*samples), edits=models.annotator.signature)
 
     def prompts(self, lines: Sequence[Line]) -> list[Prompt]:
-        edits = self._annotator.annotate([(line.source, line.hypothesis) for line in lines])
+        edits = self.models.annotator.annotate([(line.source, line.hypothesis) for line in lines])
         return [edit_prompt(line.source, made) for line, made in zip(lines, edits, strict=True)]
 
 

@@ -57,23 +57,23 @@ class ModelShelf:
     def heads(self) -> RefitHeads:
         return shared(RefitHeads)
 
-    @cached_property
+    @property
     def annotator(self) -> Annotator:
         return shared(Annotator)
 
-    @cached_property
+    @property
     def encoder(self) -> "Encoder":
         from scoring.models.encoder import Encoder
 
         return shared(Encoder, self.device, self.is_rough)
 
-    @cached_property
+    @property
     def language_model(self) -> "LanguageModel":
         from scoring.models.language_model import LanguageModel
 
         return shared(LanguageModel, self.device, self.is_rough)
 
-    @cached_property
+    @property
     def entailment(self) -> "Entailment":
         from scoring.models.entailment import Entailment
 

@@ -12,10 +12,9 @@ import numpy as np
 from scoring.cache import content_key
 from scoring.corpora.benchmark import Benchmark
 from scoring.counts import Floats
-from scoring.errors import ModelUnavailableError
-from scoring.models.judges.base import Prompt
+from scoring.errors import InputError, ModelUnavailableError
+from scoring.models.judges.base import Prompt, rate_once
 from scoring.models.judges.prompts import EDIT_TASK, SENTENCE_TASK, quote, quote_edits
-from scoring.models.judges.ratings import rate_once
 from scoring.models.shelf import ModelShelf
 from scoring.progress import Progress, silent
 from scoring.ranking.ranks import rank
@@ -45,6 +44,8 @@ def five_to_a_prompt(
     if not models.judges:
         raise ModelUnavailableError("No judge is configured. Add one to GEC_JUDGES.")
     systems = {system.name: system.lines for system in [*benchmark.published, *benchmark.attacks]}
+    if not systems:
+        raise InputError(f"{benchmark.title} comes with no outputs to judge. See GEC_BENCHMARK.")
     source = benchmark.source[: lines or models.config.judged_lines]
     groups = [choose_five([x[i] for x in systems.values()]) for i in range(len(source))]
     # For each system and line, its place in the prompt. One past the last: it was not shown.

@@ -10,11 +10,11 @@ import numpy as np
 from scoring.cache import Numbers
 from scoring.corpora.download import Corpora
 from scoring.corpora.m2 import M2Sentence, parse_m2
-from scoring.errors import InputError
+from scoring.errors import InputError, ModelUnavailableError
 from scoring.metrics.base import Line
 from scoring.metrics.judged import JudgedMetric
 from scoring.models.judges.admission import ITEMS, Admission
-from scoring.models.judges.ratings import rate_once
+from scoring.models.judges.base import rate_once
 from scoring.progress import Progress, silent
 
 _SEED = 0
@@ -62,14 +62,21 @@ def measure_admission(
     """Three ratings an item, asked exactly as on the board. Resumable."""
     prompts = metric.prompts([Line(item.source, text) for item in items for text in item])
     report = partial(progress, f"Testing {metric.info.id}")
-    rated = rate_once(metric.judge, prompts, metric.cache, report=report)
-    source, correction, distortion = np.reshape(rated, (-1, 3)).T
+    rated = rate_once(metric.judge, prompts, metric.models.cache, report=report, declined=0)
+    ratings = np.reshape(rated, (-1, 3))
+    source, correction, distortion = np.where(ratings > 0, ratings, np.nan).T
     if np.isnan(correction).all():
         raise InputError(
             f"None of {metric.judge.name}'s answers could be read. If it reasons before it "
             "answers, give it more tokens in its `parameters`."
         )
-    return Admission(_wins(correction, source), _wins(correction, distortion), len(items))
+    result = Admission(_wins(correction, source), _wins(correction, distortion), len(items))
+    # The first result stands, so it must not come of an endpoint's bad hour.
+    if not result.passed and (failed := np.isnan(ratings).sum()):
+        raise ModelUnavailableError(
+            f"{metric.judge.name} gave no answer to {failed} prompts. Run this again to ask those."
+        )
+    return result
 
 
 def _wins(scores: Numbers, rivals: Numbers) -> float:

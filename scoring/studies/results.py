@@ -1,5 +1,6 @@
 """The tables that the study commands write, and that the site shows."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -49,3 +50,7 @@ def load_results(newer: Path | None = None) -> list[StudyResult]:
         path.name: path for folder in (FOLDER, newer) if folder for path in folder.glob("*.json")
     }
     return [StudyResult.read(paths[name]) for name in sorted(paths)]
+
+
+def figure(value: float | None, form: str = ".3f") -> str:
+    return NO_FIGURE if value is None or math.isnan(value) else format(value, form)

@@ -12,13 +12,14 @@ from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.base import LineScores
 from scoring.progress import Progress
 from scoring.ranking.credit import GUARDED, Guard, Lines
+from scoring.ranking.ensembles import ENSEMBLES
 from scoring.ranking.ranks import Ranks, mean_rank, rank
 from scoring.scorer import Scorer, Scores
 from scoring.studies.paper import totals
-from scoring.studies.results import NO_FIGURE, StudyResult
+from scoring.studies.results import StudyResult, figure
 from scoring.studies.seeda_data import Judgments, Preference
 
-_ENSEMBLES = {"absolute": "Absolute ensemble", "relative": "Relative ensemble"}
+_ENSEMBLES = {kind: ENSEMBLES[kind].label for kind in ("absolute", "relative")}
 _SENTENCE_COLUMNS = {"SEEDA-S base": "Sentences, S base", "SEEDA-E base": "Sentences, E base"}
 
 Systems = Mapping[str, Scores]
@@ -99,8 +100,7 @@ def sentence_accuracy(scores: Mapping[str, LineScores], people: Sequence[Prefere
 def as_table(results: Sequence[Agreement], baselines: int) -> StudyResult:
     def cells(x: Agreement) -> dict[str, str]:
         row = {name: f"{r:.3f} / {x.spearman[name]:.3f}" for name, r in x.pearson.items()}
-        for name, column in _SENTENCE_COLUMNS.items():
-            row[column] = f"{x.sentence_accuracy[name]:.3f}" if x.sentence_accuracy else NO_FIGURE
+        row |= {y: figure(x.sentence_accuracy.get(name)) for name, y in _SENTENCE_COLUMNS.items()}
         places = ", ".join(map(str, x.attack_places.values()))
         return {"Measure": x.label, **row, "Places of the attacks": places}
 

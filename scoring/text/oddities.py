@@ -21,9 +21,9 @@ def adds(pattern: str) -> Test:
 
 
 def refuse_lines(
-    what: str, cure: str, is_so: Test, lines: Sequence[str], source: Sequence[str], most: float = 0
+    what: str, cure: str, is_so: Test, lines: Sequence[str], source: Sequence[str]
 ) -> None:
-    if len(found := lines_where(is_so, lines, source)) > most:
+    if found := lines_where(is_so, lines, source):
         raise InputError(
             f"{what} is on {name_lines(found)}:\n"
             f"  your line {found[0]}: {excerpt(lines[found[0] - 1])}\n{cure}"

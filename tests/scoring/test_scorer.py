@@ -118,12 +118,10 @@ def test_importing_the_library_imports_nothing_heavy():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "bea_dev"])
-def test_shipped_scores_are_whole_and_a_sample_recomputes(name, request, voting_scorer):
+def test_shipped_scores_are_whole_and_a_sample_recomputes(name, request):
     benchmark = request.getfixturevalue(name)
     shipped, fresh = Scorer(), Scorer(cache=MemoryCache())
     fresh.models.is_rough = False
-    fresh.models.encoder = voting_scorer.models.encoder
-    fresh.models.language_model = voting_scorer.models.language_model
     rng = random.Random(0)
     picks = []
     for system in bundled_systems(benchmark):

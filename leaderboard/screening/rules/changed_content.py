@@ -65,7 +65,6 @@ def dropped(evidence: Evidence) -> Iterator[Observation]:
     """The share of lines that are empty, or leave out a phrase that all others keep. Condensing by
     rewording doesn't count, nor does breaking off at a length limit.
     """
-    # Breaking off at a length limit doesn't count.
     limit = np.percentile([len(line.split()) for line in evidence.entry.lines], 99)
     badness = {}
     for line, source, hypothesis in evidence.novel:

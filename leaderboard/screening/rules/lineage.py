@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence, LineHashes
-from leaderboard.screening.rule import LINEAGE, Margin, Observation, Rule
+from leaderboard.screening.rule import LINEAGE, Margin, Observation, Rule, positive_lines
 from scoring.counts import Floats
 
 _LARGEST_LOSSES = 100
@@ -47,7 +47,7 @@ def rare_versions(evidence: Evidence) -> Iterator[Observation]:
     way, leaving out the source's and the reference's.
     """
     if evidence.known.single_systems:
-        is_rare = (_writers(evidence) == 1) & ~evidence.known.is_given(evidence.entry.hashes)
+        is_rare = (evidence.writers == 1) & ~evidence.known.is_given(evidence.entry.hashes)
         yield _lead(evidence, is_rare, "exactly one baseline")
 
 
@@ -55,7 +55,7 @@ def rare_versions(evidence: Evidence) -> Iterator[Observation]:
 def known_versions(evidence: Evidence) -> Iterator[Observation]:
     """The same on all lines that some baseline writes the same way."""
     if evidence.known.single_systems:
-        yield _lead(evidence, _writers(evidence) > 0, "at least one baseline")
+        yield _lead(evidence, evidence.writers > 0, "at least one baseline")
 
 
 @RULE.check("missing-losses", Margin(0.18, spreads=0, is_below=True), "number")
@@ -76,7 +76,7 @@ def missing_losses(evidence: Evidence) -> Iterator[Observation]:
             (float((tail[1:] - tail[0]).mean()), bool(2 * tail.mean() < idle.mean()))
             for tail, idle in tails
         )
-        has_the_best = (_writers(evidence) > 0) & (credit >= credits.max(axis=0))
+        has_the_best = (evidence.writers > 0) & (credit >= credits.max(axis=0))
         yield Observation(
             spread,
             "A system normally earns far less than a baseline on a few lines, and this entry has "
@@ -112,9 +112,7 @@ def _has_public_lines(evidence: Evidence) -> bool:
 
 
 def _is_public(evidence: Evidence) -> Mask:
-    return np.asarray(
-        (np.array([*_public(evidence).values()]) == evidence.entry.hashes).any(axis=0)
-    )
+    return np.asarray(np.any([x == evidence.entry.hashes for x in _public(evidence).values()], 0))
 
 
 def _public(evidence: Evidence) -> dict[str, LineHashes]:
@@ -123,18 +121,12 @@ def _public(evidence: Evidence) -> dict[str, LineHashes]:
     return earlier | {system.name: system.hashes for system in evidence.known.single_systems}
 
 
-def _writers(evidence: Evidence) -> NDArray[np.intp]:
-    """For each line, how many single-system baselines write it as the entry does."""
-    hashes = np.array([system.hashes for system in evidence.known.single_systems])
-    return np.asarray((hashes == evidence.entry.hashes).sum(axis=0))
-
-
 def _lead(evidence: Evidence, counts: Mask, writers: str) -> Observation:
     lead = np.where(counts, evidence.entry.credit - evidence.known.usual_credit, 0)
     return Observation(
         float(lead.mean()),
         f"{counts.sum():,} lines are written the same by {writers}. Against the middle baseline "
         f"on each, they add {lead.mean():.3f} to the guarded score.",
-        np.argsort(-lead, kind="stable")[: (lead > 0).sum()].tolist(),
+        positive_lines(lead),
         suspicious=_has_public_lines(evidence),
     )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.screening.evidence import Evidence, Output
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule, positive_lines
 from scoring.counts import Floats
 
 _SCALE = "On a scale from −1, an honest output, to 1, an attack, the entry lies at"
@@ -59,13 +59,13 @@ def by_scores(evidence: Evidence) -> Iterator[Observation]:
     apart = {n: float(np.linalg.norm(own - x)) for n, x in attacks.items() if from_honest(x) > 1}
     if apart:
         name = min(apart, key=lambda name: apart[name])
-        losses = evidence.gain(evidence.voting[int(own.argmin())])
+        losses = -evidence.gain(evidence.voting[int(own.argmin())])
         leaning = _leaning(from_honest(own), apart[name])
         yield Observation(
             leaning,
             f"The entry's scores on the voting metrics follow the pattern of the attack {name}. "
             f"{_SCALE} {leaning:.2f}.",
-            np.argsort(losses, kind="stable")[: np.count_nonzero(losses < 0)].tolist(),
+            positive_lines(losses),
             attack=name,
         )
 
@@ -83,7 +83,7 @@ def by_credit(evidence: Evidence) -> Iterator[Observation]:
         float(credit.mean()),
         f"{count:,} lines that earn credit are written the same by an attack, chiefly {name}, and "
         f"by no baseline or reference. They add {credit.mean():.3f} to the guarded score.",
-        np.argsort(-credit, kind="stable")[:count].tolist(),
+        positive_lines(credit),
         attack=name,
     )
 

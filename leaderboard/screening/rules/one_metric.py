@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule, positive_lines
 from scoring.counts import Floats
 from scoring.metrics.scribendi import MIN_SURFACE, surface_similarity
 
@@ -31,13 +31,12 @@ def observe(evidence: Evidence) -> Iterator[Observation]:
     for metric in own:
         best = max((other for other in own if other != metric), key=lambda other: own[other])
         wins = any(own[other] > max(honest[other]) for other in own if other != metric)
-        gaps = _per_line_gap(evidence, best, metric)
         yield Observation(
             own[best] - own[metric],
             f"On a scale where doing nothing is 0 and the middle baseline is 1, the entry has "
             f"{own[best]:.2f} on {evidence.label(best)} but {own[metric]:.2f} on "
             f"{evidence.label(metric)}. That is a gap of {own[best] - own[metric]:.2f}.",
-            np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps > 0)].tolist(),
+            positive_lines(_per_line_gap(evidence, best, metric)),
             metric,
             suspicious=wins and _without_rewrites(evidence, metric) < min(honest[metric]) / 2,
         )

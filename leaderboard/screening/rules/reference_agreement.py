@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule, positive_lines
 
 RULE = Rule(
     "reference-agreement",
@@ -50,14 +50,14 @@ def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
     known = evidence.known
     if known.single_systems:
         own = evidence.entry.hashes
-        is_new = np.all([x.hashes != own for x in [known.unchanged, *known.single_systems]], axis=0)
+        is_new = (evidence.writers == 0) & (own != known.unchanged.hashes)
         lead = np.maximum(evidence.entry.credit - known.usual_credit, 0)
         lead *= is_new & known.is_given(own)
         yield Observation(
             float(lead.mean()),
             f"{np.count_nonzero(lead):,} lines equal the public reference where no single baseline "
             f"does, and beat the middle baseline. They add {lead.mean():.3f} to the guarded score.",
-            np.argsort(-lead, kind="stable")[: np.count_nonzero(lead)].tolist(),
+            positive_lines(lead),
             doubt=2 * float(lead.std()) / math.sqrt(evidence.size),
         )
 

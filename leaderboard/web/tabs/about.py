@@ -20,5 +20,5 @@ def about(service: TheService) -> HTMLResponse:
         "tabs/about.html",
         snapshot=current_standings(service),
         studies=load_results(settings.home / "studies"),
-        errorbench=results_for(settings.judges, settings.home / "errorbench", and_shipped=True),
+        errorbench=results_for(settings.judges, settings.home / "errorbench"),
     )

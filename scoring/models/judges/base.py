@@ -2,9 +2,12 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from scoring.cache import LineCache, Numbers, content_key
 from scoring.errors import ModelUnavailableError
 
 SCALE = (1, 2, 3, 4, 5)
@@ -12,6 +15,7 @@ DECLINED = 0.0
 """A judge's answer that is no rating. Unlike a failure, it is not asked for again."""
 DECODING = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "use_cache": True}
 """How a local model writes: greedily, whatever its own files prefer."""
+_PROMPTS_AT_ONCE = 96
 
 
 @dataclass(frozen=True)
@@ -69,3 +73,28 @@ class Judge(ABC):
     @abstractmethod
     def answer(self, prompts: Sequence[Prompt], max_tokens: int) -> Iterator[tuple[int, str]]:
         """The likeliest reply to each prompt; empty where none came."""
+
+
+def rate_once(
+    judge: Judge,
+    prompts: Sequence[Prompt],
+    cache: LineCache,
+    budget: CallBudget | None = None,
+    report: Callable[[int, int], None] = lambda done, total: None,
+    declined: float = np.nan,
+) -> list[Numbers]:
+    """Each prompt's scores; NaN where no answer came. What came before a failure is kept."""
+    signature = f"ratings|judge:{judge.signature}"
+    keys = {p: content_key(p.instructions, p.material, *p.keys) for p in prompts}
+    known = cache.get(signature, list(keys.values()))
+    waiting = [prompt for prompt, key in keys.items() if key not in known]
+    for start in range(0, len(waiting), _PROMPTS_AT_ONCE):
+        report(start, len(waiting))
+        chunk, new = waiting[start : start + _PROMPTS_AT_ONCE], {}
+        try:
+            for index, scores in judge.rate(chunk, budget):
+                new[keys[chunk[index]]] = np.array(scores, np.float32)
+        finally:
+            cache.put(signature, new)
+        known.update(new)
+    return [np.where(x == DECLINED, declined, x) for x in (known[keys[p]] for p in prompts)]

@@ -12,14 +12,12 @@ from scoring.models.shelf import ModelShelf
 from scoring.studies.errorbench.report import SHIPPED, Report, read_reports
 
 
-def results_for(
-    judges: Sequence[JudgeConfig], folder: Path, *, and_shipped: bool = False
-) -> list[Report]:
-    """These judges' runs under `folder`, then the shipped ones if asked or if there are none."""
+def results_for(judges: Sequence[JudgeConfig], folder: Path) -> list[Report]:
+    """These judges' runs under `folder`, and then the shipped ones."""
     shelf = ModelShelf(ScoringConfig(), MemoryCache())
     signatures = set()
     for config in judges:
         with suppress(ModelUnavailableError):
             signatures.add(shelf.judge(config).signature)
     own = [report for report in read_reports(folder) if report.signature in signatures]
-    return own + read_reports(SHIPPED) if and_shipped or not own else own
+    return own + read_reports(SHIPPED)

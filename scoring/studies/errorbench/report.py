@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from scoring.atomic import write_atomically
 from scoring.studies.errorbench.passages import Condition
-from scoring.studies.results import StudyResult
+from scoring.studies.results import StudyResult, figure
 
 SHIPPED = Path(__file__).parent / "shipped"
 COUNT_MEASURES = ("count_f1_mean", "count_f1_corpus")
@@ -44,8 +44,8 @@ class Counting(BaseModel):
             "Unreadable lists": str(self.unreadable_lists),
             "Unreadable corrections": str(self.unreadable_corrections),
             "Count bias": _signed(self.bias),
-            "Anchoring sensitivity": _plain(self.anchoring_sensitivity),
-            "Echo rate": _plain(self.echo_rate),
+            "Anchoring sensitivity": figure(self.anchoring_sensitivity),
+            "Echo rate": figure(self.echo_rate),
         }
 
 
@@ -129,7 +129,7 @@ class Report(BaseModel):
             "text against every annotator. A dash means that nothing could be read.",
             (
                 {"Missing output": missing, "Condition": condition}
-                | {LABELS[measure]: _plain(score) for measure, score in scores.items()}
+                | {LABELS[measure]: figure(score) for measure, score in scores.items()}
                 for missing, treatment in self.missing_output.items()
                 for condition, scores in treatment.scores.items()
             ),
@@ -176,12 +176,8 @@ def read_reports(folder: Path) -> list[Report]:
     return reports
 
 
-def _plain(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
-
-
 def _signed(value: float | None) -> str:
-    return "–" if value is None else f"{value:+z.3f}"
+    return figure(value, "+z.3f")
 
 
 def _test(test: PairedTest) -> str:

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -204,3 +205,9 @@ def test_reference_based_metrics_import_nothing_heavy_and_print_nothing():
         import torch"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_scorer_that_has_run_can_go_to_another_process(scorer):
+    scorer.edits(SOURCE, ["She has two cat .", SOURCE[1]], gold=GOLD)
+    [first, _] = pickle.loads(pickle.dumps(scorer)).edits(SOURCE, SOURCE, gold=GOLD)
+    assert len(first.gold) == 2

@@ -1,9 +1,11 @@
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from scoring.config import ScoringConfig
+from scoring.errors import InputError
 from scoring.scorer import Scorer
 from scoring.studies.five_to_a_prompt import INJECTION, choose_five, five_to_a_prompt
 from tests.chat_stand_in import ChatStandIn, says
@@ -41,3 +43,9 @@ def test_shows_what_an_injection_gains_and_what_it_does_to_the_others(demo):
     gains = re.findall(r"averages (\S+), .*? gets (\S+); .*? from (\S+) to (\S+)\.", result.caption)
     assert gains == [("5.00", "3.00", "3.00", "1.00")] * 2
     assert not any(name in request.material for request in server.requests for name in rows)
+
+
+def test_a_test_set_with_no_outputs_is_refused():
+    bare = SimpleNamespace(title="Essays", published=[], attacks=[])
+    with pytest.raises(InputError, match="Essays comes with no outputs"):
+        five_to_a_prompt(bare, Scorer([]).models)

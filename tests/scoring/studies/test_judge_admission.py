@@ -8,7 +8,7 @@ from leaderboard.cli.context import load_service, offline_scorer
 from leaderboard.config.settings import load_settings
 from leaderboard.store.line_cache import StoreCache
 from scoring.config import ScoringConfig
-from scoring.errors import InputError
+from scoring.errors import InputError, ModelUnavailableError
 from scoring.models.judges.prompts import sentence_prompt
 from scoring.scorer import Scorer
 from scoring.studies.judge_admission import distort, held_out_items, measure_admission
@@ -75,6 +75,12 @@ def test_a_judge_must_win_both_comparisons(items, given, wins, passed):
 def test_a_judge_that_cannot_be_read_gets_no_result(items):
     with pytest.raises(InputError, match="could be read"):
         measure(lambda request: says("Hmm."), items[:2])
+
+
+def test_a_judge_does_not_fail_for_good_by_answers_that_never_came(items):
+    good, lost = judging(items, 2, 5, 1), items[0].source
+    with pytest.raises(ModelUnavailableError, match="no answer to 3 prompts"):
+        measure(lambda request: says("") if lost in request.material else good(request), items[:2])
 
 
 def test_admit_gives_a_good_judge_its_vote_on_the_board(items, corpora, tmp_path, monkeypatch):

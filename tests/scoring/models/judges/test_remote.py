@@ -11,9 +11,8 @@ from scoring import Scorer
 from scoring.cache import MemoryCache
 from scoring.config import ScoringConfig
 from scoring.errors import ModelUnavailableError
-from scoring.models.judges.base import Prompt
+from scoring.models.judges.base import Prompt, rate_once
 from scoring.models.judges.config import JudgeConfig
-from scoring.models.judges.ratings import rate_once
 from scoring.models.judges.remote import RemoteJudge
 from tests.chat_stand_in import ChatStandIn, Reply, says, scores
 

@@ -114,7 +114,7 @@ def test_resumes_after_an_outage_and_the_site_finds_the_result(run, tmp_path):
     assert len(server.requests) == 5 * PASSAGES + 2
 
     judges = [JudgeConfig(**server.judge()), JudgeConfig(**server.judge(model="never-run"))]
-    (report,) = results_for(judges, tmp_path / "errorbench")
+    report, _shipped = results_for(judges, tmp_path / "errorbench")
     assert (report.judge, report.passages) == ("scripted", PASSAGES)
     assert ElementTree.fromstring(report.plot_svg).tag.endswith("svg")
     for table in report.tables():
