@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from scoring.report.report import Report
 from scoring.report.results import Run
 from scoring.scorer import Scorer
 from scoring.test_sets import TestSet, is_table, load_test_set
+from scoring.text.cleaning import clean_output
 from scoring.text.retokenising import Tokenised
 
 Lines = Iterable[str]
@@ -52,7 +54,7 @@ def evaluate(
         )
     chosen = _test_set(test_set, source, gold, references, retokenise, environment)
     outputs = {
-        name: [chosen.tokenised(lines, label, retokenise) for label, lines in _runs(name, given)]
+        name: [_read(lines, label, chosen, retokenise) for label, lines in _runs(name, given)]
         for name, given in _by_name(systems).items()
     }
     with show_progress() if progress else nullcontext(silent) as report_progress:
@@ -71,7 +73,8 @@ def evaluate_outputs(
     cache = environment.line_cache()
     wanted = _usual_metrics(test_set) if metrics is None else metrics
     if isinstance(wanted, str) or not wanted:
-        raise InputError(f"Name the metrics in a list, such as {(wanted or 'errant').split(',')}.")
+        example = str(wanted or "errant").split(",")
+        raise InputError(f"Name the metrics in a list, such as {example}.")
     scorer = Scorer([x for x in wanted if x != GUARDED], config=environment, cache=cache)
     if GUARDED in wanted and not guard:
         if not (test_set.benchmark and test_set.has_baselines):
@@ -79,7 +82,12 @@ def evaluate_outputs(
         guard = Guard.of(test_set.benchmark, Scorer(config=environment, cache=cache), progress)
 
     flat = [run for runs in outputs.values() for run in runs]
-    scores = scorer.score_tokenised(test_set.source, flat, test_set.gold, progress)
+    scores = scorer.score_tokenised(
+        test_set.source,
+        flat,
+        test_set.gold,
+        lambda step, done, total: progress(f"{step} on {test_set.title}", done, total),
+    )
     if guard and guard.units:
         credit = guard.credit(test_set.source, [run.uniform for run in flat], progress)
         scores = [{GUARDED: lines} | rest for lines, rest in zip(credit, scores, strict=True)]
@@ -115,10 +123,27 @@ def _test_set(
         )
     if named is not None:
         return named if isinstance(named, TestSet) else load_test_set(named, environment)
-    test_set = TestSet.of_lines(source, gold, references, retokenise=retokenise)
+    bare = TestSet.of_lines(source, gold)
+    texts = {f"reference {number}": lines for number, lines in enumerate(references, start=1)}
+    test_set = bare.with_references(
+        {name: _read(lines, f"text of {name}", bare, retokenise) for name, lines in texts.items()}
+    )
     if test_set.gold:
         require_corrections(test_set.gold)
     return test_set
+
+
+def _read(given: Lines, name: str, test_set: TestSet, retokenise: bool) -> Tokenised:
+    """As a file's lines are read: without what a pipeline added, and refused if out of order."""
+    output = test_set.tokenised(given, name, retokenise=False)
+    if not retokenise:
+        return output
+    try:
+        lines, notes = clean_output(output.lines, test_set.source)
+    except InputError as error:
+        raise InputError(f"The {name.rstrip(',')}: {error}") from None
+    output = test_set.tokenised(lines)
+    return replace(output, notes=(*notes, *output.notes))
 
 
 def _by_name(systems: Any) -> dict[str, Any]:

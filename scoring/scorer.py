@@ -72,7 +72,7 @@ class Scorer:
         With no `gold` and no `references`, a default metric that needs them is left out, and one
         that was named is an error. Lines that have to be re-tokenised raise a warning.
         """
-        test_set = TestSet.of_lines(source, gold, references, retokenise=retokenise)
+        test_set = _test_set(source, gold, references, retokenise)
         output = test_set.tokenised(hypotheses, retokenise=retokenise)
         if output.retokenised:
             warnings.warn(" ".join(output.notes), stacklevel=2)
@@ -132,7 +132,7 @@ class Scorer:
         references: Sequence[Sequence[str]] = (),
     ) -> list[LineEdits]:
         """Each line's edits as ERRANT finds them, beside those of the annotator that it chose."""
-        test_set = TestSet.of_lines(source, gold, references)
+        test_set = _test_set(source, gold, references, retokenise=True)
         return self.edits_on(test_set, test_set.tokenised(hypotheses).lines)
 
     def edits_on(self, test_set: TestSet, lines: Sequence[str]) -> list[LineEdits]:
@@ -169,6 +169,16 @@ class Scorer:
                     f"The metric {metric.info.id} needs gold edits or references; none were given."
                 )
         return tables
+
+
+def _test_set(
+    source: Sequence[str], gold: Gold | None, references: Sequence[Sequence[str]], retokenise: bool
+) -> TestSet:
+    bare = TestSet.of_lines(source, gold)
+    texts = {f"reference {number}": lines for number, lines in enumerate(references, start=1)}
+    return bare.with_references(
+        {name: bare.tokenised(x, f"text of {name}", retokenise) for name, x in texts.items()}
+    )
 
 
 def with_marked_signatures(scores: Scores, notes: Sequence[str]) -> Scores:

@@ -1,8 +1,7 @@
 """What outputs are scored against, and the checks that a caller's lines fit it."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,10 +11,8 @@ from scoring.corpora.m2 import M2Sentence, with_references
 from scoring.environment import Environment
 from scoring.errors import InputError
 from scoring.text import retokenising
+from scoring.text.cleaning import clean_lines
 from scoring.text.retokenising import Tokenised
-from scoring.text.typography import clean
-
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,14 +43,9 @@ class TestSet:
 
     @classmethod
     def of_lines(
-        cls,
-        source: Iterable[str] | None,
-        gold: Sequence[M2Sentence] | None = None,
-        references: Iterable[Iterable[str]] = (),
-        *,
-        retokenise: bool = True,
+        cls, source: Iterable[str] | None, gold: Sequence[M2Sentence] | None = None
     ) -> "TestSet":
-        """`gold` gives the source too. References are tokenised by the same rule as outputs."""
+        """`gold` gives the source too."""
         if gold is not None and not (
             isinstance(gold, Collection) and all(isinstance(x, M2Sentence) for x in gold)
         ):
@@ -61,17 +53,18 @@ class TestSet:
         lines = as_lines("source", [x.source for x in gold or ()] if source is None else source)
         if not lines:
             raise InputError("There is nothing to score: the source has no lines.")
-        bare = cls("", "the test set", lines, None)
+        test_set = cls("", "the test set", lines, gold, notes=getattr(gold, "notes", ()))
         if gold is not None:
-            bare._check_gold(gold)
-        texts = {
-            f"Reference {number}": bare.tokenised(text, f"text of reference {number}", retokenise)
-            for number, text in enumerate(references, start=1)
-        }
-        if texts:
-            gold = with_references(lines, [text.lines for text in texts.values()], gold)
-        notes = [f"{name}: {text.notes[0]}" for name, text in texts.items() if text.retokenised]
-        return cls("", bare.title, lines, gold, notes=[*notes, *getattr(gold, "notes", ())])
+            test_set._check_gold(gold)
+        return test_set
+
+    def with_references(self, references: Mapping[str, Tokenised]) -> "TestSet":
+        """By what to call it in a note, each annotator's text."""
+        if not references:
+            return self
+        gold = with_references(self.source, [x.lines for x in references.values()], self.gold)
+        notes = [f"{name}: {note}" for name, x in references.items() for note in x.notes]
+        return replace(self, gold=gold, notes=[*notes, *gold.notes])
 
     def tokenised(
         self, given: Iterable[str], name: str = "output", retokenise: bool = True
@@ -107,9 +100,9 @@ def as_lines(name: str, given: Iterable[str]) -> tuple[str, ...]:
         raise InputError(f"The {name} must be a list of lines, not a {type(given).__name__}.")
     lines = tuple(given)
     for number, line in enumerate(lines, start=1):
-        if not isinstance(line, str) or _HALF_A_CHARACTER.search(line):
+        if not isinstance(line, str):
             raise InputError(f"Line {number:,} of the {name} is {line!a:.40}, which is not text.")
-    return tuple(map(clean, lines))
+    return tuple(clean_lines(lines))
 
 
 def is_table(value: object) -> bool:

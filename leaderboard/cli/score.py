@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 Metrics = Annotated[
     str | None,
     typer.Option(
-        metavar="IDS", help=f"Separated by commas, from: {', '.join([GUARDED, *METRICS])}."
+        metavar="IDS",
+        help=f"Separated by commas, from: {', '.join([GUARDED, *METRICS])}; or "
+        "ERRANT's errant-ds, errant-dt, errant-f1 and so on.",
     ),
 ]
 Source = Annotated[Path | None, typer.Option(help="The source of a test set of your own.")]
@@ -59,7 +61,7 @@ def score(
     column: Column = None,
     as_is: AsIs = False,
     per_line: PerLine = None,
-    error_types: TypeLevel = "type",
+    error_types: TypeLevel = None,
     form: Form = Format.TABLE,
     as_json: AsJson = False,
 ) -> None:
@@ -88,8 +90,9 @@ def score(
                 remark(screener.rules_off_notice)
         else:
             report = evaluate_outputs(outputs, chosen, wanted, settings, progress)
+    _check_types(error_types, report, form)
     write_per_line(per_line, [report])
-    print_reports([report], form, error_types, metric_ids(metrics), named, rows)
+    print_reports([report], form, error_types or "type", metric_ids(metrics), named, rows)
     for name, runs in rows.items() if form is Format.TABLE else ():
         for number, row in enumerate(runs, start=1):
             typer.echo(f"\n{name}{f', run {number}' * (len(runs) > 1)}: {_standing(row)}")
@@ -128,7 +131,7 @@ def compare(
     if is_folder:
         if source or gold or references or test_set:
             raise InputError("A folder's test sets are named by the folders in it. Give no other.")
-        found = files_in(Path(systems[0]))
+        found = files_in(Path(systems[0]), remark)
         work = [(load_test_set(name, settings), files) for name, files in found.items()]
     elif len(systems) < 2:
         raise InputError("Name at least two outputs to compare. For one alone, use `score`.")
@@ -139,6 +142,8 @@ def compare(
     names = list(dict.fromkeys(name for _, files in work for name in files))
     if first and first not in names:
         raise InputError(f"--first names none of the systems, which are {', '.join(names)}.")
+    if is_folder:
+        names.sort(key=lambda name: (not name.casefold().startswith("base"), name.casefold()))
     names.sort(key=lambda name: name != first)
     # All are read before any is scored, so that a bad one costs no waiting.
     read = [
@@ -150,8 +155,11 @@ def compare(
         for chosen, outputs in read:
             ids = _of_a_paper(wanted, chosen) if is_folder else _with_voters(wanted, chosen) or None
             reports.append(evaluate_outputs(outputs, chosen, ids, settings, progress))
-    write_per_line(per_line, reports)
     form = Format.JSON if as_json else form
+    _check_types(
+        error_types, reports[0], Format.LATEX if is_folder and form is Format.TABLE else form
+    )
+    write_per_line(per_line, reports)
     print_reports(reports, form, error_types, wanted, work[0][1], {}, is_wide=is_folder)
 
 
@@ -206,6 +214,13 @@ def _of_a_paper(named: Sequence[str], test_set: TestSet) -> list[str]:
     """Those that were named and that it allows, or else the one that its papers report."""
     allowed = [id_ for id_ in named if id_ != GUARDED or test_set.has_baselines]
     return allowed or [test_set.benchmark.shown_metric if test_set.benchmark else "errant"]
+
+
+def _check_types(level: str | None, report: Report, form: Format) -> None:
+    if level and not (report.type_results(level) and form in (Format.TABLE, Format.JSON)):
+        raise InputError(
+            "--error-types needs errant among --metrics, and --format json or one test set's table."
+        )
 
 
 def _standing(row: "Row") -> str:

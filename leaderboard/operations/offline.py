@@ -1,13 +1,13 @@
 """Reading a researcher's files, to score them without entering them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from leaderboard.intake import ColumnError, Intake, read_hypotheses, read_source, read_upload
-from scoring.corpora.benchmark import Benchmark, System
+from scoring.corpora.benchmark import TEST_SETS, Benchmark, System
 from scoring.corpora.m2 import M2Sentence, parse_m2, require_corrections
 from scoring.errors import InputError
 from scoring.test_sets import TestSet
@@ -17,6 +17,9 @@ from scoring.text.retokenising import Tokenised
 
 # Even a fluent rewrite is far more like its source than this, and other sentences are less.
 _LEAST_LIKENESS = 0.5
+# Pipelines keep sources, logs and older copies beside an output, and those are no runs.
+_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".m2", ".gz", ".zip")
+_LAYOUT = "Lay them out as FOLDER/conll14/SYSTEM.txt or FOLDER/conll14/SYSTEM/RUN.txt."
 
 Files = Mapping[str, Sequence[Path | System]]
 """By system, the file of each run, or an output that comes with the test set."""
@@ -38,23 +41,30 @@ def files_named(arguments: Sequence[str], benchmark: Benchmark | None) -> Files:
     return files
 
 
-def files_in(folder: Path) -> Mapping[str, Files]:
+def files_in(folder: Path, remark: Callable[[str], None]) -> Mapping[str, Files]:
     """By test set, from FOLDER/TEST-SET/SYSTEM.txt and FOLDER/TEST-SET/SYSTEM/RUN.txt."""
-    found: dict[str, dict[str, list[Path]]] = {}
-    for test_set in filter(Path.is_dir, _shown_in(folder)):
-        for path in _shown_in(test_set):
-            name, runs = (path.name, _shown_in(path)) if path.is_dir() else (path.stem, [path])
-            if name in found.setdefault(test_set.name, {}):
-                raise InputError(f"{test_set} has two outputs called {name}. Keep or rename one.")
-            if not runs:
-                raise InputError(f"{path} holds no run. Put its files there, or take it away.")
-            found[test_set.name][name] = runs
-    if not found:
-        raise InputError(
-            f"{folder} holds no outputs. Lay them out as TEST-SET/SYSTEM.txt, or as "
-            "TEST-SET/SYSTEM/RUN.txt, with a test set's name such as conll14."
-        )
-    return found
+
+    def outputs_in(parent: Path) -> dict[str, Path]:
+        found: dict[str, Path] = {}
+        for path in _shown_in(parent):
+            if not (path.is_dir() or path.suffix.lower() in _SUFFIXES):
+                remark(f"{path} is left out: an output's name ends in {', '.join(_SUFFIXES)}.")
+            elif found.setdefault(name := path.name if path.is_dir() else path.stem, path) != path:
+                raise InputError(f"{parent} has two outputs called {name}. Keep or rename one.")
+        if not found:
+            raise InputError(f"{parent} holds no outputs. {_LAYOUT}")
+        return found
+
+    test_sets = [path for path in _shown_in(folder) if path.is_dir()]
+    if not test_sets or folder.resolve().name in TEST_SETS:
+        raise InputError(f"{folder} holds no folders of test sets. {_LAYOUT}")
+    return {
+        test_set.name: {
+            name: list(outputs_in(path).values()) if path.is_dir() else [path]
+            for name, path in outputs_in(test_set).items()
+        }
+        for test_set in test_sets
+    }
 
 
 @dataclass(frozen=True)
@@ -70,14 +80,12 @@ class Reader:
         sentences = _read_gold(gold) if gold else None
         lines = read_source(read_upload(source), filename=source.name) if source else None
         bare = TestSet.of_lines(lines, sentences)
-        read = [self._reference(path, bare.source) for path in references]
-        whole = TestSet.of_lines(bare.source, sentences, [x.lines for x in read], retokenise=False)
+        whole = bare.with_references({str(x): self._reference(x, bare.source) for x in references})
         if whole.gold:
             require_corrections(whole.gold)
-        name = (gold or source or Path()).name
-        notes = [f"{path}: {x}" for path, y in zip(references, read, strict=True) for x in y.notes]
-        title = name + f" with {len(read)} reference{'s' * (len(read) > 1)}" * bool(read)
-        return replace(whole, name=name, title=title, notes=[*notes, *whole.notes])
+        name, count = (gold or source or Path()).name, len(references)
+        title = name + f" with {count} reference{'s' * (count > 1)}" * bool(count)
+        return replace(whole, name=name, title=title)
 
     def output(self, given: Path | System, test_set: TestSet) -> Tokenised:
         if isinstance(given, System):
@@ -85,7 +93,7 @@ class Reader:
         intake = self._read(given, test_set.source)
         return replace(intake.tokenised, notes=intake.notes)
 
-    def _reference(self, path: Path, source: Sequence[str]) -> Intake:
+    def _reference(self, path: Path, source: Sequence[str]) -> Tokenised:
         """Intake looks for a system's column, so it must have no choice here."""
         with suppress(ColumnError):
             intake = self._read(path, source, is_reference=True)
@@ -93,7 +101,7 @@ class Reader:
             if given and mean_likeness(*zip(*given, strict=True)) < _LEAST_LIKENESS:
                 raise InputError(f"{path} holds corrections of other sentences than the source's.")
             if not intake.other_columns:
-                return intake
+                return replace(intake.tokenised, notes=intake.notes)
         raise InputError(f"{path} has several columns. Give each annotator's text as plain lines.")
 
     def _read(self, path: Path, source: Sequence[str], is_reference: bool = False) -> Intake:

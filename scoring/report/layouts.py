@@ -31,11 +31,14 @@ def figures(result: Result) -> Cells:
 
 
 def scores_table(report: "Report") -> Table:
-    return _by_metric(
-        report,
-        f"Scores on {report.test_set.title}",
-        lambda x: _with_interval(x) | _counts(x) | {"p": format_p(x.p_value)},
-    )
+    """With the counts of one system, or the tests of several, so that it fits a terminal."""
+    is_alone = sum(map(len, report.runs.values())) == 1
+
+    def cells(result: Result) -> Cells:
+        more = _counts(result) if is_alone else {"p": format_p(result.p_value)}
+        return _with_interval(result) | more
+
+    return _by_metric(report, f"Scores on {report.test_set.title}", cells)
 
 
 def all_tables(report: "Report", type_level: str | None) -> list[Table]:
@@ -62,11 +65,14 @@ def footnotes(report: "Report") -> list[str]:
 
 def method(*reports: "Report") -> str:
     """How the intervals and tests were made, for the foot of a table."""
-    has_runs = any(len(runs) > 1 for report in reports for runs in report.runs.values())
+    counts = sorted({len(runs) for report in reports for runs in report.runs.values()} - {1})
+    how_many = " or ".join(map(str, counts))
+    means = f"A figure with ± is the mean and standard deviation of {how_many} runs. "
+    is_tested = any(len(report.runs) > 1 for report in reports)
     return (
-        "Scores are means over runs ± their standard deviation. " * has_runs
-        + f"Intervals and tests come from a paired bootstrap of {DRAWS:,} draws over the lines"
-        + f"{' and the runs' * has_runs}. A p-value is two-sided, against the first system."
+        means * bool(counts)
+        + f"The lines{' and the runs' * bool(counts)} are resampled {DRAWS:,} times (a bootstrap)."
+        + " Tests are paired and two-sided, against the first system." * is_tested
     )
 
 
@@ -194,7 +200,7 @@ def _over_correction(record: dict[str, Any]) -> Cells:
     cells = {"Name": record["name"], "Lines": record["subset"]}
     cells["Edits a line"] = f"{record['edits_per_line']:.2f}"
     if not math.isnan(share := record["changed_share"]):
-        changed = f"{record['changed']:,.0f} of {record['error_free']:,} ({share:.1%})"
+        changed = f"{round(record['changed'], 1):,g} of {record['error_free']:,} ({share:.1%})"
         cells["Error-free lines changed"] = changed
     return cells
 

@@ -46,7 +46,7 @@ class PaperTable:
             return text + r"\rlap{$^\dagger$}" * found.differs
 
         columns, titles = self._columns, [x.test_set.title for x in self.reports]
-        caption = [f"Results on {', '.join(titles)}. The best score is in bold."]
+        caption = [f"Results on {'; '.join(titles)}. The best score is in bold."]
         caption += [*self._remarks(), "Signatures:"]
         return booktabs(
             "l" + "r" * len(columns),

@@ -67,6 +67,12 @@ def test_an_untokenised_output_gets_the_clean_figure_and_says_so():
     assert "retokenised" not in as_is.signatures["m2"]
 
 
+def test_what_a_pipeline_added_is_not_scored():
+    report = evaluate([f"<pad> {line}</s>" for line in OUTPUT], gold=GOLD, metrics=["m2"])
+    assert report.scores.loc["System", "m2"] == pytest.approx(5 / 11)
+    assert "special tokens" in report.notes["System"][0]
+
+
 def test_columns_of_a_table_and_lines_of_a_file_are_taken():
     table = pd.DataFrame({"A": OUTPUT, "B": [f"{x}\r\n" for x in REFERENCE]}, index=[9, 7, 5, 3])
     report = evaluate(
@@ -89,7 +95,13 @@ def test_columns_of_a_table_and_lines_of_a_file_are_taken():
         ([*OUTPUT[:3], None], {"gold": GOLD}, "Line 4 .* is None"),
         (pd.Series([*OUTPUT[:3], math.nan]), {"gold": GOLD}, "Line 4 .* is nan"),
         ([line.split() for line in OUTPUT], {"gold": GOLD}, "lists of tokens"),
-        ([*OUTPUT[:3], "a \ud83d b"], {"gold": GOLD}, "Line 4 .* not text"),
+        ([*OUTPUT[:3], "a \ud83d b"], {"gold": GOLD}, "Line 4 has half"),
+        (REFERENCE[::-1], {"gold": GOLD}, "System: .* in the wrong place"),
+        (
+            OUTPUT,
+            {"source": SOURCE, "references": [REFERENCE[::-1]]},
+            "reference 1: .* wrong place",
+        ),
         ({}, {"gold": GOLD}, "no system"),
         (OUTPUT, {"gold": GOLD, "config": {"device": "cpu"}}, "takes a ScoringConfig"),
         (OUTPUT, {"test_set": "conll"}, "conll14-10.*jfleg-test"),

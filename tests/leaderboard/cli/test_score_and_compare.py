@@ -254,6 +254,7 @@ def test_a_folder_gives_one_table_that_compiles_in_two_columns(corpora, monkeypa
         (tmp_path / "runs" / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(corpora.path(name), tmp_path / "runs" / path)
     (tmp_path / "runs/conll14/.DS_Store").write_bytes(b"\0")
+    shutil.copy(corpora.path("conll14-source"), tmp_path / "runs/conll14/R&D_1/1.src")
     rows = run("compare", "runs", "--json").json
     assert [(x["test_set"], x["runs"], *x["scores"]) for x in rows] == [
         ("conll14", 1, "m2"),
@@ -299,7 +300,8 @@ def test_conll14_gives_the_official_m2_figure_with_no_flag(corpora, monkeypatch)
         ("score out.txt --per-line lines.xlsx", ".csv or a .jsonl"),
         ("compare out.txt A=out.csv --gold gold.m2 --per-line out.csv", "overwrite"),
         ("compare honest.txt", "at least two"),
-        ("compare .", "holds no outputs"),
+        ("compare .", "holds no folders of test sets"),
+        ("score out.txt --gold gold.m2 --metrics m2 --error-types type", "needs errant"),
         ("compare out.txt ref.txt --gold gold.m2 --first T5", "which are out, ref"),
         ("score out.txt --test-set conll", "jfleg-test"),
         ("score out.txt --test-set conll14 --gold gold.m2", "either --test-set"),
