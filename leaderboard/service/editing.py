@@ -59,7 +59,7 @@ def edit_entry(
     if version is not None and not entry.edited_version <= version <= entry.version:
         raise ConflictError(
             "Someone has edited this entry since you opened it, so your changes were not saved. "
-            "Open it again, and make them anew."
+            "Look at it as it is now, then send them again."
         )
     if "name" in changes:
         require_free_entry_name(session, str(changes["name"]))
