@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring.counts import Floats
 from scoring.metrics.base import LineScores
 
 DRAWS = 1000
 _SEED = 12345
+_WEIGHTS_AT_ONCE = 5_000_000
 
 Runs = Sequence[LineScores]
 """One system under one metric."""
@@ -35,7 +37,9 @@ def resample(systems: Sequence[LineScores], lines: int | None = None) -> Floats:
     scored = len(systems[0].numbers)
     aggregation = systems[0].metric.aggregation
     numbers = np.stack([system.numbers[:, : aggregation.width] for system in systems], axis=1)
-    return aggregation.add_up(numbers, _weights(lines or scored)[:, :scored])
+    weights = _weights(lines or scored)[:, :scored]
+    blocks = np.array_split(weights, 1 + weights.size // _WEIGHTS_AT_ONCE)
+    return np.concatenate([aggregation.add_up(numbers, x.astype(np.float64)) for x in blocks])
 
 
 def mean_score(runs: Runs) -> float:
@@ -92,7 +96,8 @@ def _middle(draws: Floats) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=2)
-def _weights(lines: int) -> Floats:
+def _weights(lines: int) -> NDArray[np.uint8]:
     """How often each draw picks each line."""
-    picks = np.random.default_rng(_SEED).integers(lines, size=(DRAWS, lines))
-    return np.array([np.bincount(draw, minlength=lines) for draw in picks], np.float64)
+    draw = np.random.default_rng(_SEED).integers
+    counts = (np.bincount(draw(lines, size=lines), minlength=lines) for _ in range(DRAWS))
+    return np.array([count.astype(np.uint8) for count in counts])
