@@ -104,6 +104,8 @@ class LineScores:
 
     def by_type(self, groups: Sequence[str] = ERROR_TYPES) -> dict[str, Counts]:
         """ERRANT's counts for each of these that occurs. Detection also has a row for UNK."""
+        if not self.metric.has_error_types:
+            raise InputError(f"{self.metric.label} has no error types. ERRANT has them.")
         names = [groups] if isinstance(groups, str) else list(groups)
         names += ["UNK"] * ("UNK tp" in self.metric.fields)
         sums = {x: np.nansum(self.of_type(x).numbers, axis=0).astype(int).tolist() for x in names}

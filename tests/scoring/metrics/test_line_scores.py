@@ -43,7 +43,7 @@ def test_a_judge_leaves_out_the_lines_that_it_does_not_rate():
 
 
 def test_numbers_that_a_metric_lacks_are_refused():
-    with pytest.raises(InputError, match="no counts for"):
+    with pytest.raises(InputError, match="F has no error types"):
         SCORES.by_type()
     with pytest.raises(InputError, match="no field 'TP'"):
         SCORES.field("TP")
