@@ -27,10 +27,10 @@ export function openTab(choices) {
 }
 
 export function followTabs() {
-  const observer = new MutationObserver(() => {
-    const shown = tabs().find((tab) => tab.ariaSelected === "true");
-    if (shown !== wanted()) remember({ ...NOT_ACROSS_TABS, tab: shown === tabs()[0] ? "" : shown.dataset.tabId });
-  });
+  const shown = () => tabs().find((tab) => tab.ariaSelected === "true");
+  const follow = () => shown() !== wanted() && remember({ ...NOT_ACROSS_TABS, tab: shown() === tabs()[0] ? "" : shown().dataset.tabId });
+  if (shown() !== tabs()[0]) follow(); // The reader was quicker than this script.
+  const observer = new MutationObserver(follow);
   for (const tab of tabs()) observer.observe(tab, { attributeFilter: ["aria-selected"] });
   addEventListener("popstate", () => wanted().click());
   wanted().click();

@@ -28,7 +28,7 @@ class RankPlot(NamedTuple):
     axes: list[tuple[float, BoardColumn]]
     ticks: list[tuple[float, int]]
     traces: list[Trace]
-    """The pool first, so that the unranked are drawn over it."""
+    """The pool first, so that the unranked are drawn over it, and dashed lines over solid ones."""
 
 
 def rank_plot(table: Table) -> RankPlot | None:
@@ -61,7 +61,7 @@ def rank_plot(table: Table) -> RankPlot | None:
         [(y_of(rank), rank) for rank in range(1, worst + 1, 1 + worst // _MAX_TICKS)],
         [
             Trace(row, section_of(row), points[row.id], labels[row.id])
-            for row, _ in lines
+            for row, _ in sorted(lines, key=lambda line: section_of(line.row) == "review")
             if row.id in points
         ],
     )

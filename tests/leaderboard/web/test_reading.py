@@ -14,6 +14,7 @@ from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import honest_lines, wait_for
 from tests.leaderboard.web.sites import (
     HOSTILE_NAME,
+    PATIENCE_MS,
     TOKEN,
     Server,
     fill_in,
@@ -175,6 +176,17 @@ def test_a_subset_keeps_the_columns_and_the_focus_and_reaches_compare(visit):
     open_tab(page, "Leaderboard")
     expect(tab.locator("[aria-sort]")).to_contain_text("TrueSkill")
     expect(headings(page)).to_have_text(labels)
+
+
+def test_a_tab_that_is_chosen_while_the_page_loads_stays_chosen(browser, url):
+    with browser.new_context() as context:
+        page, held = context.new_page(), []
+        page.route("**/site/address.js", lambda route: held.append(route))
+        page.goto(f"{url}/?tab=submit", wait_until="commit")
+        page.get_by_role("tab", name="About").click(timeout=PATIENCE_MS)
+        held[0].continue_()
+        expect(shown_tab(page)).to_contain_text("meaning check")
+        expect(page).to_have_url(f"{url}/?tab=about")
 
 
 @pytest.fixture
