@@ -122,9 +122,8 @@ def test_a_team_and_a_maintainer_do_all_their_work_by_their_accounts(browser, sp
 
 def test_the_cookie_counts_only_on_the_sites_own_requests_and_until_it_expires(space):
     def status(headers):
-        return (
-            space[0].client.post("/tabs/actions/list_teams", json={}, headers=headers).status_code
-        )
+        path, fields = "/tabs/actions/add_maintainer", {"name": "Deputy"}
+        return space[0].client.post(path, json=fields, headers=headers).status_code
 
     valid = cookie_of("chair", CLIENT_SECRET)
 
