@@ -162,6 +162,9 @@ def _is_rival(column: Column, pick: Column, source: Sequence[str]) -> bool:
         return is_named or is_unnamed or column.names_a_system
     if column.holds_sentences and (role in NAMED or (is_unnamed and pick.role is Role.TARGET)):
         return True
+    # Numbers or one word throughout are no output, but a "generation_time" never was one.
+    if is_named and role in NAMED and (role is Role.HYPOTHESIS or pick.role not in NAMED):
+        return True
     # It may end in corrections, behind any reasoning or prompt.
     rows = list(filter(all, zip(column.cells, pick.cells, source, strict=False)))[:200]
     is_partial, found = "" in column.cells, 0

@@ -57,6 +57,7 @@ def unwrap(cells: Lines, source: Lines) -> tuple[list[str], list[str]]:
         for what, (pattern, cure) in _LEFT_OVER.items():
             refuse_lines(what, cure, adds(pattern), lines, source)
         labels.refuse_numbered(lines, source)
+        labels.refuse_instruction(lines, source)
     cure = "Write only the text of one hypothesis on each line, and no batches."
     refuse_lines("A printed Python object, or broken JSON,", cure, adds(_PRINTED), lines, source)
     return lines, [f"Removed {x} from {name_lines(sorted(n))}." for x, n in removed.items() if n]

@@ -8,6 +8,7 @@ from scoring.errors import InputError
 from scoring.text.likeness import follows, likeness
 from scoring.text.oddities import AFTER_PROMPT, MANY, is_echo, refuse_lines
 from scoring.text.typography import comparable
+from scoring.text.wording import excerpt
 
 Lines = Sequence[str]
 
@@ -32,6 +33,7 @@ _ANY_LABEL = re.compile(r"[#* ]{0,6}[^\W\d][\w!,'’]{0,19}(?: [\w!,'’]{1,20})
 # Also matched backwards, where "<unk>" starts with a mark.
 _MARK = re.compile(r"(?!\\)[^\w\s.,;:!?…()<\[\]{}]{1,5}(?![^\s<]{1,30}<)")
 _SHORT_LABEL_OR_BULLET = re.compile(r"(?:[^\W\d]\w*(?: \w+){0,3} ?:|[-*•]|[-=]>) (?=(\w+))")
+_SENTENCE = re.compile(r"\w+ \w+ [^.!?]{1,200}[.!?](?= \S)")
 _OWN_PROSE = re.compile(r"\bbecomes\b|\b(?:should|could|would|can) (?:be|read)\b|- ?>|→")
 
 
@@ -60,6 +62,20 @@ def refuse_numbered(lines: Lines, source: Lines) -> None:
     )
     if found > max(3, len(lines) / 2):
         raise InputError("Most lines hold their own line number. Keep only the sentences.")
+
+
+def refuse_instruction(lines: Lines, source: Lines) -> None:
+    """A prompt in any other words is a sentence that many lines have before their correction."""
+    starts = Counter(
+        match[0]
+        for line, old in zip(lines, source, strict=True)
+        if (match := _SENTENCE.match(line))
+        and not _opens_with(old, match[0])
+        and _opens_with(line[match.end() :], old[:20])
+    )
+    for start, count in starts.most_common(1):
+        if count > max(3, MANY * len(lines)):
+            raise InputError(f"{count:,} lines begin with {excerpt(start)!r}. {AFTER_PROMPT}")
 
 
 def without_labels(lines: Lines, source: Lines) -> list[str]:

@@ -254,6 +254,8 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
             as_csv([("src", "output", "t5"), (*PAIRS[0], SOURCE[0]), *PAIRS[1:]]),
             "'output' and 't5'",
         ),
+        (as_csv([("src", "target", "output"), *((*x, "0") for x in PAIRS)]), "and 'output'"),
+        (as_csv([("src", "corrected", "pred"), *((*x, "the") for x in PAIRS)]), "and 'pred'"),
         (as_xlsx(), "empty"),
         (as_xlsx(Run=[(*pair, "") for pair in PAIRS]), "no sentences: 'column 3'"),
         (as_m2(PAIRS).replace(b"A 2 3|", b"A 92 93|", 1), "ine 2"),

@@ -130,6 +130,10 @@ def test_chatter_and_escapes_are_noted_on_a_few_lines_and_refused_on_many(templa
     assert "6 lines" in refusal(as_text(written(template, 2)))
 
 
+def test_a_prompt_in_unknown_words_is_refused():
+    assert "12 lines begin with" in refusal(as_text(written("Make it sound right. {h}")))
+
+
 def test_reasoning_may_be_longer_than_a_line_may():
     answers = [f"<think>{'Let me see.' * 999}\n</think>\n\n{line}" for line in HYPOTHESES]
     assert read(json.dumps(answers).encode()).lines == HYPOTHESES
