@@ -19,7 +19,7 @@ from scoring.report.results import Run
 from scoring.scorer import Scorer
 from scoring.test_sets import TestSet, is_table, load_test_set
 from scoring.text.cleaning import clean_output
-from scoring.text.retokenising import Tokenised
+from scoring.text.retokenising import Tokenised, without_note_on_slips
 
 Lines = Iterable[str]
 Systems = Mapping[str, Lines | Sequence[Lines]] | Lines
@@ -94,6 +94,8 @@ def evaluate_outputs(
         wanted = wanted if GUARDED in wanted else [GUARDED, *wanted]
     # A second judge's metric has the judge's name after the id that was asked for.
     order = [id_ for name in wanted for id_ in scores[0] if name in (id_, id_.partition(":")[0])]
+    if all(scores[0][id_].metric.needs_gold for id_ in order):
+        flat = [replace(run, notes=without_note_on_slips(run.notes)) for run in flat]
     runs = (Run(run, {x: found[x] for x in order}) for run, found in zip(flat, scores, strict=True))
     by_system = {name: [next(runs) for _ in given] for name, given in outputs.items()}
     return Report(test_set, by_system, partial(scorer.edits_on, test_set))

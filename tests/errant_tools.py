@@ -5,7 +5,10 @@ import io
 import re
 from unittest.mock import patch
 
+import spacy
 from errant.commands import compare_m2, parallel_to_m2
+
+from scoring.models import spacy_model
 
 
 def run(command, *arguments):
@@ -19,7 +22,10 @@ def errant_parallel(folder, source, hypotheses):
     paths = [folder / name for name in ("source.txt", "hypotheses.txt", "hypotheses.m2")]
     for path, lines in zip(paths, (source, hypotheses), strict=False):
         path.write_text("".join(f"{line}\n" for line in lines))
-    run(parallel_to_m2, "-orig", paths[0], "-cor", paths[1], "-out", paths[2])
+    # The command expects the model among the installed packages.
+    model, load = spacy_model.locate(), spacy.load
+    with patch("spacy.load", lambda _, **options: load(model, **options)):
+        run(parallel_to_m2, "-orig", paths[0], "-cor", paths[1], "-out", paths[2])
     return paths[2]
 
 

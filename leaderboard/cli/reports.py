@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from pydantic_core import to_json
 
-from leaderboard.cli.output import print_json, print_tables
+from leaderboard.cli.output import print_json, print_tables, remark
 from leaderboard.operations.offline import Files
 from scoring.atomic import write_atomically
 from scoring.corpora.benchmark import System
@@ -43,6 +43,11 @@ def print_reports(
     is_wide: bool = False,
 ) -> None:
     """`screened` has the runs' verdicts, if any. `is_wide` puts test sets side by side."""
+    for report in reports:
+        where = f" on {report.test_set.title}" * is_wide
+        notes = [f"{name}{where}: {x}" for name in report.runs for x in report.notes_on(name)]
+        for note in [*report.test_set.notes, *notes]:
+            remark(note)
     report = reports[0]
     if form is Format.JSON:
         print_json([row for x in reports for row in _json_rows(x, type_level, files, screened)])

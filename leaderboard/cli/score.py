@@ -179,14 +179,7 @@ def _test_set(
 
 
 def _read(reader: Reader, files: Files, test_set: TestSet) -> Outputs:
-    for note in test_set.notes:
-        remark(note)
-    outputs = {name: [reader.output(x, test_set) for x in paths] for name, paths in files.items()}
-    for name, runs in outputs.items():
-        for given, run in zip(files[name], runs, strict=True):
-            for note in run.notes:
-                remark(f"{given if isinstance(given, Path) else name}: {note}")
-    return outputs
+    return {name: [reader.output(x, test_set) for x in given] for name, given in files.items()}
 
 
 def _with_voters(ids: list[str], test_set: TestSet) -> list[str]:

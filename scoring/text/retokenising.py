@@ -79,6 +79,11 @@ def marked_signature(signature: str, notes: Sequence[str], *, needs_gold: bool) 
     return signature + "|tok:retokenised" * any(note.startswith(starts) for note in notes)
 
 
+def without_note_on_slips(notes: Sequence[str]) -> tuple[str, ...]:
+    """Where only metrics with references were asked for, no mended line was read."""
+    return tuple(note for note in notes if not note.startswith(_MENDED))
+
+
 def _untokenised(odd: list[int], lines: Sequence[str], source: Sequence[str]) -> set[int]:
     """Those of the `odd` lines that are more than the slips of a tokenised file."""
     marked = {at for at in odd if _has_prose(lines[at], source[at])}

@@ -284,6 +284,7 @@ def test_conll14_gives_the_official_m2_figure_with_no_flag(corpora, monkeypatch)
     file, gold = corpora.path("conll14-T5-11B"), corpora.path("conll14-reference")
     [given] = run("score", file, "--gold", gold, *options).json
     assert named["scores"]["m2"] == given["scores"]["m2"] == pytest.approx(0.6748, abs=0.00005)
+    assert "tokenised" not in str([given["notes"], given["signatures"]])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,50 @@
+"""ERRANT on a new file, as a whole process, beside `errant_parallel` with `errant_compare`."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from leaderboard.config.settings import load_settings
+from scoring.models import spacy_model
+
+_CASES = {
+    "bea-dev": ("bea-dev-source", "bea-dev-reference", "bea19-kakao-brain"),
+    "conll14-10": ("conll14-source", "conll14-ten-references", "conll14-gpt-4.1-minedit"),
+}
+
+
+def main() -> None:
+    corpora = load_settings().corpora()
+    for test_set, names in _CASES.items():
+        source, gold, output = map(corpora.path, names)
+        with TemporaryDirectory() as home:
+            # Where the model is not installed, the official tools find it in their working folder.
+            Path(home, spacy_model.NAME).symlink_to(spacy_model.locate())
+            edits = Path(home, "output.m2")
+            start = time.perf_counter()
+            _run(home, "errant_parallel", "-orig", source, "-cor", output, "-out", edits)
+            table = _run(home, "errant_compare", "-hyp", edits, "-ref", gold)
+            between = time.perf_counter()
+            options = ("--test-set", test_set, "--metrics", "errant", "--json")
+            [row] = json.loads(_run(home, "gec-leaderboard", "score", output, *options))
+            theirs, ours = between - start, time.perf_counter() - between
+        counts = [row["details"]["errant"][count] for count in ("tp", "fp", "fn")]
+        official = re.findall(r"^(\d+)\t(\d+)\t(\d+)", table, re.MULTILINE)
+        print(f"{test_set}: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast")
+        print(f"  TP, FP, FN: ours {counts}, official {official}")
+
+
+def _run(home: str, program: str, *arguments: object) -> str:
+    command = [Path(sys.executable).with_name(program), *map(str, arguments)]
+    variables = os.environ | {"GEC_HOME": home}
+    quiet = subprocess.DEVNULL
+    return subprocess.check_output(command, cwd=home, env=variables, text=True, stderr=quiet)
+
+
+if __name__ == "__main__":
+    main()
