@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from scoring.corpora.m2 import format_m2, parse_m2
 from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS, OUTCOMES, Counts
 from scoring.edits import Edit
 from scoring.errors import InputError
+from scoring.models import spacy_model
 from scoring.models.annotator import Annotator
 from scoring.scorer import Scorer
 from tests.errant_tools import errant_compare, errant_parallel
@@ -120,7 +122,7 @@ def test_a_deletion_is_hit_only_where_errant_compare_hits_it(scorer, tmp_path, d
 def annotators():
     import errant
 
-    return Annotator(), errant.load("en")
+    return Annotator(), errant.load("en", spacy.load(spacy_model.locate(), disable=["ner"]))
 
 
 words = "There there is are let 's a A the cat cats not gon na , . to ai n't"
