@@ -3,6 +3,8 @@ PYTHON ?= python3.11
 TORCH_INDEX ?=
 BIN := .venv/bin
 OLDEST := .venv/oldest
+# Most tests keep one core busy. A file stays on one worker, as its tests may share a server.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 PIP := $(BIN)/python -m pip install --quiet
 
 # On Linux, torch's usual build brings 3 GB of CUDA libraries, which only an NVIDIA GPU can use.
@@ -30,10 +32,10 @@ run: setup
 	$(BIN)/python app.py
 
 test: setup
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 quick: lint
-	$(BIN)/python -m pytest -m "not slow" -n 2
+	$(PYTEST) -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check .
