@@ -2,6 +2,7 @@ import math
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 import scoring
 from scoring import InputError, PaperTable, evaluate, parse_m2
+from scoring.environment import Environment
 from tests.conftest import MIRROR
 
 SOURCE = ["She go home .", "It rain a lot , yes .", "We likes it .", "This is fine ."]
@@ -131,6 +133,15 @@ def test_a_test_set_is_parsed_once_and_again_when_its_folder_is_edited(tmp_path)
     (folder / "b.txt").write_text("\n".join(OUTPUT))
     os.utime(folder / "b.txt", (0, 0))
     assert evaluate(OUTPUT, folder, metrics=["gleu"]).scores.loc["System", "gleu"] == 1
+
+
+@pytest.mark.slow
+def test_every_table_of_impara_on_jfleg_says_that_it_was_fitted_there(corpora):
+    jfleg = scoring.load_test_set("jfleg-test", Environment(mirror=MIRROR))
+    few = replace(jfleg, source=jfleg.source[:3], gold=None)
+    report = evaluate(few.source, few, metrics=["impara"])
+    for shown in (repr(report), report.to_latex(), PaperTable([report]).to_latex()):
+        assert "fitted on JFLEG" in shown
 
 
 def test_names_stay_text_in_a_notebook():
