@@ -46,6 +46,6 @@ lint: setup
 # Several gigabytes, as the oldest torch comes with CUDA's libraries.
 oldest: setup
 	$(PIP) uv
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[dev]'
 	$(OLDEST)/bin/python -m pytest tests/scoring tests/leaderboard/cli
