@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import typer
+
 from leaderboard.config.settings import load_settings
 from scoring.models import spacy_model
 
@@ -18,10 +20,10 @@ _CASES = {
 }
 
 
-def main() -> None:
+def main(only: str | None = None) -> None:
     corpora = load_settings().corpora()
-    for test_set, names in _CASES.items():
-        source, gold, output = map(corpora.path, names)
+    for test_set in [only] if only else _CASES:
+        source, gold, output = map(corpora.path, _CASES[test_set])
         with TemporaryDirectory() as home:
             # Where the model is not installed, the official tools find it in their working folder.
             Path(home, spacy_model.NAME).symlink_to(spacy_model.locate())
@@ -47,4 +49,4 @@ def _run(home: str, program: str, *arguments: object) -> str:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

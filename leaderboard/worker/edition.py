@@ -1,6 +1,5 @@
 """An edition: a scorer's metrics, the screening calibrated for them, and the baselines' results."""
 
-import gc
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -171,15 +170,12 @@ def _open_with(service: Service, scorer: Scorer) -> Calibrated | None:
         if stage in MODEL_STAGES and done < total:
             raise _NeedsModelsError
 
-    gc.disable()  # It would spend a fifth of the time on cached lines, which all stay in use.
     try:
         calibrated = calibrate(service, scorer, refuse_to_score)
         install(service, calibrated, refuse_to_score)
         update_standings(service)
     except _NeedsModelsError:
         return None
-    finally:
-        gc.enable()
     return calibrated
 
 
