@@ -1,4 +1,9 @@
-"""Scoring speed beside gec-metrics, measured in one run."""
+"""Scoring speed beside gec-metrics, measured in one run.
+
+    pip install --no-deps --target peer gec-metrics==0.1.1 gecommon fuzzywuzzy Levenshtein \\
+        python-Levenshtein
+    python -m measurements.speed peer
+"""
 
 import os
 import subprocess

@@ -19,17 +19,19 @@ def silent(step: str, done: int, total: int) -> None:
     """Report nothing."""
 
 
+def progress_line() -> Progress:
+    """One line on standard error in a terminal or a notebook, wiped as each step ends."""
+    return _ProgressLine() if sys.stderr.isatty() or "ipykernel" in sys.modules else silent
+
+
 @contextmanager
 def show_progress() -> Iterator[Progress]:
-    """One line on standard error in a terminal or a notebook, wiped at the end. None in a pipe."""
-    if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
-        yield silent
-        return
-    line = _ProgressLine()
+    """The same, and wiped too if the work fails."""
+    line = progress_line()
     try:
         yield line
     finally:
-        line.write("")
+        line("", 0, 0)
 
 
 class _ProgressLine:

@@ -7,6 +7,7 @@ from leaderboard.cli.output import remark
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings, load_settings
 from scoring.cache import FileCache
+from scoring.progress import progress_line
 from scoring.scorer import Scorer
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def load_home(settings: Settings | None = None) -> Home:
     """The settings and their benchmark. Says so when the demo stands in."""
-    home = open_home(settings or load_settings(), remark)
+    home = open_home(settings or load_settings(), progress_line())
     if home.notice:
         remark(f"{home.notice}\n{home.cause}")
     return home

@@ -1,15 +1,14 @@
 """Which benchmark is served, and where its files lie in `GEC_HOME`."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 from leaderboard.config.settings import Settings
 from scoring.corpora.benchmark import Benchmark, load_benchmark
 from scoring.errors import DataUnavailableError
+from scoring.progress import Progress, silent
 
 _STORE_FILE = "store.sqlite"
 # What holds licensed text or the hashes of keys. The home itself may be a folder that is shared.
@@ -69,13 +68,11 @@ def make_private(path: Path) -> None:
                 make_private(child)
 
 
-def open_home(settings: Settings, say: Callable[[str], None] = lambda _: None) -> Home:
-    """`say` hears of each download. It may come under another's progress line, so it gets none."""
+def open_home(settings: Settings, progress: Progress = silent) -> Home:
     for pattern in _PRIVATE:
         for path in settings.home.glob(pattern):
             make_private(path)
-    say_once, is_auto = cache(say), settings.benchmark == "auto"
-    corpora = settings.corpora(lambda step, done, total: say_once(step))
+    corpora, is_auto = settings.corpora(progress), settings.benchmark == "auto"
     benchmark = load_benchmark("bea-dev" if is_auto else settings.benchmark, corpora)
     notice = cause = ""
     if is_auto and not _may_hold_real_entries(settings):

@@ -57,7 +57,7 @@ def _run(settings: Settings, name: str) -> None:
 
     prepare_process(settings)
     try:
-        work_forever(open_service(open_home(settings, log.info)), score=settings.run_scorer)
+        work_forever(open_service(open_home(settings)), score=settings.run_scorer)
     except GecError as error:
         log.error("%s can't start: %s", name, full_reason(error))
         sys.exit(1)
