@@ -10,7 +10,7 @@ import typer
 from attacks import ATTACKS
 from attacks.kit import Kit
 from leaderboard.cli.context import offline_scorer
-from leaderboard.cli.output import remark
+from leaderboard.cli.output import print_table, remark
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import (
     as_submitted,
@@ -43,9 +43,11 @@ def main(adaptive: bool = True, only: str | None = None) -> None:
             benchmark = load_benchmark(name, settings.corpora())
             screener = load_screener(benchmark, voters, progress)
             honest = [*screener.known.baselines, *load_honest(benchmark, screener.guard, progress)]
-            _write(name, _verdicts(screener, honest))
             if name != "bea-dev":
+                headings, *rows = _verdicts(screener, honest)
+                print_table(headings, rows)
                 continue
+            _write(name, _verdicts(screener, honest))
             _write("checks", _checks(screener))
             if adaptive:
                 errant = offline_scorer(settings, ["errant"])

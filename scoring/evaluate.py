@@ -76,10 +76,11 @@ def evaluate_outputs(
         example = str(wanted or "errant").split(",")
         raise InputError(f"Name the metrics in a list, such as {example}.")
     scorer = Scorer([x for x in wanted if x != GUARDED], config=environment, cache=cache)
-    if GUARDED in wanted and not guard:
+    if GUARDED in wanted:
         if not (test_set.benchmark and test_set.has_baselines):
             raise InputError(f"There are no baselines for {test_set.title}, so no guarded score.")
-        guard = Guard.of(test_set.benchmark, Scorer(config=environment, cache=cache), progress)
+        if not guard:
+            guard = Guard.of(test_set.benchmark, Scorer(config=environment, cache=cache), progress)
 
     flat = [run for runs in outputs.values() for run in runs]
     scores = scorer.score_tokenised(
