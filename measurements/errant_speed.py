@@ -42,7 +42,7 @@ def main(only: str | None = None) -> None:
 
 
 def _run(home: str, program: str, *arguments: object) -> str:
-    command = [Path(sys.executable).with_name(program), *map(str, arguments)]
+    command = [str(x) for x in (Path(sys.executable).with_name(program), *arguments)]
     variables = os.environ | {"GEC_HOME": home}
     quiet = subprocess.DEVNULL
     return subprocess.check_output(command, cwd=home, env=variables, text=True, stderr=quiet)
