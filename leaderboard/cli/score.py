@@ -156,9 +156,7 @@ def compare(
             ids = _of_a_paper(wanted, chosen) if is_folder else _with_voters(wanted, chosen) or None
             reports.append(evaluate_outputs(outputs, chosen, ids, settings, progress))
     form = Format.JSON if as_json else form
-    _check_types(
-        error_types, reports[0], Format.LATEX if is_folder and form is Format.TABLE else form
-    )
+    _check_types(error_types, reports[0], form, is_wide=is_folder)
     write_per_line(per_line, reports)
     print_reports(reports, form, error_types, wanted, work[0][1], {}, is_wide=is_folder)
 
@@ -209,8 +207,9 @@ def _of_a_paper(named: Sequence[str], test_set: TestSet) -> list[str]:
     return allowed or [test_set.benchmark.shown_metric if test_set.benchmark else "errant"]
 
 
-def _check_types(level: str | None, report: Report, form: Format) -> None:
-    if level and not (report.type_results(level) and form in (Format.TABLE, Format.JSON)):
+def _check_types(level: str | None, report: Report, form: Format, is_wide: bool = False) -> None:
+    has_room = form is Format.JSON or (form is Format.TABLE and not is_wide)
+    if level and not (has_room and report.type_results(level)):
         raise InputError(
             "--error-types needs errant among --metrics, and --format json or one test set's table."
         )
