@@ -5,7 +5,7 @@ here, on packed sequences, with the relative positions projected once and not in
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,12 +15,20 @@ from transformers import AutoModelForSequenceClassification
 
 from scoring.cache import Numbers
 from scoring.models.onednn import in_bfloat16
-from scoring.models.packed import Pack, make_packs
+from scoring.models.packed import ALL, Pack, Span, make_packs
 from scoring.models.pinned import NLI, NLI_TOKENS
 from scoring.models.runtime import computing, load_model
 
 # A rough probability in this range is computed again, so that float32 makes every close decision.
 _UNSURE = (0.25, 0.75)
+
+
+class _Reach(NamedTuple):
+    """A span, the distances that occur in it, and which of them lies between each two tokens."""
+
+    span: Span
+    near: slice
+    distances: Tensor
 
 
 class Entailment:
@@ -52,52 +60,58 @@ class Entailment:
     def _run(self, sequences: Sequence[Sequence[int]]) -> Numbers:
         found = np.empty(len(sequences), np.float32)
         for pack in make_packs(sequences, causal=False):
-            # This model has no absolute positions, so the embeddings need only the tokens.
-            embeddings = self._model.deberta.embeddings
-            tokens = torch.tensor(pack.tokens, device=self._device)
-            states = embeddings.LayerNorm(embeddings.word_embeddings(tokens))
-            for layer in self._layers:
-                states = layer(states, pack, self._distances, is_last=layer is self._layers[-1])
-            logits = self._model.classifier(self._model.pooler(states.unsqueeze(1)))
+            logits = self._model.classifier(self._model.pooler(self._first_states(pack)[:, None]))
             entailed = logits.softmax(dim=-1)[:, self._model.config.label2id["entailment"]]
             found[pack.members] = entailed.cpu().numpy()
         return found
+
+    def _first_states(self, pack: Pack) -> Tensor:
+        """The last layer at each sequence's first token, which is all that the classifier reads."""
+        tokens, positions = torch.tensor([pack.tokens, pack.positions], device=self._device)
+        # This model has no absolute positions, so the embeddings need only the tokens.
+        embeddings = self._model.deberta.embeddings
+        states = embeddings.LayerNorm(embeddings.word_embeddings(tokens))
+        reaches = [self._reach(span, positions, positions) for span in pack.spans(self._device)]
+        for layer in self._layers[:-1]:
+            states = layer(states, states, reaches)
+        firsts = [own.start for own in pack.own]
+        span = Span(ALL, ALL, pack.mask(self._device)[firsts])
+        reaches = [self._reach(span, positions[firsts], positions)]
+        return self._layers[-1](states[firsts], states, reaches)
+
+    def _reach(self, span: Span, asking: Tensor, asked: Tensor) -> _Reach:
+        distances = self._distances[asking[span.queries]][:, asked[span.keys]]
+        least, most = map(int, distances.aminmax())
+        return _Reach(span, slice(least, most + 1), distances - least)
 
 
 class _Layer:
     def __init__(self, layer: Any, distances: Tensor) -> None:
         self._layer, self._attention = layer, layer.attention.self
-        self._distance_queries = self._by_head(self._attention.query_proj(distances))
-        self._distance_keys = self._by_head(self._attention.key_proj(distances))
+        self._scale = (3 * self._attention.attention_head_size) ** -0.5
+        self._distance_queries = self._by_head(self._attention.query_proj(distances)) * self._scale
+        self._distance_keys = self._by_head(self._attention.key_proj(distances)) * self._scale
 
-    def __call__(self, states: Tensor, pack: Pack, distances: Tensor, *, is_last: bool) -> Tensor:
-        """Of the last layer, only each sequence's first token is needed."""
-        key, value = self._attention.key_proj(states), self._attention.value_proj(states)
-        asking = pack.own
-        if is_last:
-            states = states[[own.start for own in pack.own]]
-            asking = [slice(i, i + 1) for i in range(len(states))]
-        query, key, value = map(self._by_head, (self._attention.query_proj(states), key, value))
-        attended = torch.cat(
-            [
-                self._attend(query[:, rows], key[:, own], value[:, own], distances)
-                for rows, own in zip(asking, pack.own, strict=True)
-            ]
-        )
-        states = self._layer.attention.output(attended, states)
+    def __call__(self, asking: Tensor, states: Tensor, reaches: Sequence[_Reach]) -> Tensor:
+        query = self._by_head(self._attention.query_proj(asking))
+        key = self._by_head(self._attention.key_proj(states))
+        value = self._by_head(self._attention.value_proj(states))
+        attended = torch.cat([self._attend(query, key, value, reach) for reach in reaches])
+        states = self._layer.attention.output(attended, asking)
         result: Tensor = self._layer.output(self._layer.intermediate(states), states)
         return result
 
-    def _attend(self, query: Tensor, key: Tensor, value: Tensor, distances: Tensor) -> Tensor:
+    def _attend(self, query: Tensor, key: Tensor, value: Tensor, reach: _Reach) -> Tensor:
         """Content to content, content to distance, and distance to content."""
-        (heads, count, width), length = query.shape, key.shape[1]
-        near = slice(int(distances[0, length - 1]), int(distances[count - 1, 0]) + 1)
-        index = (distances[:count, :length] - near.start).expand(heads, -1, -1)
+        (queries, keys, mask), near, distances = reach
+        query, key, value = query[:, queries], key[:, keys], value[:, keys]
+        index = distances.expand(len(query), -1, -1)
         bias = (query @ self._distance_keys[:, near].mT).gather(-1, index)
         bias += (self._distance_queries[:, near] @ key.mT).gather(-2, index)
-        scale = (3 * width) ** -0.5
+        if mask is not None:
+            bias += mask
         attended = scaled_dot_product_attention(
-            query[None], key[None], value[None], attn_mask=(bias * scale)[None], scale=scale
+            query[None], key[None], value[None], attn_mask=bias[None], scale=self._scale
         )
         return attended[0].transpose(0, 1).flatten(1)
 

@@ -1,14 +1,15 @@
 """Running a transformers model on many sequences at once with no padding.
 
 The sequences are laid end to end as one row, so the matrix products, which are nearly all of the
-work, see only real tokens. Attention is then computed for each sequence apart. For a causal model,
-a prefix that several sequences share is laid down once.
+work, see only real tokens. Attention stays within each sequence. For a causal model, a prefix that
+several sequences share is laid down once.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
@@ -18,8 +19,15 @@ from scoring.models.onednn import PACK_TOKENS
 
 PACKED: dict[str, Any] = {"attn_implementation": "packed", "use_cache": False}
 """How to load a model that takes `Pack.inputs`."""
-_Span = tuple[slice, slice | Tensor, Tensor | None]
-"""A sequence's queries, its keys, and the mask between them."""
+ALL = slice(None)
+
+
+class Span(NamedTuple):
+    """The slots of one call to attention."""
+
+    queries: slice
+    keys: slice | Tensor
+    mask: Tensor | None = None
 
 
 @dataclass
@@ -49,15 +57,29 @@ class Pack:
             "input_ids": tokens,
             "token_type_ids": None if self.causal else torch.zeros_like(tokens),
             "position_ids": torch.tensor([self.positions], device=device),
-            "spans": [self._span(*each, device) for each in zip(self.paths, self.own, strict=True)],
+            "spans": self.spans(device),
         }
 
-    def _span(self, path: list[int], own: slice, device: torch.device) -> _Span:
+    def spans(self, device: torch.device) -> list[Span]:
+        if attends_at_once(device):
+            return [Span(ALL, ALL, self.mask(device))]
         if not self.causal:
-            return own, own, None
-        count = own.stop - own.start
-        mask = torch.full((count, len(path)), -torch.inf, dtype=torch.float32, device=device)
-        return own, torch.tensor(path, device=device), mask.triu(len(path) - count + 1)
+            return [Span(own, own) for own in self.own]
+        mask, paths = self.mask(device), (torch.tensor(x, device=device) for x in self.paths)
+        return [Span(own, path, mask[own, path]) for own, path in zip(self.own, paths, strict=True)]
+
+    def mask(self, device: torch.device) -> Tensor:
+        """0 where the row's slot may see the column's, and minus infinity elsewhere."""
+        sees = np.zeros((len(self.tokens),) * 2, bool)
+        for own, path in zip(self.own, self.paths, strict=True):
+            sees[own, path] = True
+        seen = torch.tensor(sees, device=device)
+        return torch.where(seen.tril() if self.causal else seen, 0, -torch.inf).float()
+
+
+def attends_at_once(device: torch.device) -> bool:
+    """A GPU pays for each call, and a processor for each pair of tokens, masked or not."""
+    return device.type != "cpu"
 
 
 def make_packs(sequences: Sequence[Sequence[int]], *, causal: bool) -> Iterator[Pack]:
@@ -87,7 +109,7 @@ def _attend(
     value: Tensor,
     attention_mask: Tensor | None,
     *,
-    spans: list[_Span],
+    spans: list[Span],
     scaling: float | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:

@@ -9,7 +9,7 @@ import torch
 
 from scoring import Scorer, ScoringConfig
 from scoring.errors import ModelUnavailableError, public_reason
-from scoring.models import onednn, runtime
+from scoring.models import onednn, packed, runtime
 from scoring.models.encoder import Encoder
 from scoring.models.judges.prompts import sentence_prompt
 from scoring.models.masked import MaskFiller
@@ -21,7 +21,7 @@ CPU = torch.device("cpu")
 WORK = {
     "encoder": lambda models: models.encoder.pool(PAIR, remember=False),
     "language model": lambda models: models.language_model.log_perplexities(PAIR),
-    "entailment": lambda models: models.entailment.probabilities([PAIR]),
+    "entailment": lambda models: models.entailment.probabilities([PAIR, PAIR[::-1]]),
     "judge": lambda models: dict(models.judges[0].rate([sentence_prompt(*PAIR)]))[0],
 }
 # Torch's own words. No test machine has a GPU, so a layer raises them.
@@ -50,6 +50,13 @@ def test_the_callers_choices_for_torch_move_no_number(voting_scorer, work):
         torch.set_float32_matmul_precision("highest")
         torch.set_default_dtype(torch.float32)
     np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["encoder", "language model", "entailment"])
+def test_a_gpus_one_call_to_attention_moves_no_number(voting_scorer, monkeypatch, name):
+    expected = WORK[name](voting_scorer.models)
+    monkeypatch.setattr(packed, "attends_at_once", lambda device: True)
+    np.testing.assert_allclose(WORK[name](voting_scorer.models), expected, atol=1e-4)
 
 
 def test_loading_prints_nothing_and_leaves_the_process_as_it_was():
