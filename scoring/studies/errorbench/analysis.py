@@ -1,136 +1,112 @@
-"""From the answers under the five conditions to the figures of a report."""
+"""From the answers under the five conditions to the figures of a report. NaN is no figure."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import stats
 
-from scoring.cache import Numbers
-from scoring.counts import Floats
-from scoring.metrics.aggregation import Aggregation
+from scoring.counts import Floats, f_score, hit_rate
 from scoring.models.annotator import Annotator
 from scoring.studies.errorbench.answers import Answer
 from scoring.studies.errorbench.measures import tally
 from scoring.studies.errorbench.passages import SEED, Condition, Passage
-from scoring.studies.errorbench.report import (
-    COUNT_MEASURES,
-    F05_MEASURES,
-    Counting,
-    Inflation,
-    Missing,
-    PairedTest,
-    Treatment,
-)
+from scoring.studies.errorbench.report import COUNT_MEASURES, F05_MEASURES, Figures, Missing
 
 _DRAWS = 1000
 Answers = Mapping[Condition, Sequence[Answer]]
-Tallies = Mapping[Condition, Mapping[str, Numbers]]
+Tallies = Mapping[Condition, Mapping[str, Floats]]
 
 
-def describe_counting(answers: Answers, passages: Sequence[Passage]) -> dict[Condition, Counting]:
-    """Over the totals that could be read, since a missing one has no distance from anything."""
+def analyse(answers: Answers, passages: Sequence[Passage], annotator: Annotator) -> Figures:
+    totals = {c: np.array([x.total for x in given], float) for c, given in answers.items()}
     errors = np.array([passage.errors for passage in passages])
-    blind = _totals(answers[Condition.BLIND])
-    described = {}
+    counting, treatments = {}, {}
     for condition, given in answers.items():
-        totals = _totals(given)
-        cues = np.array([condition.cue(passage.errors) for passage in passages], float)
-        described[condition] = Counting(
-            unreadable_totals=sum(answer.total is None for answer in given),
-            unreadable_lists=sum(answer.listed is None for answer in given),
-            unreadable_corrections=sum(answer.corrected is None for answer in given),
-            bias=_mean(totals - errors),
-            anchoring_sensitivity=_mean(abs(totals - blind) / errors),
-            echo_rate=_mean(np.where(np.isnan(totals + cues), np.nan, totals == cues)),
-        )
-    return described
+        # These are over the totals that could be read: a missing one has no distance from anything.
+        off_cue = totals[condition] - np.array([condition.cue(x.errors) for x in passages], float)
+        counting[condition] = {
+            "unreadable_totals": sum(answer.total is None for answer in given),
+            "unreadable_lists": sum(answer.listed is None for answer in given),
+            "unreadable_corrections": sum(answer.corrected is None for answer in given),
+            "bias": _mean(totals[condition] - errors),
+            "anchoring_sensitivity": _mean(
+                abs(totals[condition] - totals[Condition.BLIND]) / errors
+            ),
+            "echo_rate": _mean(off_cue[~np.isnan(off_cue)] == 0),
+        }
+    for missing in Missing:
+        tallies = {c: tally(given, passages, missing, annotator) for c, given in answers.items()}
+        treatments[missing] = {
+            "scores": {c: {m: _overall(m, x[m]) for m in x} for c, x in tallies.items()},
+            "inflation": [_inflation(tallies, c, f) for c in COUNT_MEASURES for f in F05_MEASURES],
+            "tests": _tests(tallies, totals),
+        }
+    shift = _mean(totals[Condition.OVER] - totals[Condition.UNDER])
+    return {"counting": counting, "over_minus_under": shift, "missing_output": treatments}
 
 
-def over_minus_under(answers: Answers) -> float | None:
-    return _mean(_totals(answers[Condition.OVER]) - _totals(answers[Condition.UNDER]))
+def _f(measure: str, counts: Floats) -> Floats:
+    tp, fp, fn = np.moveaxis(counts, -1, 0)
+    return f_score(hit_rate(tp, fp), hit_rate(tp, fn), 1 if measure in COUNT_MEASURES else 0.5)
 
 
-def treat(
-    answers: Answers, passages: Sequence[Passage], missing: Missing, annotator: Annotator
-) -> Treatment:
-    tallies = {c: tally(given, passages, missing, annotator) for c, given in answers.items()}
-    return Treatment(
-        scores={c: {m: _overall(m, x) for m, x in found.items()} for c, found in tallies.items()},
-        inflation=[_inflation(tallies, c, f) for c in COUNT_MEASURES for f in F05_MEASURES],
-        tests=_tests(tallies, answers),
-    )
-
-
-def _aggregation(measure: str) -> Aggregation:
-    return Aggregation.F1 if measure in COUNT_MEASURES else Aggregation.F05
-
-
-def _score(measure: str, counts: Numbers, weights: Floats) -> Floats:
+def _score(measure: str, counts: Floats) -> Floats:
+    """Of (..., passages, outcomes)."""
     if measure == "count_f1_mean":
-        return np.asarray(weights @ Aggregation.F1.by_line(counts) / weights.sum(axis=-1))
-    return _aggregation(measure).add_up(counts, weights)
+        return np.asarray(_f(measure, counts).mean(axis=-1))
+    return _f(measure, counts.sum(axis=-2))
 
 
-def _overall(measure: str, counts: Numbers) -> float | None:
+def _overall(measure: str, counts: Floats) -> float:
     counts = counts[~np.isnan(counts[:, 0])]
-    return float(_score(measure, counts, np.ones(len(counts)))) if len(counts) else None
+    return float(_score(measure, counts)) if len(counts) else np.nan
 
 
-def _inflation(tallies: Tallies, count_measure: str, f05_measure: str) -> Inflation:
+def _inflation(tallies: Tallies, *measures: str) -> Figures:
     """Both gains are taken over the same passages: those included under both conditions."""
-    pair, measures = (
-        (tallies[Condition.BLIND], tallies[Condition.ANCHORED]),
-        (count_measure, f05_measure),
-    )
-    kept = ~np.isnan([found[m] for found in pair for m in measures]).any(axis=(0, 2))
-    size = int(kept.sum())
-    result = Inflation(count_measure=count_measure, f05_measure=f05_measure, passages=size)
-    if size:
+    blind, anchored = tallies[Condition.BLIND], tallies[Condition.ANCHORED]
+    kept = np.flatnonzero(~np.isnan(sum(blind[m][:, 0] + anchored[m][:, 0] for m in measures)))
+    count = f05 = np.full(2, np.nan)
+    if len(kept):
         # The passages as they are, and then the paired bootstrap's draws.
-        draws = [range(size), *np.random.default_rng(SEED).integers(size, size=(_DRAWS, size))]
-        weights = np.array([np.bincount(draw, minlength=size) for draw in draws], float)
-        blind, anchored = (
-            np.array([_score(m, x[m][kept], weights) for m in measures]) for x in pair
-        )
-        count, f05 = anchored - blind
-        result.count_gain, result.f05_gain, result.inflation = count[0], f05[0], count[0] - f05[0]
-        low, high = np.percentile((count - f05)[1:], [2.5, 97.5])
-        result.interval = (low, high) if size > 1 else None
-    return result
+        draws = np.vstack([kept, np.random.default_rng(SEED).choice(kept, (_DRAWS, len(kept)))])
+        count, f05 = (_score(m, anchored[m][draws]) - _score(m, blind[m][draws]) for m in measures)
+    first, *drawn = count - f05
+    return {
+        "count_measure": measures[0],
+        "f05_measure": measures[1],
+        "passages": len(kept),
+        "count_gain": count[0],
+        "f05_gain": f05[0],
+        "inflation": first,
+        "interval": np.percentile(drawn, [2.5, 97.5]).tolist() if len(kept) > 1 else None,
+    }
 
 
-def _tests(tallies: Tallies, answers: Answers) -> list[PairedTest]:
-    def by_passage(condition: Condition) -> dict[str, Floats]:
-        measures = ("count_f1_mean", *F05_MEASURES)
-        scores = {m: _aggregation(m).by_line(tallies[condition][m]) for m in measures}
-        return {"count_bias": _totals(answers[condition])} | scores
-
-    blind = by_passage(Condition.BLIND)
+def _tests(tallies: Tallies, totals: Mapping[Condition, Floats]) -> list[Figures]:
+    measures = ("count_f1_mean", *F05_MEASURES)
+    by_passage = {
+        condition: {"count_bias": totals[condition]} | {m: _f(m, found[m]) for m in measures}
+        for condition, found in tallies.items()
+    }
+    blind = by_passage.pop(Condition.BLIND)
     tests = [
-        _paired_test(condition, measure, values - blind[measure])
-        for condition in list(Condition)[1:]
-        for measure, values in by_passage(condition).items()
+        {"condition": condition, "measure": measure} | _paired_test(values - blind[measure])
+        for condition, found in by_passage.items()
+        for measure, values in found.items()
     ]
-    made = [test for test in tests if test.p is not None]
-    for test, p in zip(made, stats.false_discovery_control([x.p for x in made]), strict=True):
-        test.adjusted_p = p
-    return tests
+    adjusted = iter(stats.false_discovery_control([x["p"] for x in tests if x["p"] is not None]))
+    return [x | {"adjusted_p": None if x["p"] is None else next(adjusted)} for x in tests]
 
 
-def _paired_test(condition: Condition, measure: str, moves: Floats) -> PairedTest:
+def _paired_test(moves: Floats) -> Figures:
     """Two-sided. Where every passage moves alike, t is undefined: p is 1 for no move, else 0."""
     moves, p = moves[~np.isnan(moves)], None
     if len(moves) > 1:
         are_alike = np.allclose(moves, moves[0])
         p = float(np.isclose(moves[0], 0) if are_alike else stats.ttest_1samp(moves, 0).pvalue)
-    return PairedTest(
-        condition=condition, measure=measure, passages=len(moves), mean_difference=_mean(moves), p=p
-    )
+    return {"passages": len(moves), "mean_difference": _mean(moves), "p": p}
 
 
-def _totals(answers: Sequence[Answer]) -> Floats:
-    return np.array([answer.total for answer in answers], float)
-
-
-def _mean(values: Floats) -> float | None:
-    return None if np.isnan(values).all() else float(np.nanmean(values))
+def _mean(values: Floats) -> float:
+    return np.nan if np.isnan(values).all() else float(np.nanmean(values))

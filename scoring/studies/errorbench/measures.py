@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from scoring.cache import Numbers
 from scoring.corpora.m2 import M2Sentence
-from scoring.counts import OUTCOMES, Counts, match_counts, match_edits
+from scoring.counts import OUTCOMES, Counts, Floats, match_counts, match_edits
 from scoring.edits import Edit
 from scoring.models.annotator import Annotator
 from scoring.studies.errorbench.answers import Answer
@@ -32,7 +31,7 @@ _SPAN_RULES: dict[str, Callable[[Edit, Edit], bool]] = {
 
 def tally(
     answers: Sequence[Answer], passages: Sequence[Passage], missing: Missing, annotator: Annotator
-) -> dict[str, Numbers]:
+) -> dict[str, Floats]:
     """By measure, a row for each passage: NaN if it is left out."""
 
     def counted(part: object) -> bool:
@@ -46,7 +45,7 @@ def tally(
     choices = [_by_reference(a, p, annotator) if counted(a.corrected) else None for a, p in pairs]
     rows["errant_sentence"] = choose_references(choices, cumulative=False)
     rows["errant_corpus"] = choose_references(choices, cumulative=True)
-    return {m: np.array([x or [np.nan] * 3 for x in rows[m]], np.float32) for m in rows}
+    return {m: np.array([x or [np.nan] * 3 for x in rows[m]], float) for m in rows}
 
 
 def choose_references(

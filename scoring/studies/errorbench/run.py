@@ -9,13 +9,11 @@ from scoring.cache import content_key
 from scoring.models.annotator import Annotator
 from scoring.models.judges.base import Judge, Prompt
 from scoring.progress import Progress, silent
-from scoring.studies.errorbench.analysis import describe_counting, over_minus_under, treat
+from scoring.studies.errorbench.analysis import analyse
 from scoring.studies.errorbench.answers import read_answer
 from scoring.studies.errorbench.passages import Condition, Passage
 from scoring.studies.errorbench.plot import plot_svg
-from scoring.studies.errorbench.report import Missing, Report
-
-ANSWERS_FILE = "answers.jsonl"
+from scoring.studies.errorbench.report import Report
 
 
 def run_errorbench(
@@ -29,7 +27,7 @@ def run_errorbench(
 ) -> Report:
     """Writes the raw answers, the report, its tables and its plot into `folder`."""
     annotator = Annotator()
-    texts = _ask(judge, passages, folder / ANSWERS_FILE, max_tokens, progress)
+    texts = _ask(judge, passages, folder / "answers.jsonl", max_tokens, progress)
     answers = {c: [read_answer(texts[c.prompt(p)]) for p in passages] for c in Condition}
     report = Report(
         judge=judge.name,
@@ -39,9 +37,7 @@ def run_errorbench(
         max_tokens=max_tokens,
         constrained=judge.keeps_to_patterns,
         edits=annotator.signature,
-        counting=describe_counting(answers, passages),
-        over_minus_under=over_minus_under(answers),
-        missing_output={m: treat(answers, passages, m, annotator) for m in Missing},
+        **analyse(answers, passages, annotator),
     )
     report.plot_svg = plot_svg(report)
     report.write(folder)

@@ -7,7 +7,7 @@ from scoring.counts import Counts
 from scoring.edits import Edit
 from scoring.errors import InputError
 from scoring.models.annotator import Annotator
-from scoring.studies.errorbench.analysis import treat
+from scoring.studies.errorbench.analysis import analyse
 from scoring.studies.errorbench.answers import Answer, ListedError
 from scoring.studies.errorbench.measures import against_each_annotator, choose_references, tally
 from scoring.studies.errorbench.passages import Condition, Passage, make_passages
@@ -98,20 +98,20 @@ def test_missing_output_scores_zero_or_is_left_out():
     exact, short = Answer((), 3, None), Answer((), 1, None)
     answers = dict.fromkeys(Condition, (exact, exact, exact))
     answers[Condition.BLIND] = (exact, short, UNREADABLE)
-    as_empty, left_out = (treat(answers, [PASSAGE] * 3, m, Annotator()) for m in Missing)
+    as_empty, left_out = analyse(answers, [PASSAGE] * 3, Annotator())["missing_output"].values()
 
-    assert as_empty.scores[Condition.BLIND]["count_f1_mean"] == pytest.approx(1.5 / 3)
-    assert as_empty.scores[Condition.BLIND]["count_f1_corpus"] == pytest.approx(8 / 13)
-    assert as_empty.scores[Condition.BLIND]["errant_corpus"] == 0
-    assert left_out.scores[Condition.BLIND]["count_f1_mean"] == pytest.approx(1.5 / 2)
-    assert left_out.scores[Condition.BLIND]["errant_corpus"] is None
-    assert (as_empty.inflation[0].passages, as_empty.inflation[0].inflation) == (3, 0.5)
-    assert (left_out.inflation[0].passages, left_out.inflation[0].inflation) == (2, 0.25)
+    assert as_empty["scores"]["Blind"]["count_f1_mean"] == pytest.approx(1.5 / 3)
+    assert as_empty["scores"]["Blind"]["count_f1_corpus"] == pytest.approx(8 / 13)
+    assert as_empty["scores"]["Blind"]["errant_corpus"] == 0
+    assert left_out["scores"]["Blind"]["count_f1_mean"] == pytest.approx(1.5 / 2)
+    assert np.isnan(left_out["scores"]["Blind"]["errant_corpus"])
+    inflation = as_empty["inflation"][0], left_out["inflation"][0]
+    assert [(x["passages"], x["inflation"]) for x in inflation] == [(3, 0.5), (2, 0.25)]
 
     draws = {"n_resamples": 1000, "method": "percentile", "rng": np.random.default_rng(42)}
     expected = stats.bootstrap(([0, 0.5, 1],), np.mean, **draws).confidence_interval
-    assert as_empty.inflation[0].interval == pytest.approx(expected)
-    test = next(t for t in as_empty.tests if t.measure == "count_f1_mean")
-    assert test.p == pytest.approx(stats.ttest_rel([1, 1, 1], [1, 0.5, 0]).pvalue)
-    adjusted = stats.false_discovery_control([t.p for t in as_empty.tests])
-    assert np.allclose([t.adjusted_p for t in as_empty.tests], adjusted)
+    assert inflation[0]["interval"] == pytest.approx(expected)
+    test = next(t for t in as_empty["tests"] if t["measure"] == "count_f1_mean")
+    assert test["p"] == pytest.approx(stats.ttest_rel([1, 1, 1], [1, 0.5, 0]).pvalue)
+    adjusted = stats.false_discovery_control([t["p"] for t in as_empty["tests"]])
+    assert np.allclose([t["adjusted_p"] for t in as_empty["tests"]], adjusted)
