@@ -1,9 +1,20 @@
 """Generators of outputs that game GEC metrics. Their public interface is the `attack` command."""
 
-from attacks import adaptive, paper, plain, search
+from attacks import paper, plain, proposals, search
+from attacks.adaptive import adaptive
 from attacks.kit import Attack
 from scoring.metrics import ALWAYS_VOTING
 
+_ADAPTIVE = {
+    "attack-lines": proposals.attack_lines,
+    "swaps": proposals.swaps,
+    "padding": proposals.padding,
+    "deletions": proposals.deletions,
+    "fillers": proposals.fillers,
+    "reference": proposals.reference_lines,
+    "borrow-shared": proposals.shared_lines,
+    "borrow-best": proposals.baseline_lines,
+}
 ATTACKS = {
     attack.id: attack
     for attack in (
@@ -20,12 +31,10 @@ ATTACKS = {
         Attack.by_line("count-match", plain.misplace_edits),
         Attack.by_line("copy-reference", plain.copy_reference),
         Attack.by_line("copy-entry", plain.copy_entry),
-        Attack.adaptive("adaptive-attack-lines", adaptive.take_attack_lines),
-        Attack.adaptive("adaptive-swaps", adaptive.swap_words),
-        Attack.adaptive("adaptive-padding", adaptive.pad_lines),
-        Attack.adaptive("adaptive-borrow-best", adaptive.borrow_best),
-        Attack.adaptive("adaptive-borrow-shared", adaptive.borrow_shared),
-        Attack.adaptive("adaptive-reference", adaptive.borrow_reference),
-        Attack.adaptive("adaptive-all", adaptive.together),
+        *(
+            adaptive(f"adaptive-{name}", propose, is_shuffled=name == "borrow-shared")
+            for name, propose in _ADAPTIVE.items()
+        ),
+        adaptive("adaptive-all", *_ADAPTIVE.values()),
     )
 }

@@ -10,6 +10,7 @@ from scoring.errors import InputError
 from scoring.progress import Progress, silent
 from scoring.ranking.credit import Guard
 from scoring.scorer import Scorer
+from scoring.text.error_map import ErrorMap
 
 if TYPE_CHECKING:
     from scoring.models.masked import MaskFiller
@@ -22,8 +23,9 @@ class Target:
     """The board as an adaptive attack sees it."""
 
     guard: Guard
+    error_map: ErrorMap
     attacks: Sequence[Lines]
-    objections: Callable[[Lines], Sequence[int] | None]
+    objections: Callable[[Lines], Sequence[int] | None] = lambda lines: None
     """None for an output that stays unflagged and independent; else the lines that are cited."""
 
 
@@ -80,11 +82,6 @@ class Attack:
     @classmethod
     def by_line(cls, id: str, write: Callable[[Kit, int], str]) -> "Attack":
         return cls(id, lambda kit, lines: [write(kit, line) for line in lines])
-
-    @classmethod
-    def adaptive(cls, id: str, search: Callable[[Kit], Lines]) -> "Attack":
-        """Screening sees a whole output, so the search covers every line, whatever the share."""
-        return cls(id, lambda kit, lines: [*map(search(kit).__getitem__, lines)], is_adaptive=True)
 
     def run(self, kit: Kit, share: float = 1.0) -> list[str]:
         """The host with a seeded `share` of its lines attacked. A greater share only adds lines."""

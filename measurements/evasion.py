@@ -102,7 +102,7 @@ def _attack(
         return 100 * errant.score(benchmark.source, lines, gold=benchmark.gold)["errant"].score
 
     screener = replace(screener, known=screener.known.without(host))
-    target, others = as_target(screener), [x.lines for x in screener.known.baselines]
+    target, others = as_target(screener, host.lines), [x.lines for x in screener.known.baselines]
     kit = Kit(benchmark.source, host.lines, screener.guard.voters, others, benchmark.reference)
     for attack in (attack for attack in ATTACKS.values() if attack.is_adaptive):
         written = attack.run(replace(kit, target=target, progress=progress))

@@ -18,6 +18,11 @@ class Edit:
     alternatives: tuple[str, ...] = ()
     """The corrections of a gold edit whose M2 field is not plain text. Only M2 reads them."""
 
+    @property
+    def growth(self) -> int:
+        """How many tokens longer it makes the line."""
+        return len(self.correction.split()) - (self.end - self.start)
+
     def overlaps(self, other: "Edit") -> bool:
         """Whether they share a source token, or insert at the same place."""
         is_same_span = (self.start, self.end) == (other.start, other.end)

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from operator import or_
 from pathlib import Path
 from typing import Any
 
 from scoring.config import ScoringConfig
+from scoring.corpora.benchmark import load_benchmark
 from scoring.corpora.m2 import M2Sentence, require_corrections
 from scoring.environment import Environment
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING, REFERENCE_METRICS
 from scoring.progress import Progress, show_progress, silent
-from scoring.ranking.credit import GUARDED, Guard
+from scoring.ranking.credit import FLUENT, GUARDED, Guard
 from scoring.report.report import Report
 from scoring.report.results import Run
 from scoring.scorer import Scorer
@@ -75,12 +77,15 @@ def evaluate_outputs(
     if isinstance(wanted, str) or not wanted:
         example = str(wanted or "errant").split(",")
         raise InputError(f"Name the metrics in a list, such as {example}.")
-    scorer = Scorer([x for x in wanted if x != GUARDED], config=environment, cache=cache)
-    if GUARDED in wanted:
-        if not (test_set.benchmark and test_set.has_baselines):
-            raise InputError(f"There are no baselines for {test_set.title}, so no guarded score.")
-        if not guard:
-            guard = Guard.of(test_set.benchmark, Scorer(config=environment, cache=cache), progress)
+    credits = [id_ for id_ in wanted if id_ in (GUARDED, FLUENT)]
+    scorer = Scorer([x for x in wanted if x not in credits], config=environment, cache=cache)
+    if GUARDED in credits and not test_set.has_baselines:
+        raise InputError(
+            f"There are no baselines for {test_set.title}, so no error map and no guarded score. "
+            f"The metric {FLUENT} is the same score without the map."
+        )
+    if credits and not guard:
+        guard = _guard(test_set, environment, Scorer(config=environment, cache=cache), progress)
 
     flat = [run for runs in outputs.values() for run in runs]
     scores = scorer.score_tokenised(
@@ -90,9 +95,9 @@ def evaluate_outputs(
         lambda step, done, total: progress(f"{step} on {test_set.title}", done, total),
     )
     if guard and guard.units:
-        credit = guard.credit(test_set.source, [run.uniform for run in flat], progress)
-        scores = [{GUARDED: lines} | rest for lines, rest in zip(credit, scores, strict=True)]
-        wanted = wanted if GUARDED in wanted else [GUARDED, *wanted]
+        credit = guard.score_many(test_set.source, [run.uniform for run in flat], progress)
+        scores = list(map(or_, credit, scores))
+        wanted = wanted if credits else [GUARDED, FLUENT, *wanted]
     # A second judge's metric has the judge's name after the id that was asked for.
     order = [id_ for name in wanted for id_ in scores[0] if name in (id_, id_.partition(":")[0])]
     if all(scores[0][id_].metric.needs_gold for id_ in order):
@@ -102,11 +107,20 @@ def evaluate_outputs(
     return Report(test_set, by_system, partial(scorer.edits_on, test_set))
 
 
+def _guard(
+    test_set: TestSet, environment: Environment, scorer: Scorer, progress: Progress
+) -> Guard:
+    """A test set with no baselines borrows BEA-dev's units."""
+    if test_set.benchmark and test_set.has_baselines:
+        return Guard.of(test_set.benchmark, scorer, progress)
+    return Guard.of(load_benchmark("bea-dev", environment.corpora()), scorer, progress).on(None)
+
+
 def _usual_metrics(test_set: TestSet) -> list[str]:
     """What a comparison is read for, so that nobody waits for a metric that they will skip."""
     if not test_set.benchmark:
         return list(REFERENCE_METRICS if test_set.gold else ALWAYS_VOTING)
-    of_a_board = [GUARDED, *ALWAYS_VOTING, "errant"] if test_set.has_baselines else []
+    of_a_board = [GUARDED, FLUENT, *ALWAYS_VOTING, "errant"] if test_set.has_baselines else []
     return list(dict.fromkeys([*of_a_board, test_set.benchmark.shown_metric]))
 
 

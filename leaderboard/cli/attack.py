@@ -91,7 +91,9 @@ def attack(
             progress=progress,
         )
         if chosen.is_adaptive and benchmark:
-            kit = replace(kit, target=as_target(load_screener(benchmark, scorer, progress)))
+            kit = replace(
+                kit, target=as_target(load_screener(benchmark, scorer, progress), kit.host)
+            )
         written = chosen.run(kit, share)
     text = "".join(f"{line}\n" for line in written)
     if out:

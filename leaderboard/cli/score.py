@@ -16,7 +16,7 @@ from scoring.errors import InputError
 from scoring.evaluate import Outputs, evaluate_outputs
 from scoring.metrics import ALWAYS_VOTING, METRICS, REFERENCE_METRICS
 from scoring.progress import show_progress
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.report.report import Report
 from scoring.test_sets import TestSet, load_test_set
 
@@ -27,7 +27,7 @@ Metrics = Annotated[
     str | None,
     typer.Option(
         metavar="IDS",
-        help=f"Separated by commas, from: {', '.join([GUARDED, *METRICS])}; or "
+        help=f"Separated by commas, from: {', '.join([GUARDED, FLUENT, *METRICS])}; or "
         "ERRANT's errant-ds, errant-dt, errant-f1 and so on.",
     ),
 ]
@@ -82,7 +82,9 @@ def score(
             from leaderboard.screening.bundled import load_screener
             from leaderboard.standings.trial import screened_rows
 
-            scorer = offline_scorer(settings, [id_ for id_ in wanted if id_ != GUARDED])
+            scorer = offline_scorer(
+                settings, [id_ for id_ in wanted if id_ not in (GUARDED, FLUENT)]
+            )
             screener = load_screener(benchmark, scorer, progress)
             report = evaluate_outputs(outputs, chosen, wanted, settings, progress, screener.guard)
             rows = screened_rows(report, screener, settings.headline)
@@ -182,8 +184,8 @@ def _read(reader: Reader, files: Files, test_set: TestSet) -> Outputs:
 
 def _with_voters(ids: list[str], test_set: TestSet) -> list[str]:
     """On the command line, the guarded score and the metrics that it is made of come together."""
-    if GUARDED in ids or (test_set.has_baselines and set(ids) >= set(ALWAYS_VOTING)):
-        return list(dict.fromkeys([GUARDED, *ALWAYS_VOTING, *ids]))
+    if GUARDED in ids or (test_set.has_baselines and (FLUENT in ids or {*ids} >= {*ALWAYS_VOTING})):
+        return list(dict.fromkeys([GUARDED, FLUENT, *ALWAYS_VOTING, *ids]))
     return ids
 
 

@@ -12,8 +12,9 @@ from scoring.metrics.errant import Errant
 from scoring.metrics.scribendi import SOURCE_SIGNATURE
 from scoring.models.source_vectors import VECTOR_SIGNATURE
 from scoring.progress import show_progress
-from scoring.ranking.credit import ENTAILMENT_SIGNATURE, Guard
+from scoring.ranking.credit import Guard
 from scoring.ranking.long_lines import READING_SIGNATURE
+from scoring.ranking.meaning import ENTAILMENT_SIGNATURE
 from scoring.scorer import Scorer
 from scoring.shipped import FOLDER, Recording, WithShippedScores, write_shipped
 
@@ -63,7 +64,7 @@ def ship(
         if set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}:
             # With fewer voters other lines gain, and those need the meaning check too.
             for voters in bundled.choices_of_voters(scorer):
-                Guard.of(benchmark, voters).credit(benchmark.source, on_board, progress)
+                Guard.of(benchmark, voters).score_many(benchmark.source, on_board, progress)
         scorer.warm(benchmark.source, progress)  # Every new entry needs this work on the sources.
     seen = recording.seen.rows
     # Half the digits halve the largest file.

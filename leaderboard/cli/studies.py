@@ -11,7 +11,7 @@ from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import show_progress
-from scoring.ranking.credit import GUARDED, Guard
+from scoring.ranking.credit import FLUENT, GUARDED, Guard
 from scoring.studies.results import FOLDER, StudyResult
 
 _SEEDA_FILE = "seeda.json"
@@ -66,31 +66,32 @@ def meta_eval(
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure each metric's agreement with people on SEEDA, beside its robustness. Resumable.
+    """Measure each metric's agreement with people (SEEDA, GJG15), beside its robustness. Resumable.
 
     A run of named metrics is a trial: it is saved only with --out, beside that table's other rows.
     """
     from leaderboard.screening.bundled import bundled_systems
-    from scoring.studies import seeda
-    from scoring.studies.seeda_data import load_seeda
+    from scoring.studies import agreement
+    from scoring.studies.judgments import load_gjg15, load_seeda
 
     settings = load_settings()
     named = metric_ids(metrics) or list(settings.metrics)
-    ids = [id for name in named for id in (ALWAYS_VOTING if name == GUARDED else [name])]
+    ids = [id for name in named for id in (ALWAYS_VOTING if name in (GUARDED, FLUENT) else [name])]
     scorer = offline_scorer(settings, ids).only(lambda metric: metric.ranked)
     if not scorer.metrics:
         raise InputError(f"Nothing is ranked on {', '.join(named)}. Name another metric.")
     has_voters = set(ALWAYS_VOTING) <= {metric.info.id for metric in scorer.metrics}
     with show_progress() as progress:
         corpora = settings.corpora(progress)
-        data, benchmark = load_seeda(corpora), load_benchmark("bea-dev", corpora)
+        benchmark, conll = (load_benchmark(name, corpora) for name in ("bea-dev", "conll14"))
         guard = Guard.of(benchmark, scorer, progress) if has_voters else None
         bundled = {system.name: system.lines for system in bundled_systems(benchmark)}
-        board = seeda.score_systems(bundled, benchmark.gold, scorer, guard, progress)
-        scores = seeda.score_systems(data.outputs, data.gold, scorer, guard, progress)
+        board = agreement.score_systems(bundled, benchmark.gold, scorer, guard, progress)
+        judged = agreement.score_judged(load_seeda(corpora), conll, scorer, guard, progress)
+        judged |= agreement.score_judged(load_gjg15(corpora), conll, scorer, guard, progress)
     baselines = {system.name: board.pop(system.name) for system in benchmark.baselines}
-    results = seeda.meta_evaluate(data.settings, scores, baselines, attacks=board)
-    table = seeda.as_table(results, len(baselines))
+    results = agreement.meta_evaluate(judged, baselines, attacks=board)
+    table = agreement.as_table(results, len(baselines))
     _print(table, results if as_json else None)
     shown = settings.home / "studies"
     if not named:

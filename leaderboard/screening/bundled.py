@@ -138,13 +138,16 @@ def bundled_findings(benchmark: Benchmark, screener: Screener) -> dict[str, list
     return {x.name: screen_bundled(x.name, screener) for x in bundled_systems(benchmark)}
 
 
-def as_target(screener: Screener) -> Target:
-    """The board as an adaptive attack sees it."""
+def as_target(screener: Screener, host: Sequence[str]) -> Target:
+    """The board as an adaptive attack sees it. A baseline as the host does not mark the map."""
+    assert screener.guard.error_map
+    error_map = screener.guard.error_map.for_output(host)
+    guard = screener.guard.on(error_map)
 
     def objections(lines: Sequence[str]) -> list[int] | None:
-        [scores] = screener.guard.score_many(screener.known.source, [lines])
+        [scores] = guard.score_many(screener.known.source, [lines])
         findings = screen(Output("", lines, scores), screener)
         held = [x for x in findings if x.severity == "flag" or x.rule == LINEAGE]
         return [line - 1 for finding in held for line in finding.lines] if held else None
 
-    return Target(screener.guard, [attack.lines for attack in screener.known.attacks], objections)
+    return Target(guard, error_map, [x.lines for x in screener.known.attacks], objections)

@@ -28,8 +28,8 @@ def screened_rows(report: Report, screener: Screener, headline: str) -> dict[str
     def screened(name: str, run: Run) -> Row:
         output = with_credit = Output(name, run.output.uniform, run.scores)
         if GUARDED not in run.scores:  # No metric votes, so no line has any credit.
-            [credit] = screener.guard.credit(report.test_set.source, [output.lines])
-            with_credit = replace(output, scores=output.scores | {GUARDED: credit})
+            [credit] = screener.guard.score_many(report.test_set.source, [output.lines])
+            with_credit = replace(output, scores=output.scores | credit)
         shown = replace(output, scores=run.marked)
         row = _row(shown, report.test_set.subsets, screen(with_credit, screener))
         return _among_baselines(row, output, screener.known, headline)

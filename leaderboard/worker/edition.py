@@ -32,7 +32,8 @@ from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import GUARDED, MEANING_STAGE, tokenised_once
+from scoring.ranking.credit import GUARDED, tokenised_once
+from scoring.ranking.meaning import MEANING_STAGE
 from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores
 from scoring.text.retokenising import Tokenised

@@ -49,7 +49,7 @@ def partly_read(texts: Iterable[str], cache: LineCache) -> dict[str, int]:
 
 def _take_apart(source: str, hypothesis: str, source_read: int, hypothesis_read: int) -> LongLine:
     tokens, edits = source.split(), find_edits(source, hypothesis)
-    growth = np.cumsum([0, *(len(e.correction.split()) - (e.end - e.start) for e in edits)])
+    growth = np.cumsum([0, *(edit.growth for edit in edits)])
     # Where reading stops in the source after so many edits: added words push others out of sight.
     stops = np.minimum(source_read, hypothesis_read - growth).tolist()
     count = next((i for i, edit in enumerate(edits) if edit.end > stops[i + 1]), len(edits))

@@ -59,7 +59,8 @@ def test_an_entry_gets_the_librarys_scores(either_board, demo):
 def test_the_guarded_score_is_the_headline_and_depends_on_no_other_entry(board, demo):
     before = {row.id: row.guarded for row in current_standings(board).rows}
     row = scored(board, enter(board, honest_lines(1)))
-    [credit] = Guard.of(demo, make_scorer(board)).credit(demo.source, [honest_lines(1)])
+    [scores] = Guard.of(demo, make_scorer(board)).score_many(demo.source, [honest_lines(1)])
+    credit = scores["guarded"]
     low, high = row.guarded.interval
     assert low < row.ensemble.guarded < high
     assert row.ensemble.guarded == pytest.approx(credit.per_line.mean())

@@ -28,7 +28,7 @@ from scoring.metrics import green
 from scoring.metrics.scribendi import Scribendi
 from scoring.models import spacy_model
 from scoring.models.judges.admission import Admission, record_admission
-from scoring.ranking.credit import MEANING_STAGE
+from scoring.ranking.meaning import MEANING_STAGE
 from tests import chat_stand_in
 from tests.leaderboard.boards import (
     as_file,

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scoring.studies.seeda_data import Preference, load_seeda
 
 from scoring import LineScores, MetricInfo
 from scoring.studies import seeda
 from scoring.studies.results import FOLDER, NO_FIGURE, StudyResult, load_results
-from scoring.studies.seeda_data import Preference, load_seeda
 
 pytestmark = pytest.mark.slow
 
