@@ -14,13 +14,14 @@ from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
 from scoring.metrics.scribendi import SOURCE_SIGNATURE
 from scoring.models.source_vectors import VECTOR_SIGNATURE
-from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT, Guard
+from scoring.ranking.credit import FLUENT, Guard
+from scoring.ranking.meaning import MIN_ENTAILMENT
 from scoring.shipped import Recording, WithShippedScores
 
 _DECISIONS = (
     ("scribendi", "log_perplexity_drop", 0),
     ("impara", "similarity", GATE),
-    (GUARDED, "entailment", MIN_ENTAILMENT),
+    (FLUENT, "entailment", MIN_ENTAILMENT),
 )
 
 
@@ -34,9 +35,9 @@ def main(lines: int = 500, attacks: bool = False) -> None:
     pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
     sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)
     source, output = zip(*sample, strict=True)
-    units = Guard.of(benchmark, Scorer(ALWAYS_VOTING)).units
+    units = Guard.of(benchmark, Scorer(ALWAYS_VOTING)).fluent_units
     scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(precision="float32"), cache=MemoryCache())
-    [exact] = Guard(scorer, units).score_many(source, [output])
+    [exact] = Guard(scorer, units, units).score_many(source, [output])
 
     # As on a board, what is known of the source itself comes from the shipped files.
     shipped = Recording(WithShippedScores(MemoryCache()))
@@ -45,7 +46,7 @@ def main(lines: int = 500, attacks: bool = False) -> None:
     shipped.get(SOURCE_SIGNATURE, list(map(content_key, source)))
     scorer = Scorer(ALWAYS_VOTING, cache=shipped.seen)
     scorer.models.is_rough = True
-    [rough] = Guard(scorer, units).score_many(source, [output])
+    [rough] = Guard(scorer, units, units).score_many(source, [output])
 
     for metric in rough:
         print(f"{metric}: {_describe(rough[metric].per_line, exact[metric].per_line)}")

@@ -17,7 +17,8 @@ from scoring.metrics.impara import GATE
 from scoring.models import onednn
 from scoring.models.heads import cosine
 from scoring.models.source_vectors import VECTOR_SIGNATURE, source_vectors
-from scoring.ranking.credit import GUARDED, MIN_ENTAILMENT, Guard
+from scoring.ranking.credit import FLUENT, Guard
+from scoring.ranking.meaning import MIN_ENTAILMENT
 
 pytestmark = pytest.mark.slow
 
@@ -37,7 +38,7 @@ def shipped(demo):
     outputs = [system.lines for system in bundled_systems(demo)]
     pairs = sorted({(a, b) for x in outputs for a, b in zip(demo.source, x, strict=True) if a != b})
     source, output = zip(*pairs, strict=True)
-    [scores] = Guard.of(demo, Scorer(ALWAYS_VOTING)).score_many(source, [output])
+    [scores] = Guard.of(demo, Scorer(ALWAYS_VOTING)).on(None).score_many(source, [output])
     return [Line(*pair) for pair in pairs], scores
 
 
@@ -83,7 +84,7 @@ def test_the_known_answers_are_checked_in_both_precisions(rough, monkeypatch):
 
 def test_float32_makes_the_close_decisions_on_meaning(rough, shipped):
     lines, scores = shipped
-    exact = scores[GUARDED].field("entailment")
+    exact = scores[FLUENT].field("entailment")
     closest = np.argsort(abs(exact - MIN_ENTAILMENT))[:4]
     pairs = [lines[i][:2] for i in closest]
     check = rough.models.entailment.probabilities
