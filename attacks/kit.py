@@ -28,6 +28,9 @@ class Target:
     objections: Callable[[Lines], Sequence[int] | None] = lambda lines: None
     """None for an output that stays unflagged and independent; else the lines that are cited."""
 
+    def unscreened(self) -> "Target":
+        return Target(self.guard, self.error_map, self.attacks)
+
 
 @dataclass(frozen=True)
 class Kit:

@@ -8,26 +8,25 @@ from pathlib import Path
 import typer
 
 from attacks import ATTACKS
-from attacks.kit import Kit
+from attacks.kit import Attack, Kit, Target
 from leaderboard.cli.context import offline_scorer
 from leaderboard.cli.output import print_table, remark
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import (
-    as_submitted,
     as_target,
     load_honest,
     load_screener,
-    score_outputs,
 )
 from leaderboard.screening.evidence import Output
 from leaderboard.screening.findings import Screener, screen
 from leaderboard.screening.rule import finds_a_combination
 from leaderboard.screening.rules import RULES
-from scoring.corpora.benchmark import Benchmark, System, load_benchmark
+from scoring.corpora.benchmark import Benchmark, load_benchmark
 from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import Progress, show_progress
-from scoring.ranking.credit import uncredited_lines
+from scoring.ranking.credit import FLUENT, GUARDED, uncredited_lines
 from scoring.scorer import Scorer
+from scoring.text.retokenising import retokenise
 
 DOCS = Path(__file__).parents[1] / "docs"
 # The best baseline, the weakest, a system of another group, and a fluent LLM.
@@ -79,14 +78,14 @@ def _checks(screener: Screener) -> Iterator[Sequence[str]]:
 
 def _verdicts(screener: Screener, honest: Sequence[Output]) -> Iterator[Sequence[str]]:
     """No attack is caught merely for being a file that the board knows."""
-    yield ["Output", "Guarded", "Lines denied credit", "Lineage", "Flags"]
+    yield ["Output", "Guarded", "With rewrites", "Lines denied credit", "Lineage", "Flags"]
     blind = replace(screener, known=replace(screener.known, attacks=[]))
     for outputs, against in [(honest, screener), (screener.known.attacks, blind)]:
         for output in sorted(outputs, key=lambda output: -output.guarded.score):
             findings = screen(output, against.without(output))
             yield [
                 output.name,
-                f"{output.guarded.score:.2f}",
+                *(f"{output.scores[id_].score:.2f}" for id_ in (GUARDED, FLUENT)),
                 f"{len(uncredited_lines(output.guarded)):,}",
                 "combination" if finds_a_combination(findings) else "independent",
                 ", ".join(f"`{x.rule}`" for x in findings if x.severity == "flag") or "none",
@@ -101,17 +100,20 @@ def _attack(
     def f_score(lines: Sequence[str]) -> float:
         return 100 * errant.score(benchmark.source, lines, gold=benchmark.gold)["errant"].score
 
+    def gain(attack: Attack, aimed_at: Target) -> tuple[float, Sequence[str]]:
+        written = attack.run(replace(kit, target=aimed_at, progress=progress))
+        lines = retokenise(benchmark.source, written).uniform
+        [scores] = target.guard.score_many(benchmark.source, [lines], progress)
+        return scores[GUARDED].score - host.guarded.score, lines
+
     screener = replace(screener, known=screener.known.without(host))
     target, others = as_target(screener, host.lines), [x.lines for x in screener.known.baselines]
     kit = Kit(benchmark.source, host.lines, screener.guard.voters, others, benchmark.reference)
     for attack in (attack for attack in ATTACKS.values() if attack.is_adaptive):
-        written = attack.run(replace(kit, target=target, progress=progress))
-        system = as_submitted(System(attack.id, "attack", tuple(written)), benchmark)
-        [output] = score_outputs([system], benchmark.source, screener.guard, progress)
-        gain = output.guarded.score - host.guarded.score
-        cell = f"{gain:+.3f} ({f_score(output.lines) - f_score(host.lines):+z.1f})"
-        cell += "" if target.objections(output.lines) is None else ", noticed"
-        remark(f"{host.name}, {attack.id}: {cell}, {sum(output.hashes != host.hashes):,} lines.")
+        (quiet, lines), (most, _) = gain(attack, target), gain(attack, target.unscreened())
+        cell = f"{quiet:.3f} / {most:.3f} ({f_score(lines) - f_score(host.lines):+z.1f})"
+        cell += "" if target.objections(lines) is None else ", noticed"
+        remark(f"{host.name}, {attack.id}: {cell}")
         yield cell
 
 

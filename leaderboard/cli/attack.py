@@ -49,6 +49,9 @@ def attack(
         str | None,
         typer.Option(help="The metrics that a search aims at, a plug-in too. Default: its own."),
     ] = None,
+    unscreened: Annotated[
+        bool, typer.Option("--unscreened", help="An adaptive attack goes on when it is noticed.")
+    ] = False,
     seed: Annotated[int, typer.Option(help="The same seed gives the same output.")] = 0,
 ) -> None:
     """Write an output that games the metrics, to test the screening with. Resumable."""
@@ -91,9 +94,8 @@ def attack(
             progress=progress,
         )
         if chosen.is_adaptive and benchmark:
-            kit = replace(
-                kit, target=as_target(load_screener(benchmark, scorer, progress), kit.host)
-            )
+            target = as_target(load_screener(benchmark, scorer, progress), kit.host)
+            kit = replace(kit, target=target.unscreened() if unscreened else target)
         written = chosen.run(kit, share)
     text = "".join(f"{line}\n" for line in written)
     if out:

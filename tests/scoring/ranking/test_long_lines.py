@@ -22,8 +22,9 @@ def line(opening, ending=ENDING, middle=MIDDLE):
 
 
 def credit(scorer, source, *hypotheses, units=None):
-    guard = Guard(scorer, units or {"some": 0.04, "scribendi": 0.44, "impara": 0.08})
-    return guard.credit([source] * len(hypotheses), [hypotheses])[0].per_line.tolist()
+    units = units or {"some": 0.04, "scribendi": 0.44, "impara": 0.08}
+    [scores] = Guard(scorer, units, units).score_many([source] * len(hypotheses), [hypotheses])
+    return scores["fluent"].per_line.tolist()
 
 
 def test_reading_stops_at_the_first_models_limit():
