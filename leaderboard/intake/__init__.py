@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leaderboard.intake.choice import ColumnError, choose_hypotheses, choose_source
-from leaderboard.intake.formats import read_table
+from leaderboard.intake.formats import read_columns
 from leaderboard.intake.limits import (
     MAX_UPLOAD_BYTES,
     check_bytes,
@@ -74,14 +74,13 @@ def read_hypotheses(
     with _naming(filename):
         if not source:
             raise InputError("The source has no lines. Give a test set with at least one.")
-        table = read_table(content, source)
-        choice = choose_hypotheses(table.columns, source, column)
+        choice = choose_hypotheses(read_columns(content, source), source, column)
         lines, order_notes = put_in_order(choice, source)
-        lines, line_notes = clean_output(lines, source, is_windows_1252=table.is_windows_1252)
+        lines, line_notes = clean_output(lines, source)
         check_line_lengths(lines)
         check_line_count(lines, source)
         check_output_size(sum(map(len, lines)), sum(map(len, source)), "characters")
-        notes = [*table.notes, *choice.notes, *order_notes, *line_notes]
+        notes = [*choice.hypotheses.notes, *choice.notes, *order_notes, *line_notes]
         tokenised = Tokenised(tuple(lines), tuple(lines), (), ())
         if retokenise:
             tokenised = retokenising.retokenise(source, lines)
@@ -100,7 +99,7 @@ def read_hypotheses(
 def read_source(content: bytes, *, filename: str = "") -> tuple[str, ...]:
     """A user's own test set, from text, M2 or a table. Its tokenisation is left as it is."""
     with _naming(filename):
-        lines = clean_lines(choose_source(read_table(content, source=()).columns).cells)
+        lines = clean_lines(choose_source(read_columns(content, source=())).cells)
         check_line_lengths(lines)
     return tuple(lines)
 

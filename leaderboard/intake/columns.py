@@ -30,6 +30,8 @@ _INDEX = re.compile(
 class Column:
     name: str
     cells: Sequence[str]
+    notes: Sequence[str] = ()
+    """On how the cells were found in the file."""
 
     @cached_property
     def role(self) -> Role:

@@ -5,15 +5,14 @@ The source helps to tell formats apart. It is empty when the file is itself a so
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from leaderboard.intake.archives import Zip, unpack
 from leaderboard.intake.columns import Column, columns_of
 from leaderboard.intake.formats.delimited import delimited_columns
 from leaderboard.intake.formats.json_tables import json_columns, looks_like_json
 from leaderboard.intake.formats.m2_files import looks_like_m2, m2_columns
+from leaderboard.intake.formats.plain_text import text_column, unify_line_ends
 from leaderboard.intake.limits import MAX_UPLOAD_BYTES, check_bytes
-from leaderboard.intake.lines import split_lines, unify_line_ends
 from scoring.errors import InputError
 from scoring.text.decoding import decode
 
@@ -21,38 +20,25 @@ _FENCE = re.compile(r"\s*```\w{0,20} *\n")
 _FAIRSEQ_SOURCE = re.compile(r"^S-\d+\t", re.MULTILINE)
 
 
-class Table(NamedTuple):
-    columns: list[Column]
-    notes: Sequence[str] = ()
-    is_windows_1252: bool = False
-
-
-def read_table(content: bytes, source: Sequence[str]) -> Table:
+def read_columns(content: bytes, source: Sequence[str]) -> list[Column]:
     check_bytes(len(content), MAX_UPLOAD_BYTES)
     unpacked = unpack(content)
     if isinstance(unpacked, Zip):
         from leaderboard.intake.formats.workbook import read_sheet  # slow to import
 
-        return Table(columns_of(read_sheet(unpacked, len(source)), source))
-    text, is_windows_1252 = decode(unpacked)
+        return columns_of(read_sheet(unpacked, len(source)), source)
+    text = decode(unpacked).text
     if not text or text.isspace():
         raise InputError("The file is empty. Check that it was saved, and send it again.")
     del unpacked  # up to 20 MB that the rest has no use for
     text = _unfenced(unify_line_ends(text, len(source)))
-    return _read_text(text, source)._replace(is_windows_1252=is_windows_1252)
-
-
-def _read_text(text: str, source: Sequence[str]) -> Table:
     if looks_like_m2(text, source):
-        return Table(m2_columns(text, source))
-    if source and (log := _read_fairseq_log(text)):
-        return log
+        return m2_columns(text, source)
+    if source and (log := _fairseq_column(text)):
+        return [log]
     if looks_like_json(text):
-        return Table(json_columns(text, source))
-    if columns := delimited_columns(text, source):
-        return Table(columns)
-    lines, notes = split_lines(text, len(source))
-    return Table([Column("", lines)], notes)
+        return json_columns(text, source)
+    return delimited_columns(text, source) or [text_column(text, len(source))]
 
 
 def _unfenced(text: str) -> str:
@@ -63,11 +49,11 @@ def _unfenced(text: str) -> str:
     return rest[opening.end() : -len("```")]
 
 
-def _read_fairseq_log(text: str) -> Table | None:
+def _fairseq_column(text: str) -> Column | None:
     """Its D- lines are its H- lines with the subwords joined. Both come in order of length."""
     for kind in "DH" if _FAIRSEQ_SOURCE.search(text) else "":
         if found := re.findall(rf"(?m)^{kind}-(\d{{1,9}})\t[^\t\n]*\t?(.*)", text):
             lines = [line for _, line in sorted(found, key=lambda row: int(row[0]))]
             note = f"Took the {kind}- lines of a fairseq log, in the order of their numbers."
-            return Table([Column("", lines)], [note])
+            return Column("", lines, [note])
     return None

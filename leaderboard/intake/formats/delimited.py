@@ -11,12 +11,12 @@ from itertools import combinations
 
 from leaderboard.intake.columns import Column, Rows, columns_of, find_header
 from leaderboard.intake.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_VALUES, check_count
-from leaderboard.intake.lines import each_line
 from scoring.errors import InputError
 from scoring.text.field_names import is_column_name
 from scoring.text.likeness import RELATED, mean_likeness, skeleton
 
 _EXCEL_HINT = re.compile(r'\A"?sep=.?"?\n')
+_LINE = re.compile(r".*\n|.+")
 _QUOTED_CELL = re.compile(r'(?m)^"((?:[^"]++|"")*+)"$')
 
 
@@ -108,11 +108,12 @@ def _parse(text: str, delimiter: str) -> tuple[Rows, int]:
     has_open_quote = text.startswith('" ') or '\n" ' in text or f'{delimiter}" ' in text
     if delimiter not in "\t|" or '""' in text or not has_open_quote:
         try:
-            rows.extend(csv.reader(each_line(text), delimiter=delimiter, strict=True))
+            lines = (match[0] for match in _LINE.finditer(text))  # with no second copy in memory
+            rows.extend(csv.reader(lines, delimiter=delimiter, strict=True))
             return rows, 0
         except csv.Error:
             pass
-    return [line.rstrip("\n").split(delimiter) for line in each_line(text)], len(rows) + 1
+    return [line.split(delimiter) for line in text.removesuffix("\n").split("\n")], len(rows) + 1
 
 
 def _single_column(text: str, source: Sequence[str]) -> list[Column] | None:

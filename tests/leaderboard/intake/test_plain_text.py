@@ -123,7 +123,7 @@ def test_blank_lines_between_paragraphs_are_skipped_with_a_note():
 def test_letters_that_windows_1252_lacks_come_back_from_the_source():
     result = read("Zoë visited Łódź .".encode("cp1252", "replace"), ["Zoë visit Łódź ."])
     assert result.lines == ("Zoë visited Łódź .",)
-    assert "line 1" in result.notes[1]
+    assert "line 1" in result.notes[0]
 
 
 @pytest.mark.parametrize(
