@@ -3,6 +3,7 @@
 import hashlib
 import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -34,17 +35,21 @@ class HubError(GecError):
     """Its first line holds no token, address or text from the server, so the page may show it."""
 
     def __init__(self, cause: str, seconds: float = 0) -> None:
-        super().__init__(f"{cause} {wait_of(seconds)}" if seconds else cause)
-        self.cause, self.seconds = cause, seconds
-        """For so long the Hub is to be left alone."""
+        super().__init__(cause)
+        self.until = time.time() + seconds
+        """Up to then the Hub is to be left alone."""
+
+    def __str__(self) -> str:
+        return super().__str__() + wait_until(self.until)
 
 
 class HubConflictError(HubError):
     """Someone else has committed since the head was read."""
 
 
-def wait_of(seconds: float) -> str:
-    return f"The wait is about {math.ceil(seconds / 60)} min."
+def wait_until(moment: float) -> str:
+    minutes = math.ceil((moment - time.time()) / 60)
+    return f" The wait is about {minutes} min." if minutes > 0 else ""
 
 
 again_after_a_conflict = retry(

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from leaderboard.publishing.hub import wait_of
+from leaderboard.publishing.hub import wait_until
 from scoring.errors import GecError
 
 Committer = Literal["team", "maintainer", "scorer"]
@@ -32,8 +32,8 @@ class Pace(BaseModel):
         times, now = self._last_hour(), time.time()
         limit = COMMITS_AN_HOUR - (0 if by == "maintainer" else KEPT_FOR_MAINTAINERS)
         if len(times) >= limit:
-            wait = wait_of(times[-limit] + _HOUR - now)
-            raise GecError(f"The board has saved all that the Hub allows in an hour. {wait}")
+            wait = wait_until(times[-limit] + _HOUR)
+            raise GecError(f"The board has saved all that the Hub allows in an hour.{wait}")
         scorer_saved_at = now if by == "scorer" else self.scorer_saved_at
         return Pace(commit_times=[*times, now], scorer_saved_at=scorer_saved_at)
 

@@ -65,7 +65,7 @@ class StateDataset:
         self._repo = HubRepo(service.settings, str(service.settings.state_repo))
         # Beside the store and not in it, since it is written while a transaction fails.
         self._refused = self._folder / "refused-changes.txt"
-        self._resting_until, self._resting_because = 0.0, ""
+        self._last_failure = HubError("")
 
     def attach(self) -> None:
         """Restore or catch up, and from now on save each change before it is acknowledged."""
@@ -105,14 +105,13 @@ class StateDataset:
         by: Committer = "team" if actor.startswith("team ") else "maintainer"
         try:
             # Sending holds the write lock, so a Hub that hangs or limits us is left alone a while.
-            if time.time() < self._resting_until:
-                raise HubError(self._resting_because, self._resting_until - time.time())
+            if time.time() < self._last_failure.until:
+                raise self._last_failure.with_traceback(None)
             again_after_a_conflict(self._send)(session, by, time.time() + self._timeout)
         except (GecError, OSError) as error:
             log.warning("A change was refused, since it could not be saved: %s", error)
             if isinstance(error, HubError):
-                self._resting_until = time.time() + error.seconds
-                self._resting_because = error.cause
+                self._last_failure = error
             elif isinstance(error, _BehindError):
                 threading.Thread(target=self._catch_up_quietly, daemon=True).start()
             cause = public_reason(error) if isinstance(error, GecError) else "The disk failed."
@@ -136,7 +135,7 @@ class StateDataset:
         try:
             within(deadline - time.time(), commit, self._timeout)
         except HubError as error:
-            if error.seconds or not self._has_arrived(file, deadline):
+            if time.time() < error.until or not self._has_arrived(file, deadline):
                 with self._refused.open("a") as refused:
                     refused.write(f"{file}\n")
                 raise
