@@ -1,4 +1,4 @@
-"""One judge, as the settings describe it."""
+"""One judge, as the settings describe it. docs/judges.md explains each field."""
 
 import re
 from urllib.parse import urlsplit
@@ -12,34 +12,15 @@ DEFAULT_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 class JudgeConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    model: str = Field(
-        min_length=1,
-        description="The endpoint's name for it; with no `url`, a folder or `owner/name[@commit]`.",
-    )
-    name: str = Field(
-        default="",
-        pattern=r"^[A-Za-z0-9._-]{1,64}$",
-        description="For headings, metric ids and its key. Unset, the last part of `model`.",
-    )
-    url: str | None = Field(
-        default=None, description="An OpenAI-compatible endpoint, up to and including `/v1`."
-    )
-    structured_output: bool = Field(
-        default=True,
-        description="Whether to hold replies to their form. Turn it off if an endpoint refuses "
-        "a JSON schema.",
-    )
-    parameters: dict[str, JsonValue] = Field(
-        default={}, description="Merged into each request; null takes a parameter out."
-    )
-    concurrency: int = Field(default=4, ge=1, le=64, description="Requests in flight at once.")
-    timeout_seconds: float = Field(default=60, gt=0, description="For one request.")
-    attempts: int = Field(
-        default=4, ge=1, description="Tries of one request before the judge is down."
-    )
-    max_calls_per_entry: int = Field(
-        default=600, ge=1, description="Requests for one entry under one metric, retries included."
-    )
+    model: str = Field(min_length=1)
+    name: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{1,64}$")
+    url: str | None = None
+    structured_output: bool = True
+    parameters: dict[str, JsonValue] = {}
+    concurrency: int = Field(default=4, ge=1, le=64)
+    timeout_seconds: float = Field(default=60, gt=0)
+    attempts: int = Field(default=4, ge=1)
+    max_calls_per_entry: int = Field(default=600, ge=1)
 
     @model_validator(mode="before")
     @classmethod
