@@ -20,7 +20,7 @@ _CHUNK = 96
 
 def read_corpus(path: Path) -> Lines:
     try:
-        return split_lines(decode(path.read_bytes()).text)
+        return split_lines(decode(path.read_bytes()))
     except OSError as error:
         raise InputError(f"The corpus {path} can't be read: {error.strerror}.") from None
 

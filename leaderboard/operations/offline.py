@@ -135,7 +135,7 @@ def _shown_in(folder: Path) -> list[Path]:
 def _read_gold(path: Path) -> Sequence[M2Sentence]:
     content = read_upload(path)
     try:
-        sentences = parse_m2(decode(content).text)
+        sentences = parse_m2(decode(content))
     except InputError as error:
         hint = " If it is corrected text, give it as --ref." * (b"|||" not in content)
         raise InputError(f"{path}: {error}{hint}") from None

@@ -179,7 +179,7 @@ class Benchmark:
         if pinned := self._pinned(file):
             return parse(self._corpora.text(pinned.name))
         try:
-            return parse(decode((self.folder / file).read_bytes()).text)
+            return parse(decode((self.folder / file).read_bytes()))
         except OSError as error:
             raise self._fault(f"{file} can't be read: {error.strerror}") from None
         except InputError as error:

@@ -1,7 +1,5 @@
 """Bytes to text, in the encodings that editors, shells and spreadsheets write."""
 
-from typing import NamedTuple
-
 import filetype
 from charset_normalizer import from_bytes
 
@@ -10,12 +8,7 @@ from scoring.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
-class Decoded(NamedTuple):
-    text: str
-    is_windows_1252: bool
-
-
-def decode(content: bytes) -> Decoded:
+def decode(content: bytes) -> str:
     """Raises InputError for what is no text, or is UTF-8 with a bad byte."""
     as_utf8 = content.decode(errors="ignore")
     bad_bytes = len(content) - len(as_utf8.encode())
@@ -28,8 +21,8 @@ def decode(content: bytes) -> Decoded:
     is_text = match is not None and "\0" not in text and (b"\0" in content or not has_utf8_letters)
     # Text can start like any kind of file ("GIF is"), so the kind mostly just names a refusal.
     kind = filetype.guess_extension(content)
-    if match is not None and is_text and kind not in ("pdf", "rtf"):
-        return Decoded(text, match.encoding == "cp1252")
+    if is_text and kind not in ("pdf", "rtf"):
+        return text
     if kind or bad_bytes + content.count(0) > len(content) / 10:
         what = f"a {kind.upper()} file" if kind else "binary, cut short or in an unknown encoding"
         raise InputError(f"The file is {what}. Send UTF-8 text, with one sentence on each line.")

@@ -27,7 +27,7 @@ def read_columns(content: bytes, source: Sequence[str]) -> list[Column]:
         from leaderboard.intake.formats.workbook import read_sheet  # slow to import
 
         return columns_of(read_sheet(unpacked, len(source)), source)
-    text = decode(unpacked).text
+    text = decode(unpacked)
     if not text or text.isspace():
         raise InputError("The file is empty. Check that it was saved, and send it again.")
     del unpacked  # up to 20 MB that the rest has no use for
