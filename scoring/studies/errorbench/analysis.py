@@ -47,7 +47,8 @@ def analyse(answers: Answers, passages: Sequence[Passage], annotator: Annotator)
 
 def _f(measure: str, counts: Floats) -> Floats:
     tp, fp, fn = np.moveaxis(counts, -1, 0)
-    return f_score(hit_rate(tp, fp), hit_rate(tp, fn), 1 if measure in COUNT_MEASURES else 0.5)
+    beta = 1 if measure in COUNT_MEASURES else 0.5
+    return np.asarray(f_score(hit_rate(tp, fp), hit_rate(tp, fn), beta))
 
 
 def _score(measure: str, counts: Floats) -> Floats:
