@@ -13,7 +13,7 @@ from leaderboard.operations.offline import Files
 from scoring.atomic import write_atomically
 from scoring.corpora.benchmark import System
 from scoring.errors import InputError
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.report import layouts
 from scoring.report.lines import line_records, over_correction
 from scoring.report.paper import PaperTable
@@ -100,9 +100,9 @@ def _cell(value: object) -> object:
 
 
 def _for_a_column(report: Report, named: Sequence[str]) -> list[str]:
-    """It has room for few metrics: those named, or the benchmark's two headlines."""
+    """It has room for few metrics: those named, or the board's two and that of papers."""
     benchmark = report.test_set.benchmark
-    wanted = named or ([GUARDED, benchmark.shown_metric] if benchmark else [])
+    wanted = named or ([GUARDED, FLUENT, benchmark.shown_metric] if benchmark else [])
     return [id_ for name in wanted for id_ in report.results if id_.partition(":")[0] == name]
 
 

@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session
 
 from leaderboard.publishing.publication import EntryEvent, Publication
 from leaderboard.standings.columns import board_columns, field_of
-from leaderboard.standings.records import Row, Snapshot
+from leaderboard.standings.records import CREDITS, Row, Snapshot
 from leaderboard.store.contents import load_scores
 from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ENSEMBLES
+from scoring.ranking.explanation import SPLIT
 
 _TEXT, _FLAG, _COUNT, _NUMBER = pa.string(), pa.bool_(), pa.int32(), pa.float64()
 _TIME = pa.timestamp("us", tz="UTC")
@@ -90,11 +90,16 @@ def _standings(snapshot: Snapshot) -> Table:
         for part in max(details, key=len):
             table.add(f"{name}_{part}", _NUMBER, [parts.get(part) for parts in details])
     table.add("uncredited_lines", _COUNT, [x.guarded and x.guarded.uncredited_lines for x in rows])
+    splits = [(row.guarded and row.guarded.split) or {} for row in rows]
+    for part in SPLIT:
+        table.add(f"guarded_{part}", _NUMBER, [split.get(part) for split in splits])
     table.add_fields(records, _TEXT, "verdict decision reason description paper_url code_url")
     table.add_fields(records, _FLAG, "used_benchmark tuned_on_metrics is_combination")
     table.add_fields(records, _TIME, "submitted_at")
     table.add_fields(records, _TEXT, "id digest snapshot")
-    for id_, name in ({GUARDED: GUARDED} | {x.id: field_of(x) for x in snapshot.metrics}).items():
+    for id_, name in (
+        {x: x for x in CREDITS} | {x.id: field_of(x) for x in snapshot.metrics}
+    ).items():
         table.add(f"{name}_signature", _TEXT, [row.all_signatures.get(id_) for row in rows])
     return table
 
@@ -103,7 +108,7 @@ def _subsets(snapshot: Snapshot) -> Table:
     table, names = Table(), {x.id: field_of(x) for x in snapshot.metrics}
     pairs = [(row, *subset) for row in snapshot.rows for subset in (row.subsets or {}).items()]
     table.add_fields([dict(row, subset=name) for row, name, _ in pairs], _TEXT, "id name subset")
-    for id_, name in ({GUARDED: "guarded_ensemble"} | names).items():
+    for id_, name in ({x: f"{x}_ensemble" for x in CREDITS} | names).items():
         table.add(name, _NUMBER, [scores.get(id_) for _, _, scores in pairs])
     return table
 

@@ -12,7 +12,7 @@ from leaderboard.service.records import Excerpt
 from leaderboard.standings.records import Record, Row
 from scoring.errors import InputError
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.report.report import Report
 from scoring.report.results import Result, Run
 from scoring.scorer import Scores
@@ -48,6 +48,7 @@ class Comparison(Record):
     second: Row
     subset: str = ""
     guarded: MetricDifference | None
+    fluent: MetricDifference | None
     differences: list[MetricDifference]
     error_types: list[ErrorTypeDifference]
     """Those on which the two differ by the most correct edits come first."""
@@ -100,6 +101,7 @@ def compare(
         second=other.row,
         subset=subset,
         guarded=differences.pop(GUARDED, None),
+        fluent=differences.pop(FLUENT, None),
         differences=list(differences.values()),
         error_types=[
             ErrorTypeDifference(error_type=name, gold_edits=gold, **_tested(result))

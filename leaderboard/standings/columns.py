@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from leaderboard.standings.records import Row, Snapshot
+from leaderboard.standings.records import CREDITS, Row, Snapshot
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
-from scoring.ranking.ensembles import Ensemble
+from scoring.ranking.credit import FLUENT, GUARDED
+from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 from scoring.report.columns import RATES, Column, column_of, rate_column
 
 RANK_INTERVAL = "rank_interval"
@@ -53,12 +53,12 @@ def board_columns(
     references = [m.id for m in snapshot.metrics if m.needs_gold and m.ranked]
     usual = reference_metric if reference_metric in references else next(iter(references), "")
     columns = [_ensemble(snapshot, ensemble) for ensemble in ensembles or snapshot.ensembles]
-    columns.append(_rank_interval(is_usual=snapshot.headline != GUARDED))
+    columns.append(_rank_interval(is_usual=snapshot.headline not in CREDITS))
     for metric in snapshot.line_metrics:
         is_usual = metric.votes or metric.id == usual
         if metric.ranked and metric.aggregation.beta:
             columns += [_rate(metric, rate, is_usual) for rate in RATES]
-        if metric is not snapshot.guarded:
+        if metric.id not in CREDITS:
             columns.append(_metric(metric, is_usual))
     return columns + [_trueskill(metric) for metric in snapshot.metrics if metric.votes]
 
@@ -74,13 +74,13 @@ def choose(columns: Collection[BoardColumn], ids: Collection[str]) -> list[Board
 def field_of(metric: MetricInfo) -> str:
     """The label less its remarks, which change when a judge is admitted or another is added."""
     _, colon, judge = metric.id.partition(":")
-    return GUARDED if metric.id == GUARDED else metric.label.partition(" (")[0] + colon + judge
+    return metric.id if metric.id in CREDITS else metric.label.partition(" (")[0] + colon + judge
 
 
 def role_of(metric: MetricInfo) -> str:
     """Empty where the label says it already, as a judge's does."""
     role = "votes" if metric.votes else "advisory" if metric.ranked else "never ranked"
-    return "" if f"({role})" in metric.label or metric.id == GUARDED else role
+    return "" if f"({role})" in metric.label or metric.id in CREDITS else role
 
 
 def _figures(
@@ -92,7 +92,7 @@ def _figures(
     def cell(row: Row) -> Cell:
         if (value := value_of(row)) is None:
             return Cell()
-        bounds = row.guarded.interval if more.get("has_bounds") and row.guarded else None
+        bounds = row.credits[column.id].interval if more.get("has_bounds") else None
         interval = tuple(map(column.write, bounds or ()))
         return Cell(column.write(value), value, -value, rank_of(row), bounds, interval)
 
@@ -101,8 +101,10 @@ def _figures(
 
 def _ensemble(snapshot: Snapshot, ensemble: Ensemble) -> BoardColumn:
     column, is_headline = column_of(ensemble), ensemble.id == snapshot.headline
-    has_bounds = ensemble.id == GUARDED and all(
-        x.guarded.interval for x in snapshot.rows if x.guarded
+    if ensemble.id == GUARDED and not snapshot.fluent:  # These standings have no error map.
+        column = replace(column, explanation=ENSEMBLES[FLUENT].description)
+    has_bounds = (ensemble.id == GUARDED or (is_headline and ensemble.id in CREDITS)) and all(
+        x.credits[ensemble.id].interval for x in snapshot.rows if ensemble.id in x.credits
     )
     return _figures(
         replace(column, explanation=column.explanation + has_bounds * _ABOUT_INTERVALS),
@@ -110,7 +112,7 @@ def _ensemble(snapshot: Snapshot, ensemble: Ensemble) -> BoardColumn:
         lambda row: row.places.of(ensemble.id) if row.places else None,
         field=f"{ensemble.id}_ensemble",
         role="with its 95% interval" if has_bounds else "gives the rank" if is_headline else "",
-        is_usual=is_headline,
+        is_usual=is_headline or {ensemble.id, snapshot.headline} <= {*CREDITS},
         has_bounds=has_bounds,
     )
 

@@ -7,21 +7,23 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from leaderboard.screening.rule import Finding, finds_a_combination, verdict
-from leaderboard.standings.records import Figures, Guarded
+from leaderboard.standings.records import CREDITS, Credit, Figures
 from leaderboard.store import contents, status
 from leaderboard.store.tables import Entry, Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
-from scoring.ranking.credit import GUARDED, uncredited_lines
+from scoring.ranking.credit import uncredited_lines
+from scoring.ranking.explanation import split_of
 from scoring.scorer import Scores, with_marked_signatures
 
 
 def figures_of(scores: Scores, subsets: Mapping[str, range]) -> Figures:
-    metrics = {metric: lines for metric, lines in scores.items() if metric != GUARDED}
+    metrics = {metric: lines for metric, lines in scores.items() if metric not in CREDITS}
+    credits: dict[str, Any] = {id_: _credit(scores[id_]) for id_ in CREDITS if id_ in scores}
     return Figures(
         scores={metric: _unless_nan(lines.score) for metric, lines in metrics.items()},
         signatures={metric: lines.metric.signature for metric, lines in metrics.items()},
-        guarded=_guarded(scores[GUARDED]) if GUARDED in scores else None,
+        **credits,
         details={metric: parts for metric, lines in metrics.items() if (parts := lines.details)},
         subsets={
             name: {metric: _unless_nan(lines.score_on(span)) for metric, lines in scores.items()}
@@ -72,12 +74,13 @@ def lineage_of(
     )
 
 
-def _guarded(credit: LineScores) -> Guarded:
-    return Guarded(
+def _credit(credit: LineScores) -> Credit:
+    return Credit(
         score=credit.score,
         interval=interval(credit),
         signature=credit.metric.signature,
         uncredited_lines=len(uncredited_lines(credit)),
+        split=split_of(credit),
     )
 
 

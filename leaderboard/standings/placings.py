@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from leaderboard.standings.pool import Measure, Measures
-from leaderboard.standings.records import Ensembles, Places, Row, Snapshot
+from leaderboard.standings.records import CREDITS, Ensembles, Places, Row, Snapshot
 from scoring.counts import Floats
 from scoring.ranking.credit import GUARDED
 from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES, Totals
@@ -32,14 +32,13 @@ def place(
         [measures[x.id].ratings for x in rows],
     )
     scores = {m.id: _column(row.score_of(m.id) for row in rows) for m in draft.metrics}
+    credits = [id_ for id_ in CREDITS if all(id_ in row.credits for row in rows)]
     totals = Totals(
         independent=sum(row.lineage != "combination" for row in pool),
         pool_size=(size := len(pool)),
         voters={m.id: scores[m.id] for m in draft.metrics if m.votes},
         ratings={metric: _column(x[metric] for x in ratings) for metric in ratings[0]},
-        guarded=_column(x.score_of(GUARDED) for x in rows)
-        if all(x.guarded for x in rows)
-        else None,
+        own={id_: _column(row.score_of(id_) for row in rows) for id_ in credits},
     )
     rankings = {id_: found for id_ in ensemble_ids if (found := ENSEMBLES[id_].compute(totals))}
     metric_ranks = {m.id: rank(scores[m.id], size) for m in draft.metrics if m.ranked}
@@ -73,17 +72,19 @@ def place(
 
 
 def on_subset(snapshot: Snapshot, subset: str) -> Snapshot:
-    """The same rows on these lines alone, by the guarded score, with no intervals or ratings."""
+    """The same rows on these lines alone, by their credit, with no intervals or ratings."""
 
     def narrowed(row: Row) -> Row:
         scores, details = (row.subsets or {}).get(subset, {}), (row.subset_details or {})
-        credit = {"score": scores.get(GUARDED), "interval": None}
-        guarded = row.guarded and row.guarded.model_copy(update=credit)
-        update = {"scores": scores, "details": details.get(subset), "guarded": guarded}
-        return row.model_copy(update=update)
+        credits = {
+            id_: credit.model_copy(update={"score": scores.get(id_), "interval": None})
+            for id_, credit in row.credits.items()
+        }
+        return row.model_copy(update={"scores": scores, "details": details.get(subset), **credits})
 
     rows = list(map(narrowed, snapshot.rows))
-    draft = snapshot.model_copy(update={"rows": rows, "headline": GUARDED})
+    headline = snapshot.headline if snapshot.headline in CREDITS else GUARDED
+    draft = snapshot.model_copy(update={"rows": rows, "headline": headline})
     return place(draft, {row.id: Measure(row.in_pool, None) for row in rows})
 
 

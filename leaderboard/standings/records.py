@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from leaderboard.screening.rule import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
 RETOKENISED = "|tok:retokenised"
+CREDITS = (GUARDED, FLUENT)
+"""The scores that are a line's mean credit. A row and an edition have a field for each."""
 Parts = dict[str, dict[str, int | float]]
 
 
@@ -46,14 +48,16 @@ class _ByEnsemble(Record):
 class Ensembles(_ByEnsemble):
     guarded: float | None = None
     """The mean credit of a line: 0 for doing nothing, about 1 for a typical baseline."""
+    fluent: float | None = None
+    """The same without the error map, so that rewording earns too."""
     absolute: float | None = None
     """Minus the mean rank over the metrics that vote."""
     relative: float | None = None
     """The same over their TrueSkill ratings."""
 
 
-class Guarded(Record):
-    """The guarded score, which depends on no other entry, and what goes with it."""
+class Credit(Record):
+    """A mean credit, which depends on no other entry, and what goes with it."""
 
     score: float
     interval: tuple[float, float]
@@ -61,13 +65,17 @@ class Guarded(Record):
     signature: str
     uncredited_lines: int
     """How many lines would have earned credit, had they kept the source's meaning."""
+    split: dict[str, float] | None = None
+    """Of a score on the error map: what its corrections `earn` and its harmful edits `lose`, which
+    add up to it, and what `rewording` would have added."""
 
 
 class Places(_ByEnsemble):
     """Places in the pool. For an entry outside it, the places that it would have taken."""
 
     guarded: int | None = None
-    """Among the independent systems."""
+    fluent: int | None = None
+    """Both are among the independent systems."""
     absolute: int
     interval: tuple[int, int] | None
     """The 95% interval of the absolute place. Only a subset's table has none."""
@@ -123,13 +131,18 @@ class Figures(Record):
     signatures: dict[str, str] | None = None
     """A judge that doesn't vote is missing here, and null in `scores`, until its turn comes.
     One ends in `|tok:retokenised` if its metric read lines that had been re-tokenised."""
-    guarded: Guarded | None = None
+    guarded: Credit | None = None
+    fluent: Credit | None = None
     details: Parts | None = None
     """By metric id, the parts of a reference-based score: precision, recall, TP, FP and FN."""
     subsets: dict[str, dict[str, float | None]] | None = None
-    """By subset of the benchmark, then by metric id or `guarded`."""
+    """By subset of the benchmark, then by metric id, `guarded` or `fluent`."""
     subset_details: dict[str, Parts] | None = None
     """By subset, its `details`."""
+
+    @property
+    def credits(self) -> dict[str, Credit]:
+        return {id_: credit for id_ in CREDITS if (credit := getattr(self, id_))}
 
 
 class Row(Figures, _Standing):
@@ -139,8 +152,7 @@ class Row(Figures, _Standing):
 
     @property
     def all_signatures(self) -> dict[str, str]:
-        """With the guarded score's."""
-        return ({GUARDED: self.guarded.signature} if self.guarded else {}) | (self.signatures or {})
+        return {id_: x.signature for id_, x in self.credits.items()} | (self.signatures or {})
 
     @property
     def is_retokenised(self) -> bool:
@@ -150,12 +162,11 @@ class Row(Figures, _Standing):
     @property
     def line_signatures(self) -> list[str]:
         """Those under which its per-line numbers are stored."""
-        return list(map(self.signature_of, [*(self.signatures or ()), GUARDED]))
+        return list(map(self.signature_of, [*(self.signatures or ()), *self.credits]))
 
     def score_of(self, metric_id: str) -> float | None:
-        if metric_id == GUARDED and self.guarded:
-            return self.guarded.score
-        return (self.scores or {}).get(metric_id)
+        credit = self.credits.get(metric_id)
+        return credit.score if credit else (self.scores or {}).get(metric_id)
 
     def signature_of(self, metric_id: str) -> str:
         """That of the metric which scored it, whatever was done to its lines. Empty if none did."""
@@ -172,14 +183,16 @@ class Edition(Record):
     metrics: list[MetricInfo]
     guarded: MetricInfo | None = None
     """The guarded score's label and signature. Null in standings that were made without it."""
+    fluent: MetricInfo | None = None
+    """The same of the score with rewrites. Where only this is null, `guarded` has no error map."""
     unavailable: dict[str, str] = Field(default_factory=dict)
     """By metric id, why it is missing. Under `screening`, the rules that are off."""
 
     @property
     def line_metrics(self) -> list[MetricInfo]:
-        """The guarded score, the voters, the reference-based metrics, then the rest."""
+        """The credits, the voters, the reference-based metrics, then the rest."""
         metrics = sorted(self.metrics, key=lambda m: (not m.votes, not m.needs_gold, not m.ranked))
-        return [self.guarded, *metrics] if self.guarded else metrics
+        return [*filter(None, (self.guarded, self.fluent)), *metrics]
 
 
 def comes_late(metric: MetricInfo) -> bool:

@@ -12,7 +12,7 @@ from leaderboard.screening.rule import Finding, verdict
 from leaderboard.standings.figures import figures_of, lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS, place
 from leaderboard.standings.pool import measure
-from leaderboard.standings.records import Ensembles, Figures, Row, Snapshot
+from leaderboard.standings.records import CREDITS, Ensembles, Figures, Row, Snapshot
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
 from scoring.report.report import Report
@@ -29,7 +29,7 @@ def screened_rows(report: Report, screener: Screener, headline: str) -> dict[str
         output = with_credit = Output(name, run.output.uniform, run.scores)
         if GUARDED not in run.scores:  # No metric votes, so no line has any credit.
             [credit] = screener.guard.score_many(report.test_set.source, [output.lines])
-            with_credit = replace(output, scores=output.scores | credit)
+            with_credit = replace(output, scores=credit | output.scores)
         shown = replace(output, scores=run.marked)
         row = _row(shown, report.test_set.subsets, screen(with_credit, screener))
         return _among_baselines(row, output, screener.known, headline)
@@ -47,10 +47,9 @@ def as_json(report: Report, name: str, screened: Sequence[Row]) -> dict[str, Any
         worst = max([first, *others], key=lambda row: row["verdict"] == "flagged")
         figures = {key: _mean([row[key] for row in (first, *others)]) for key in _AVERAGED}
         first = worst | dict.fromkeys([*PLACING_FIELDS, "digest"]) | figures
-        if first["guarded"]:
-            [guarded] = [x for x in report.results[GUARDED] if x.name == name]
-            first["guarded"]["interval"] = guarded.interval
-            first["ensemble"] = {GUARDED: guarded.score}
+        for id_ in rows[0].credits:
+            [first[id_]["interval"]] = [x.interval for x in report.results[id_] if x.name == name]
+        first["ensemble"] = {id_: first[id_]["score"] for id_ in rows[0].credits} or None
     return first | dict.fromkeys(_ONLY_OF_ENTRIES)
 
 
@@ -68,6 +67,7 @@ def _row(
 ) -> Row:
     """With no place yet. `findings` is None for an output that was not screened."""
     figures, screened = figures_of(output.scores, subsets), findings is not None
+    credits = {id_: credit.score for id_, credit in figures.credits.items()}
     return Row(
         **dict(figures),
         id="",
@@ -77,7 +77,7 @@ def _row(
         submitted_at=now(),
         status_since=now(),
         digest=digest(output.lines),
-        ensemble=figures.guarded and Ensembles(guarded=figures.guarded.score),
+        ensemble=Ensembles(**credits) if credits else None,
         lineage=lineage_of(findings or (), output.is_combination) if screened else None,
         verdict=verdict(findings or ()) if screened else None,
         findings=[finding.brief() for finding in findings or ()],
@@ -86,7 +86,7 @@ def _row(
 
 def _among_baselines(row: Row, output: Output, known: KnownOutputs, headline: str) -> Row:
     """The row with the places that it would take. Unchanged if no metric votes."""
-    shared = output.scores.keys() & known.unchanged.scores.keys() - {GUARDED}
+    shared = output.scores.keys() & known.unchanged.scores.keys() - {*CREDITS}
     metrics = [lines.metric for metric, lines in output.scores.items() if metric in shared]
     if not any(metric.votes for metric in metrics):
         return row

@@ -22,7 +22,7 @@ from leaderboard.service.lifecycle import move
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import current_standings
 from leaderboard.standings.figures import save_result
-from leaderboard.standings.records import Edition, comes_late
+from leaderboard.standings.records import CREDITS, Edition, comes_late
 from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.log import SCORER, record
@@ -63,7 +63,7 @@ class Calibrated:
         source, gold = self.benchmark.source, self.benchmark.gold
         uniform, late = [x.uniform for x in outputs], self.scorer.only(comes_late)
         found = had or [{} for _ in outputs]
-        if not had and metric in (WHOLE, GUARDED):
+        if not had and metric in (WHOLE, *CREDITS):
             found = self.screener.guard.score_many(source, uniform, progress)
         rest = self.scorer.only(
             lambda x: x.id == metric if metric else not comes_late(x) and x.id not in found[0]
@@ -102,6 +102,7 @@ def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrate
     parts = [
         screener.signature,
         screener.guard.info.signature,
+        screener.guard.fluent_info.signature,
         benchmark.fingerprint,
         *(f"{metric.signature} {metric.votes}" for metric in metrics),
         *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(benchmark)),
@@ -115,6 +116,7 @@ def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrate
         id=content_key(*parts).hex(),
         metrics=metrics,
         guarded=screener.guard.info if screener.guard.units else None,
+        fluent=screener.guard.fluent_info if screener.guard.units else None,
         unavailable=unavailable,
     )
     return Calibrated(benchmark, edition, scorer, screener)

@@ -22,7 +22,7 @@ from leaderboard.service.core import Service
 from leaderboard.service.leases import Lease, LeaseLostError
 from leaderboard.standings.damage import missing_line_scores
 from leaderboard.standings.figures import add_scores, save_result
-from leaderboard.standings.records import comes_late
+from leaderboard.standings.records import CREDITS, comes_late
 from leaderboard.store import contents, queue, status
 from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
@@ -45,7 +45,6 @@ from scoring.errors import (
 from scoring.known_answers import check_known_answers
 from scoring.models import spacy_model
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import GUARDED
 from scoring.text.retokenising import retokenise
 
 log = logging.getLogger(__name__)
@@ -125,7 +124,7 @@ class Worker:
     def _metrics(self, late: bool) -> list[str]:
         """Those of the late judges' jobs, or of all the others."""
         ids = [x.info.id for x in self._scorer.metrics if comes_late(x.info) == late]
-        return ids if late else [queue.WHOLE, GUARDED, *ids]
+        return ids if late else [queue.WHOLE, *CREDITS, *ids]
 
     def _is_idle(self) -> bool:
         return not (self.stopping.is_set() or False in self.leases or self.has_work())

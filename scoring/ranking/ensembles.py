@@ -24,7 +24,8 @@ class Totals:
     """The scores under each metric that votes."""
     ratings: Mapping[str, Floats]
     """TrueSkill's mu under each of those. Empty until it has been played."""
-    guarded: Floats | None = None
+    own: Mapping[str, Floats]
+    """By id, each score that all the systems have, and that depends on no other system."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,30 @@ def _by_mean_rank(columns: Mapping[str, Floats], pool_size: int) -> Ranking | No
     return mean_rank(np.array(list(columns.values())), pool_size) if columns else None
 
 
-_GUARDED = Ensemble(
-    id="guarded",
-    label="Guarded score",
-    description="How much the lines improve on the source, by the median of the metrics that vote. "
-    "A line that changes the meaning earns nothing. Doing nothing scores 0, and a typical baseline "
-    "about 1. It depends on no other entry.",
-    compute=lambda x: None if x.guarded is None else (x.guarded, rank(x.guarded, x.independent)),
-    decimals=3,
-    separates_lineages=True,
+def by_own_score(id_: str, label: str, description: str, decimals: int = 3) -> Ensemble:
+    """Ranks by a score as it stands, among the independent systems."""
+
+    def compute(totals: Totals) -> Ranking | None:
+        scores = totals.own.get(id_)
+        return None if scores is None else (scores, rank(scores, totals.independent))
+
+    return Ensemble(id_, label, description, compute, decimals, separates_lineages=True)
+
+
+_GUARDED = by_own_score(
+    "guarded",
+    "Guarded score",
+    "How much the corrections improve on the source, by the median of the metrics that vote. An "
+    "edit can gain only where a reference or two baselines see an error, and a line that changes "
+    "the meaning earns nothing. Doing nothing scores 0, and a typical baseline about 1. It depends "
+    "on no other entry.",
+)
+_FLUENT = by_own_score(
+    "fluent",
+    "With rewrites",
+    "How much the lines improve on the source, by the median of the metrics that vote, even where "
+    "they reword what was correct. A line that changes the meaning earns nothing. Doing nothing "
+    "scores 0, and a typical baseline about 1. It depends on no other entry.",
 )
 ABSOLUTE = Ensemble(
     id="absolute",
@@ -72,4 +88,4 @@ _RELATIVE = Ensemble(
     compute=lambda totals: _by_mean_rank(totals.ratings, totals.pool_size),
     needs_ratings=True,
 )
-ENSEMBLES = {ensemble.id: ensemble for ensemble in (_GUARDED, ABSOLUTE, _RELATIVE)}
+ENSEMBLES = {ensemble.id: ensemble for ensemble in (_GUARDED, _FLUENT, ABSOLUTE, _RELATIVE)}

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from leaderboard.service.records import Excerpt
 from leaderboard.standings.columns import RANK_INTERVAL, BoardColumn, Cell
-from leaderboard.standings.records import RETOKENISED
+from leaderboard.standings.records import CREDITS, RETOKENISED
 from leaderboard.web.views.table import Line, Table
 from leaderboard.web.views.wording import standing
 from scoring.latex import booktabs, latex_text
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
 from scoring.spreadsheet import csv_text
 
@@ -102,7 +101,9 @@ def lines_csv(excerpt: Excerpt) -> str:
 
 def line_scores_csv(scores: Scores) -> str:
     """The credit, then what each metric adds up, then its other fields. Blank where not scored."""
-    in_order = sorted(scores.values(), key=lambda x: (x.metric.id != GUARDED, not x.metric.votes))
+    in_order = sorted(
+        scores.values(), key=lambda x: (x.metric.id not in CREDITS, not x.metric.votes)
+    )
     fields = [(x, i, field) for x in in_order for i, field in enumerate(x.metric.fields)]
     fields.sort(key=lambda x: x[1] >= (x[0].metric.aggregation.width or 0))
     columns = [map(_line_value, lines.field(field).tolist()) for lines, _, field in fields]
