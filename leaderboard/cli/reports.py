@@ -94,9 +94,8 @@ def write_per_line(path: Path | None, reports: Sequence[Report]) -> None:
 def _cell(value: object) -> object:
     if not isinstance(value, list):
         return value
-    return " | ".join(
-        "{start}:{end} [{original} -> {correction}] {type}".format(**x) for x in value
-    )
+    edit = "{start}:{end} [{original} -> {correction}] {type}"
+    return " | ".join(edit.format(**x) if isinstance(x, dict) else x for x in value)
 
 
 def _for_a_column(report: Report, named: Sequence[str]) -> list[str]:

@@ -1,18 +1,19 @@
 """Who may see which of the corpus's words. Nobody gets corpus text that they did not bring.
 
-A hypothesis is mostly its source, so it is guarded as the source is. docs/api.md has the rules.
+A hypothesis is mostly its source, so it is guarded as the source is. docs/board.md has the rules.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 
 from rapidfuzz.distance import LCSseq
 
 from leaderboard.service.records import Change
 from scoring.corpora.benchmark import Benchmark
 from scoring.edits import find_edits
+from scoring.ranking.explanation import Kind
 
 EXCERPT_WORDS = 100
 """The source lines that anyone may read have fewer words than this, on the whole site."""
@@ -58,15 +59,15 @@ class Hypotheses:
         is_short = all(len(edit.correction.split()) <= _EDIT_TOKENS for edit in edits)
         return is_short and self.is_close(index)
 
-    def changes(self, index: int) -> list[Change]:
+    def changes(self, index: int, kinds: Sequence[Kind] = ()) -> list[Change]:
         """A few short edits. All of them could spell the line: a placeholder deletes each word."""
         if not self.is_close(index):
             return []
         tokens = self.source[index].split()
         return [
-            Change(deleted=" ".join(tokens[edit.start : edit.end]), inserted=edit.correction)
-            for edit in find_edits(self.source[index], self.lines[index])
-            if max(edit.end - edit.start, len(edit.correction.split())) <= _EDIT_TOKENS
+            Change(deleted=" ".join(tokens[x.start : x.end]), inserted=x.correction, kind=kind)
+            for x, kind in zip_longest(find_edits(self.source[index], self.lines[index]), kinds)
+            if max(x.end - x.start, len(x.correction.split())) <= _EDIT_TOKENS
         ][:_EDITS_PER_LINE]
 
     def _resembles_source(self, index: int) -> bool:

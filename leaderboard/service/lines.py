@@ -4,21 +4,26 @@ The public's lines depend on the entries alone, so that no argument of a request
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+import numpy as np
 
 from leaderboard.service.access import Identity, require
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import ConflictError
 from leaderboard.service.licence import Hypotheses, public_sample
-from leaderboard.service.records import Excerpt, ShownLine
+from leaderboard.service.records import CreditExplained, Excerpt, ShownLine
 from leaderboard.service.rows import live_rows
-from leaderboard.standings.records import Row
-from leaderboard.store import contents
+from leaderboard.standings.records import Edition, Row
+from leaderboard.store import contents, status
 from leaderboard.store.tables import ON_BOARD
+from scoring.corpora.benchmark import Benchmark
 from scoring.errors import InputError
 from scoring.ranking.credit import GUARDED, uncredited_lines
+from scoring.ranking.explanation import KINDS, EditKinds, Kind, split_by_line, split_of
 from scoring.scorer import Scores
 from scoring.text.retokenising import retokenise
 
@@ -49,6 +54,8 @@ class LoadedEntry:
     """Whether the caller is of its team or a maintainer."""
     hidden_because: str
     """Why the caller gets none of the entry's own words, whatever the licence allows."""
+    mapped_on: Benchmark | None
+    """None if it was scored on another error map than the board's, or on none."""
 
     @property
     def is_visible(self) -> bool:
@@ -63,6 +70,25 @@ class LoadedEntry:
         values = {metric: x[index] for metric, x in self._per_line.items() if index < len(x)}
         return {metric: None if math.isnan(value) else value for metric, value in values.items()}
 
+    def kinds_of_line(self, index: int) -> list[Kind]:
+        return self._kinds.on_line(index) if self._kinds else []
+
+    @cached_property
+    def by_credit(self) -> dict[str, list[int]]:
+        """The lines of each part of the split, the greatest first, and of each kind of edit."""
+        if not self._kinds:
+            return {}
+        parts = {
+            part: np.argsort(-abs(values), kind="stable")[: np.count_nonzero(values)].tolist()
+            for part, values in split_by_line(self.scores[GUARDED]).items()
+        }
+        kinds = list(map(self.kinds_of_line, range(len(self.text.lines))))
+        return parts | {kind: [i for i, x in enumerate(kinds) if kind in x] for kind in KINDS}
+
+    @cached_property
+    def _kinds(self) -> EditKinds | None:
+        return self.mapped_on and EditKinds(self.mapped_on, self.text.lines, self.scores[GUARDED])
+
     @cached_property
     def _per_line(self) -> dict[str, list[float]]:
         return {metric: scores.per_line.tolist() for metric, scores in self.scores.items()}
@@ -75,10 +101,18 @@ def line_scores(service: Service, who: Identity, entry_id: str) -> Scores:
     return entry.require_scores()
 
 
-def finding_line_numbers(service: Service, who: Identity, entry_id: str, finding: str) -> list[int]:
-    """All the lines of one rule's finding, or the `UNCREDITED` ones, counted from 1."""
+def explain_credit(service: Service, who: Identity, entry_id: str) -> CreditExplained:
+    """Where an entry's guarded score comes from, and how many of its edits are of each kind."""
     entry = load_entry(service, who, entry_id)
-    return [index + 1 for index in entry.cited.get(finding, ()) if entry.is_visible]
+    require(who, entry.is_visible, "the entry's team or a maintainer")
+    if not entry.by_credit:
+        raise ConflictError(f"{entry.row.name!r} has no score on the board's error map.")
+    counts = Counter(x for i in range(len(entry.text.lines)) for x in entry.kinds_of_line(i))
+    return CreditExplained(
+        split=split_of(entry.scores[GUARDED]),
+        edits={kind: counts[kind] for kind in KINDS},
+        lines={name: len(lines) for name, lines in entry.by_credit.items()},
+    )
 
 
 def entry_lines(
@@ -93,13 +127,13 @@ def entry_lines(
     """The lines that the findings cite first, then the other changed lines, then the rest.
 
     Each has as much of its text as the caller may see. `finding` keeps only the lines of one
-    rule's finding, or the `uncredited` ones.
+    rule's finding, the `uncredited` ones, or those of a name that `/credit` counts.
     """
     entry = load_entry(service, who, entry_id)
     if not entry.is_visible:
         return Excerpt(lines=[], total=0, is_limited=True, withheld=entry.hidden_because)
     if finding:
-        order = entry.cited.get(finding, [])
+        order = entry.cited.get(finding) or entry.by_credit.get(finding, [])
     else:
         source, lines = entry.text.source, entry.text.lines
         findings = sorted(entry.row.findings, key=lambda finding: finding.severity != "flag")
@@ -115,15 +149,19 @@ def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
         [row] = live_rows(service, session, [entry])
         scores = contents.load_scores(session, entry.id, row.line_signatures)
         cited = {x["rule"]: [number - 1 for number in x["lines"]] for x in entry.findings}
-        if GUARDED in scores:
-            cited[UNCREDITED] = uncredited_lines(scores[GUARDED])
+        mapped_on = None
+        if credit := scores.get(GUARDED):
+            cited[UNCREDITED] = uncredited_lines(credit)
+            current = Edition.model_validate(status.get(session, status.EDITION)).guarded
+            if split_of(credit) and current and current.signature == credit.metric.signature:
+                mapped_on = service.benchmark
         text = _as_credited(tuple(service.benchmark.source), contents.load_lines(session, entry.id))
         why = ""
         if service.censor(session).hides_lines(entry.id) and not who.acts_for(entry.team_id):
             why = "A maintainer has removed the words of this entry's lines."
         elif entry.status not in ON_BOARD and not who.oversees(entry):
             why = f"The words of a {entry.status} entry are for its team and the maintainers."
-        return LoadedEntry(row, text, scores, cited, who.oversees(entry), why)
+        return LoadedEntry(row, text, scores, cited, who.oversees(entry), why, mapped_on)
 
 
 def excerpt(
@@ -168,11 +206,12 @@ def excerpt(
             hypotheses=[x.text.lines[i] if shown else "" for x, shown in pairs],
             shows_hypotheses=shows,
             changes=[
-                x.text.changes(i)
+                x.text.changes(i, x.kinds_of_line(i))
                 if tells_changes and not (x.hidden_because or (shows_source and shown))
                 else []
                 for x, shown in pairs
             ],
+            edit_kinds=[entry.kinds_of_line(i) for entry in entries],
             scores=[entry.scores_of_line(i) for entry in entries],
             withheld="" if is_whole else hidden or (_NOT_CLOSE if may_page else _NOT_PUBLIC),
         )

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from leaderboard.standings.records import Details, Record, Row
 from leaderboard.store.tables import State
+from scoring.ranking.explanation import Kind
 
 EntryId = Annotated[str, Field(description="The entry's id.")]
 Reason = Annotated[str, Field(description="Why. It is logged, and public.")]
@@ -115,6 +116,7 @@ class Change(Record):
 
     deleted: str
     inserted: str
+    kind: Kind | None = None
 
 
 class ShownLine(Record):
@@ -127,6 +129,8 @@ class ShownLine(Record):
     shows_hypotheses: list[bool]
     changes: list[list[Change]]
     """For each of those entries, a few short edits where the two texts can't both be shown."""
+    edit_kinds: list[list[Kind]]
+    """For each of those entries, what the guarded score made of each run of changed tokens."""
     scores: list[dict[str, float | None]]
     """For each of those entries, the line's score under the metrics that have one."""
     withheld: str = ""
@@ -141,6 +145,15 @@ class Excerpt(Record):
     """The public's view: a fixed few lines, whatever page was asked for."""
     withheld: str = ""
     """Why some of the text is not shown, or why the caller gets no lines."""
+
+
+class CreditExplained(Record):
+    split: dict[str, float]
+    """As in the row's `guarded`."""
+    edits: dict[Kind, int]
+    """How many are of each kind. An edit is a run of changed tokens."""
+    lines: dict[str, int]
+    """How many have each part of the split, or an edit of each kind. `finding=NAME` lists them."""
 
 
 class Health(Record):

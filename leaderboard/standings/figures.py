@@ -80,7 +80,7 @@ def _credit(credit: LineScores) -> Credit:
         interval=interval(credit),
         signature=credit.metric.signature,
         uncredited_lines=len(uncredited_lines(credit)),
-        split=split_of(credit),
+        split=split_of(credit) or None,
     )
 
 

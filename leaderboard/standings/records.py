@@ -66,8 +66,8 @@ class Credit(Record):
     uncredited_lines: int
     """How many lines would have earned credit, had they kept the source's meaning."""
     split: dict[str, float] | None = None
-    """Of a score on the error map: what its corrections `earn` and its harmful edits `lose`, which
-    add up to it, and what `rewording` would have added."""
+    """Of a score on the error map: what its corrections `earned` and its harmful edits `lost`,
+    which add up to it, and what `rewording` would have added."""
 
 
 class Places(_ByEnsemble):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.counts import OUTCOMES
 from scoring.latex import booktabs, latex_figure, latex_text
 from scoring.ranking.bootstrap import DRAWS, format_p
+from scoring.ranking.explanation import SPLIT
 from scoring.report.columns import RATES, column_of
 from scoring.report.lines import over_correction
 from scoring.report.results import Result
@@ -46,6 +47,7 @@ def all_tables(report: "Report", type_level: str | None) -> list[Table]:
     return [
         scores_table(report),
         _by_metric(report, f"Differences from {next(iter(report.runs))}", _difference),
+        _by_metric(report, "Where the guarded score comes from", _split),
         _by_metric(report, "Subsets", lambda result: _subsets(report, result)),
         Table.of("Over-correction", 2, map(_over_correction, over_correction(report))),
         _all_types(report, type_level) if type_level else _differing_types(report),
@@ -188,6 +190,10 @@ def _difference(result: Result) -> Cells:
         "95% interval": _range(result, found.low, found.high, signed=True),
         "p": format_p(found.p_value),
     }
+
+
+def _split(result: Result) -> Cells:
+    return {SPLIT[part]: _write(result, value) for part, value in result.split.items()}
 
 
 def _subsets(report: "Report", result: Result) -> Cells:

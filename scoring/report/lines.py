@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 from scoring.counts import OUTCOMES
 from scoring.edits import Edit, find_edits
 from scoring.metrics.base import LineScores
+from scoring.ranking.credit import GUARDED
+from scoring.ranking.explanation import EditKinds
 from scoring.report.results import Run
 
 if TYPE_CHECKING:
     from scoring.report.report import Report
 
-EDIT_KEYS = ("name", "run", "line", "start", "end", "original", "correction", "type", "outcome")
+_PLACE = ("name", "run", "line")
+EDIT_KEYS = (*_PLACE, "start", "end", "original", "correction", "type", "outcome", "kind")
 
 Record = dict[str, Any]
 
@@ -23,12 +26,15 @@ def line_records(report: "Report", *, with_edits: bool = False) -> Iterator[Reco
     test_set = report.test_set
     for name, number, run in _each_run(report):
         numbers, edits = _numbers(run.scores), report.edits_of(run) if with_edits else []
+        kinds = _kinds(report, run) if with_edits else None
         for i, source in enumerate(test_set.source):
             record: Record = {"name": name, "run": number, "line": i + 1}
             record["subset"] = " ".join(x for x, span in test_set.subsets.items() if i in span)
             record |= {"source": source, "hypothesis": run.output.lines[i]}
             if edits:
                 record["edits"] = [_edit(source, edit) for edit in edits[i].proposed]
+            if kinds:
+                record["edit_kinds"] = [kinds.of(i, edit) for edit in edits[i].proposed]
             if edits and test_set.gold:
                 record["gold_edits"] = [_edit(source, edit) for edit in edits[i].gold]
                 record["annotator"] = edits[i].annotator
@@ -36,14 +42,15 @@ def line_records(report: "Report", *, with_edits: bool = False) -> Iterator[Reco
 
 
 def edit_records(report: "Report") -> Iterator[Record]:
-    """The systems' own edits. The outcome is `tp` or `fp`, or None where there is no reference."""
+    """The systems' own edits. `outcome` needs a reference, and `kind` the guarded score."""
     for name, number, run in _each_run(report):
+        kinds = _kinds(report, run)
         for i, found in enumerate(report.edits_of(run)):
             source = report.test_set.source[i]
             outcomes = {edit: outcome for outcome, edit in found.outcomes if report.test_set.gold}
             for edit in found.proposed:
-                place = {"name": name, "run": number, "line": i + 1}
-                yield (place | _edit(source, edit) | {"outcome": outcomes.get(edit)})
+                fate = {"outcome": outcomes.get(edit), "kind": kinds and kinds.of(i, edit)}
+                yield {"name": name, "run": number, "line": i + 1} | _edit(source, edit) | fate
 
 
 def over_correction(report: "Report") -> Iterator[Record]:
@@ -68,6 +75,11 @@ def _each_run(report: "Report") -> Iterator[tuple[str, int, Run]]:
     for name, runs in report.runs.items():
         for number, run in enumerate(runs, start=1):
             yield name, number, run
+
+
+def _kinds(report: "Report", run: Run) -> EditKinds | None:
+    benchmark, credit = report.test_set.benchmark, run.scores.get(GUARDED)
+    return EditKinds(benchmark, run.output.uniform, credit) if benchmark and credit else None
 
 
 def _numbers(scores: Mapping[str, LineScores]) -> dict[str, list[float]]:

@@ -10,6 +10,7 @@ from scoring.counts import ERROR_TYPES, FULL_TYPES, OPERATIONS
 from scoring.errors import InputError
 from scoring.metrics.errant import LineEdits
 from scoring.ranking.bootstrap import holm
+from scoring.ranking.explanation import SPLIT
 from scoring.report import layouts, lines
 from scoring.report.results import Result, Run
 from scoring.report.tables import as_html, as_text
@@ -92,6 +93,11 @@ class Report:
     @property
     def details(self) -> "DataFrame":
         return self._long(lambda x: [x.details] if x.details else [], *layouts.DETAILS)
+
+    @property
+    def split(self) -> "DataFrame":
+        """What corrections earned and harmful edits lost, and what rewording would have added."""
+        return self._long(lambda x: [x.split] if x.split else [], *SPLIT)
 
     @property
     def intervals(self) -> "DataFrame":

@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.bootstrap import Difference, Runs, interval, mean_score, paired_test
+from scoring.ranking.explanation import split_of
 from scoring.scorer import Scores, with_marked_signatures
 from scoring.text.retokenising import Tokenised
 
@@ -54,8 +55,12 @@ class Result:
     @cached_property
     def details(self) -> dict[str, float]:
         """Precision, recall and counts, each the mean over the runs."""
-        parts = [run.details for run in self.runs]
-        return {key: mean(x[key] for x in parts) for key in parts[0]}
+        return _means([run.details for run in self.runs])
+
+    @property
+    def split(self) -> dict[str, float]:
+        """Where a guarded score comes from. Empty for any other."""
+        return _means([split_of(run) for run in self.runs])
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -88,3 +93,7 @@ class Result:
             record |= {f"{count}_delta": self.change_in(count) for count in ("tp", "fp")}
             record["p_value"] = self.p_value
         return record
+
+
+def _means(parts: list[dict[str, float]]) -> dict[str, float]:
+    return {key: mean(x[key] for x in parts) for key in parts[0]}

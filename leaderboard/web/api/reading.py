@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from leaderboard.service.comparison import compare
 from leaderboard.service.health import get_health
 from leaderboard.service.history import entry_page
-from leaderboard.service.lines import entry_lines, line_scores
+from leaderboard.service.lines import entry_lines, explain_credit, line_scores
 from leaderboard.service.records import Column, Health
 from leaderboard.service.rows import get_row, get_snapshot
 from leaderboard.service.submitting import check_upload
@@ -61,6 +61,7 @@ _add_route("/snapshots/{snapshot_id}", get_snapshot)
 _add_route("/submissions/{entry_id}", get_row)
 _add_route("/submissions/{entry_id}/history", entry_page)
 _add_route("/submissions/{entry_id}/lines", entry_lines)
+_add_route("/submissions/{entry_id}/credit", explain_credit)
 _add_route("/comparison", compare)
 
 

@@ -1,26 +1,22 @@
 """Word-level differences between a source line and its hypothesis."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from scoring.edits import find_edits
 
 
-class Span(NamedTuple):
-    kind: Literal["kept", "deleted", "inserted"]
-    text: str
+class Piece(NamedTuple):
+    kept: str
+    deleted: str = ""
+    inserted: str = ""
 
 
-def word_diff(source: str, hypothesis: str) -> list[Span]:
-    """Spans that spell the source without the insertions, and the hypothesis without the rest."""
-    tokens = source.split()
-    spans = []
-    position = 0
+def word_diff(source: str, hypothesis: str) -> Iterator[Piece]:
+    """Each edit with the words before it, and then the rest of the line."""
+    tokens, position = source.split(), 0
     for edit in find_edits(source, hypothesis):
-        spans += [
-            Span("kept", " ".join(tokens[position : edit.start])),
-            Span("deleted", " ".join(tokens[edit.start : edit.end])),
-            Span("inserted", edit.correction),
-        ]
+        kept, deleted = tokens[position : edit.start], tokens[edit.start : edit.end]
+        yield Piece(" ".join(kept), " ".join(deleted), edit.correction)
         position = edit.end
-    spans.append(Span("kept", " ".join(tokens[position:])))
-    return [span for span in spans if span.text]
+    yield Piece(" ".join(tokens[position:]))

@@ -93,10 +93,11 @@ def lines_csv(excerpt: Excerpt) -> str:
     """A row for each line. Text that the caller may not see is blank."""
     metrics = list(dict.fromkeys(metric for line in excerpt.lines for metric in line.scores[0]))
     rows = (
-        [line.number, line.source, line.hypotheses[0], *map(line.scores[0].get, metrics)]
-        for line in excerpt.lines
+        [x.number, x.source, x.hypotheses[0], *map(x.scores[0].get, metrics), " | ".join(kinds)]
+        for x in excerpt.lines
+        for kinds in x.edit_kinds
     )
-    return csv_text(["line", "source", "hypothesis", *metrics], rows, for_excel=True)
+    return csv_text(["line", "source", "hypothesis", *metrics, "edit_kinds"], rows, for_excel=True)
 
 
 def line_scores_csv(scores: Scores) -> str:

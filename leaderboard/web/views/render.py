@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from leaderboard.screening.rules import RULES
 from leaderboard.service.core import Service
 from leaderboard.service.licence import EXCERPT_WORDS
-from leaderboard.service.lines import UNCREDITED
 from leaderboard.standings.columns import role_of
 from leaderboard.standings.records import Row
 from leaderboard.web.views import wording
@@ -17,6 +16,7 @@ from leaderboard.web.views.diffs import word_diff
 from leaderboard.web.views.error_types import meaning_of
 from scoring.ranking.bootstrap import format_p
 from scoring.ranking.ensembles import ENSEMBLES
+from scoring.ranking.explanation import KINDS, SPLIT
 
 LINES_PER_PAGE = 20
 
@@ -54,9 +54,10 @@ _TEMPLATES.tests.update(unsettled=_is_unsettled)
 _TEMPLATES.globals.update(
     ENSEMBLES=ENSEMBLES,
     EXCERPT_WORDS=EXCERPT_WORDS,
+    KINDS=KINDS,
     LINES_PER_PAGE=LINES_PER_PAGE,
     RULES={rule.id: rule.description for rule in RULES},
-    UNCREDITED=UNCREDITED,
+    SPLIT=SPLIT,
     word_diff=word_diff,
     wording=wording,
 )

@@ -5,7 +5,7 @@ from leaderboard.service.access import OPERATOR, STRANGER
 from leaderboard.service.comparison import compare
 from leaderboard.service.errors import NotSignedInError
 from leaderboard.service.licence import EXCERPT_WORDS, Hypotheses, public_sample
-from leaderboard.service.lines import UNCREDITED, entry_lines, finding_line_numbers, line_scores
+from leaderboard.service.lines import UNCREDITED, entry_lines, explain_credit, line_scores
 from leaderboard.service.rows import all_rows, get_row
 from leaderboard.store import contents
 from leaderboard.worker.process import work_once
@@ -21,6 +21,12 @@ CORRECTED = "My brother has two cats and he feeds them every morning before he g
 
 def lines_with_text(excerpt):
     return {line.number - 1 for line in excerpt.lines if line.source or any(line.hypotheses)}
+
+
+def numbers_of(board, row, finding):
+    return [
+        x.number for x in entry_lines(board, STRANGER, row.id, finding=finding, limit=None).lines
+    ]
 
 
 def test_the_public_gets_the_same_evidence_on_every_page_and_text_from_the_sample_only(board):
@@ -111,7 +117,7 @@ def test_all_of_a_findings_lines_can_be_paged(board):
     receipt = enter(board, attack_lines())
     owl, row = member(board, receipt), scored(board, receipt)
     finding = max(row.findings, key=lambda finding: finding.line_count)
-    numbers = finding_line_numbers(board, STRANGER, row.id, finding.rule)
+    numbers = numbers_of(board, row, finding.rule)
     assert (len(numbers), numbers[:10]) == (finding.line_count, finding.lines)
     page = entry_lines(board, owl, row.id, finding=finding.rule, offset=10, limit=5)
     assert ([line.number for line in page.lines], page.total) == (numbers[10:15], len(numbers))
@@ -120,10 +126,32 @@ def test_all_of_a_findings_lines_can_be_paged(board):
 
 def test_the_lines_without_credit_are_those_that_the_row_counts(board):
     row = max(all_rows(board), key=lambda row: row.guarded.uncredited_lines)
-    numbers = finding_line_numbers(board, STRANGER, row.id, UNCREDITED)
+    numbers = numbers_of(board, row, "meaning")
     assert len(numbers) == row.guarded.uncredited_lines > 0
     lines = entry_lines(board, STRANGER, row.id, finding=UNCREDITED, limit=None).lines
     assert [(x.number, x.scores[0]["guarded"]) for x in lines] == [(n, 0) for n in numbers]
+
+
+def test_each_part_of_the_score_and_each_kind_of_edit_leads_to_its_lines(board):
+    row = get_row(board, "simulated-eager")
+    credit, scores = explain_credit(board, STRANGER, row.id), line_scores(board, STRANGER, row.id)
+    found = {
+        name: entry_lines(board, STRANGER, row.id, finding=name, limit=None).lines
+        for name in credit.lines
+    }
+    assert credit.lines == {name: len(lines) for name, lines in found.items()}
+    assert credit.split == row.guarded.split
+    assert credit.split["earned"] + credit.split["lost"] == pytest.approx(row.guarded.score)
+    for part in ("earned", "lost"):
+        own = [line.scores[0]["guarded"] for line in found[part]]
+        assert sum(own) / 200 == pytest.approx(credit.split[part])
+        assert own == sorted(own, key=abs, reverse=True)
+    as_written = scores["guarded"].field("as_written").mean()
+    assert row.guarded.score + credit.split["rewording"] == pytest.approx(as_written)
+    assert found["rewording"]
+    assert all("elsewhere" in line.edit_kinds[0] for line in found["rewording"])
+    for kind, count in credit.edits.items():
+        assert sum(line.edit_kinds[0].count(kind) for line in found[kind]) == count
 
 
 def test_a_comparison_does_not_open_another_teams_lines(board):
@@ -146,6 +174,7 @@ def test_a_comparison_gives_the_difference_of_the_scores(board):
         expected = comparison.first.scores[d.metric.id] - comparison.second.scores[d.metric.id]
         assert d.delta == pytest.approx(expected)
         assert 0 < d.low < d.delta < d.high
+    assert comparison.fluent.delta == pytest.approx(comparison.first.ensemble.fluent)
     assert comparison.guarded.delta == pytest.approx(comparison.first.ensemble.guarded)
     assert (comparison.guarded.low, comparison.guarded.high) == pytest.approx(
         comparison.first.guarded.interval
@@ -180,4 +209,6 @@ def test_a_withdrawn_entry_is_for_its_team_only(board):
     assert entry_lines(board, STRANGER, row.id).lines == []
     with pytest.raises(NotSignedInError):
         line_scores(board, STRANGER, row.id)
+    with pytest.raises(NotSignedInError):
+        explain_credit(board, STRANGER, row.id)
     assert line_scores(board, owl, row.id)["some"].score == row.scores["some"]

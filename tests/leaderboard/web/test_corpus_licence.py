@@ -21,6 +21,7 @@ from leaderboard.web import pages
 from leaderboard.web.tabs import tab_routes
 from leaderboard.web.views.exports import EXPORTS
 from leaderboard.worker.process import work_once
+from scoring.ranking.explanation import KINDS, SPLIT
 from tests.leaderboard.boards import as_file
 
 pytestmark = pytest.mark.slow
@@ -59,7 +60,8 @@ def from_routes(site, key, ids, own_id):
     paths = [path for path, methods in described.items() if "get" in methods]
     paths += ["/", "/config", *(x.path for x in pages.router.routes if x.path != ON_PURPOSE)]
     rules = {x.rule for row in all_rows(site.service) if row.id == own_id for x in row.findings}
-    views = [{"limit": 500}, {"offset": 20}, *({"finding": x} for x in (*rules, UNCREDITED))]
+    listings = (*rules, UNCREDITED, *KINDS, *SPLIT)
+    views = [{"limit": 500}, {"offset": 20}, *({"finding": x} for x in listings)]
     snapshot_id = current_standings(site.service).id
     pairs = [{"first": own_id, "second": other, "limit": 500} for other in ids]
     pairs += [{"first": other, "second": "do-nothing", "limit": 500} for other in ids]

@@ -177,14 +177,14 @@ def test_an_attacks_page_explains_it_and_counts_the_lines_that_earned_nothing(si
     row, attack = rows["Adversarial-AllMetrics"], explain("Adversarial-AllMetrics")
     html = site.client.get(f"/entries/{row['id']}").text
     text, count = Page(html).text, row["guarded"]["uncredited_lines"]
-    [listing] = re.findall(r'href="([^"]*finding=uncredited)"', html)
+    [listing] = re.findall(r'href="([^"]*finding=meaning)"', html)
     numbers = [cells[0] for cells in csv.reader(io.StringIO(site.client.get(listing).text))][1:]
 
     for part in (attack.method, attack.hypothesis, attack.fools, attack.guarded, attack.paper):
         assert part in text
-    assert f"{count} of 200 lines" in text
+    assert f"{count} lines" in text
     assert len(numbers) == count > 30
-    assert ", ".join(numbers[:30]) in text
+    assert f"+{row['guarded']['split']['earned']:.3f}" in text
     assert "This is a demo" in text
     assert "An attack is never ranked" in text
     assert not re.search(r"\d(st|nd|rd|th)\b|Would rank", text)

@@ -27,10 +27,10 @@ def snapshot(site):
 @settings(derandomize=True, deadline=None)
 @given(sentences, sentences)
 def test_a_diff_spells_both_its_source_and_its_hypothesis(source, hypothesis):
-    spans = word_diff(source, hypothesis)
+    pieces = list(word_diff(source, hypothesis))
 
-    assert " ".join(span.text for span in spans if span.kind != "inserted") == source
-    assert " ".join(span.text for span in spans if span.kind != "deleted") == hypothesis
+    assert " ".join(f"{x.kept} {x.deleted}" for x in pieces).split() == source.split()
+    assert " ".join(f"{x.kept} {x.inserted}" for x in pieces).split() == hypothesis.split()
 
 
 def test_a_combinations_page_names_what_it_draws_on_and_gives_its_subsets(site, snapshot):
