@@ -1,7 +1,7 @@
 """A report line by line and edit by edit, for error analysis."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from statistics import mean
 from typing import TYPE_CHECKING, Any
 
@@ -38,7 +38,7 @@ def line_records(report: "Report", *, with_edits: bool = False) -> Iterator[Reco
             if edits and test_set.gold:
                 record["gold_edits"] = [_edit(source, edit) for edit in edits[i].gold]
                 record["annotator"] = edits[i].annotator
-            yield record | {column: _number(values, i) for column, values in numbers.items()}
+            yield record | {column: values.get(i) for column, values in numbers.items()}
 
 
 def edit_records(report: "Report") -> Iterator[Record]:
@@ -82,21 +82,18 @@ def _kinds(report: "Report", run: Run) -> EditKinds | None:
     return EditKinds(benchmark, run.output.uniform, credit) if benchmark and credit else None
 
 
-def _numbers(scores: Mapping[str, LineScores]) -> dict[str, list[float]]:
+def _numbers(scores: Mapping[str, LineScores]) -> dict[str, dict[int, float | None]]:
+    """By column, then by line. A judge rates only the first lines."""
     columns = {}
     for metric, lines in scores.items():
-        columns[metric] = lines.per_line.tolist()
-        for outcome in OUTCOMES:
-            if outcome in lines.metric.fields:
-                columns[f"{metric}_{outcome}"] = lines.field(outcome).tolist()
-    return columns
+        columns[metric] = lines.per_line
+        columns |= {f"{metric}_{x}": lines.field(x) for x in OUTCOMES if x in lines.metric.fields}
+    return {name: dict(enumerate(map(plain_number, x.tolist()))) for name, x in columns.items()}
 
 
-def _number(values: Sequence[float], line: int) -> float | None:
-    """None where a judge did not rate the line, or it has no reference."""
-    if line >= len(values) or math.isnan(value := values[line]):
-        return None
-    return int(value) if value.is_integer() else round(value, 6)
+def plain_number(value: float) -> float | None:
+    """For a file of lines: a count stays whole, and a missing figure is None."""
+    return None if math.isnan(value) else int(value) if value.is_integer() else round(value, 6)
 
 
 def _edit(source: str, edit: Edit) -> Record:

@@ -1,7 +1,6 @@
 """The table as CSV, JSON and LaTeX, and an entry's lines and their scores as CSV."""
 
 import json
-import math
 from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from leaderboard.web.views.table import Line, Table
 from leaderboard.web.views.wording import standing
 from scoring.latex import booktabs, latex_text
 from scoring.metrics.base import MetricInfo
+from scoring.report.lines import plain_number
 from scoring.scorer import Scores
 from scoring.spreadsheet import csv_text
 
@@ -107,15 +107,11 @@ def line_scores_csv(scores: Scores) -> str:
     )
     fields = [(x, i, field) for x in in_order for i, field in enumerate(x.metric.fields)]
     fields.sort(key=lambda x: x[1] >= (x[0].metric.aggregation.width or 0))
-    columns = [map(_line_value, lines.field(field).tolist()) for lines, _, field in fields]
+    columns = [map(plain_number, lines.field(field).tolist()) for lines, _, field in fields]
     return csv_text(
         ["line", *(f"{lines.metric.label} {field}" for lines, _, field in fields)],
         ([number, *values] for number, values in enumerate(zip_longest(*columns), start=1)),
     )
-
-
-def _line_value(value: float) -> float | None:
-    return None if math.isnan(value) else int(value) if value.is_integer() else round(value, 6)
 
 
 def _cited(table: Table) -> list[MetricInfo]:
