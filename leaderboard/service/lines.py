@@ -17,7 +17,7 @@ from leaderboard.service.errors import ConflictError
 from leaderboard.service.licence import Hypotheses, public_sample
 from leaderboard.service.records import CreditExplained, Excerpt, ShownLine
 from leaderboard.service.rows import live_rows
-from leaderboard.standings.records import Edition, Row
+from leaderboard.standings.records import Row
 from leaderboard.store import contents, status
 from leaderboard.store.tables import ON_BOARD
 from scoring.corpora.benchmark import Benchmark
@@ -87,7 +87,8 @@ class LoadedEntry:
 
     @cached_property
     def _kinds(self) -> EditKinds | None:
-        return self.mapped_on and EditKinds(self.mapped_on, self.text.lines, self.scores[GUARDED])
+        benchmark, lines = self.mapped_on, self.text.lines
+        return EditKinds(benchmark, lines, self.scores[GUARDED]) if benchmark else None
 
     @cached_property
     def _per_line(self) -> dict[str, list[float]]:
@@ -152,8 +153,8 @@ def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
         mapped_on = None
         if credit := scores.get(GUARDED):
             cited[UNCREDITED] = uncredited_lines(credit)
-            current = Edition.model_validate(status.get(session, status.EDITION)).guarded
-            if split_of(credit) and current and current.signature == credit.metric.signature:
+            current = (status.get(session, status.EDITION) or {}).get(GUARDED) or {}
+            if split_of(credit) and current.get("signature") == credit.metric.signature:
                 mapped_on = service.benchmark
         text = _as_credited(tuple(service.benchmark.source), contents.load_lines(session, entry.id))
         why = ""

@@ -58,8 +58,8 @@ def test_scores_without_the_error_map_are_replaced_and_never_explained_by_it(
         row, old = get_row(board, before[name].id), before[name]
         assert (row.status, row.decision, row.lineage) == (old.status, old.decision, old.lineage)
     # What the guarded score was is the score with rewrites.
-    assert get_row(board, "simulated-strong").ensemble.fluent == pytest.approx(
-        next(row for row in cited[-1].rows if row.id == "simulated-strong").ensemble.guarded
+    assert get_row(board, "simulated-thorough").ensemble.fluent == pytest.approx(
+        next(row for row in cited[-1].rows if row.id == "simulated-thorough").ensemble.guarded
     )
     reopened = new_board(f"sqlite:///{tmp_path}/old.sqlite")
     assert [get_snapshot(reopened, snapshot.id) for snapshot in cited] == cited
