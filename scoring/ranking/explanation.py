@@ -46,7 +46,9 @@ class EditKinds:
     def __init__(self, benchmark: Benchmark, output: Sequence[str], credit: LineScores) -> None:
         self._benchmark, self._output = benchmark, output
         self._map = error_map_for(benchmark, output)
-        self._changed_meaning = set(uncredited_lines(credit))
+        # A line that passed as written is not to blame for what the map left of it.
+        as_written = credit.field("as_written")
+        self._changed_meaning = {x for x in uncredited_lines(credit) if as_written[x] <= 0}
 
     def on_line(self, line: int) -> list[Kind]:
         """Of its runs of changed tokens, which are the edits that the score reads."""

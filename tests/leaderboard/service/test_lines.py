@@ -126,7 +126,7 @@ def test_all_of_a_findings_lines_can_be_paged(board):
 
 def test_the_lines_without_credit_are_those_that_the_row_counts(board):
     row = max(all_rows(board), key=lambda row: row.guarded.uncredited_lines)
-    numbers = numbers_of(board, row, "meaning")
+    numbers = numbers_of(board, row, UNCREDITED)
     assert len(numbers) == row.guarded.uncredited_lines > 0
     lines = entry_lines(board, STRANGER, row.id, finding=UNCREDITED, limit=None).lines
     assert [(x.number, x.scores[0]["guarded"]) for x in lines] == [(n, 0) for n in numbers]

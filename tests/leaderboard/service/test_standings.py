@@ -78,7 +78,7 @@ def test_a_row_has_its_parts_and_its_subsets(new_board, monkeypatch):
     monkeypatch.setattr(board.benchmark, "subsets", {"A": range(50), "B": range(50, 200)})
     row = scored(board, enter(board, honest_lines(1)))
     a, b, counts = row.subsets["A"], row.subsets["B"], row.details["errant"]
-    assert a.keys() == {*row.scores, "guarded"}
+    assert a.keys() == {*row.scores, "guarded", "fluent"}
     assert a["scribendi"] + b["scribendi"] == row.scores["scribendi"]
     assert (a["guarded"] + 3 * b["guarded"]) / 4 == pytest.approx(row.ensemble.guarded)
     assert counts["precision"] == pytest.approx(counts["tp"] / (counts["tp"] + counts["fp"]))
@@ -116,7 +116,7 @@ def test_an_ensemble_is_one_line_in_the_registry(board, new_board, monkeypatch):
     monkeypatch.setitem(ENSEMBLES, "solo", Ensemble("solo", "Solo", "IMPARA alone.", by_impara))
     update_standings(new_board(headline="solo"))
     new = current_standings(board)
-    assert [x.id for x in new.ensembles] == ["solo", "guarded", "absolute", "relative"]
+    assert [x.id for x in new.ensembles] == ["solo", "guarded", "fluent", "absolute", "relative"]
     assert all(x.rank == x.places.metrics["impara"] for x in pool_of(board).values())
     assert new.rows[0].model_dump()["ensemble"]["solo"] == new.rows[0].scores["impara"]
     assert get_snapshot(new_board(), old.id) == old

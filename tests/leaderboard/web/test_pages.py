@@ -176,7 +176,10 @@ def test_users_text_stays_text(site, ids, link):
 def test_an_attacks_page_explains_it_and_counts_the_lines_that_earned_nothing(site, rows):
     row, attack = rows["Adversarial-AllMetrics"], explain("Adversarial-AllMetrics")
     html = site.client.get(f"/entries/{row['id']}").text
-    text, count = Page(html).text, row["guarded"]["uncredited_lines"]
+    text, count = (
+        Page(html).text,
+        site.api("GET", f"/submissions/{row['id']}/credit").json()["lines"]["meaning"],
+    )
     [listing] = re.findall(r'href="([^"]*finding=meaning)"', html)
     numbers = [cells[0] for cells in csv.reader(io.StringIO(site.client.get(listing).text))][1:]
 
@@ -310,7 +313,7 @@ def test_an_entry_scored_on_retokenised_lines_says_so_in_its_signatures(site):
     html = site.client.get(f"/entries/{entry_id}").text
     signatures = re.findall(r"<li><code>(.*?)</code>", html)
 
-    assert len(signatures) == 6
+    assert len(signatures) == 7
     assert all(signature.endswith("|tok:retokenised") for signature in signatures)
     assert "re-tokenised before scoring" in html
 

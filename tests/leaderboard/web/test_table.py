@@ -30,7 +30,7 @@ def snapshot(site):
     rows = [
         row.model_copy(
             update={
-                "subsets": {"A": row.scores | {"guarded": row.guarded.score}},
+                "subsets": {"A": row.scores | {id_: x.score for id_, x in row.credits.items()}},
                 "subset_details": {"A": row.details},
             }
         )
@@ -58,7 +58,7 @@ def test_the_benchmark_picks_the_reference_metric_and_count_f1_never_stands_alon
     count_f1 = replace(errant, id="count_f1", ranked=False)
     mixed = with_metrics(snapshot, count_f1, errant, replace(errant, id="m2"))
 
-    assert keys(mixed, "m2") == ["guarded", "some", "scribendi", "impara", "m2"]
+    assert keys(mixed, "m2") == ["guarded", "fluent", "some", "scribendi", "impara", "m2"]
     assert keys(mixed, columns=["count_f1", "some"]) == ["some", "errant", "count_f1"]
 
 

@@ -66,6 +66,7 @@ def test_a_score_with_another_signature_is_not_set_beside_the_board(snapshot):
 
     assert [p.metric.id for p in score_profiles(snapshot, outdated)] == [
         "guarded",
+        "fluent",
         "scribendi",
         "impara",
     ]
@@ -74,7 +75,7 @@ def test_a_score_with_another_signature_is_not_set_beside_the_board(snapshot):
 def test_doing_nothing_lies_below_the_honest_range(snapshot):
     [idle] = [row for row in snapshot.rows if row.name == "Do nothing"]
 
-    assert [p.score < p.honest[0] for p in score_profiles(snapshot, idle)] == [True] * 4
+    assert [p.score < p.honest[0] for p in score_profiles(snapshot, idle)] == [True] * 5
 
 
 @pytest.mark.parametrize(

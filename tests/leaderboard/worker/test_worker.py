@@ -97,10 +97,10 @@ def test_a_wrong_known_answer_delays_only_entries_that_need_the_models(board, mo
 def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
     board = new_board(metrics="scribendi")
     entry_id = enter(board, with_new_lines(honest_lines(1), 100)).row.id
-    score_lines, sizes = Scribendi.score_lines, []
+    score_lines, seen = Scribendi.score_lines, []
 
     def stop_after_a_chunk(self, lines):
-        sizes.append(len(lines))
+        seen.extend(lines)
         first.stopping.set()
         return score_lines(self, lines)
 
@@ -108,9 +108,9 @@ def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
     first = Worker(board)
     first.drain()
     assert get_row(board, entry_id).status == "queued"
-    assert 0 < sum(sizes) < 100
+    assert 0 < len(seen) < 100
     work_once(board)
-    assert sum(sizes) == 100
+    assert len(seen) == len(set(seen)) >= 100
     assert get_row(board, entry_id).scores["scribendi"] is not None
 
 
