@@ -15,7 +15,6 @@ from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.report.report import Report
 from scoring.report.results import Result, Run
-from scoring.scorer import Scores
 from scoring.test_sets import TestSet
 from scoring.text.retokenising import Tokenised
 
@@ -53,7 +52,7 @@ class Comparison(Record):
     error_types: list[ErrorTypeDifference]
     """Those on which the two differ by the most correct edits come first."""
     excerpt: Excerpt
-    """The lines that differ, those with the greatest gap in score first."""
+    """The lines that differ, those with the greatest gap in credit first."""
 
 
 def compare(
@@ -93,9 +92,10 @@ def compare(
         if not math.isnan(result.p_value)
     }
     types = [(name, result) for name, result in report.type_results() if result.first]
-    gaps = _gaps(ours, theirs, shared, len(test_set.source))
+    by = GUARDED if GUARDED in shared else next(iter(shared), None)
+    gaps = dict(enumerate(np.nan_to_num(ours[by].per_line - theirs[by].per_line))) if by else {}
     differing = [i for i in span if one.text.lines[i] != other.text.lines[i]]
-    order = sorted(differing, key=lambda i: -gaps[i])
+    order = sorted(differing, key=lambda i: -abs(gaps.get(i, 0)))
     return Comparison(
         first=one.row,
         second=other.row,
@@ -116,12 +116,3 @@ def _tested(result: Result) -> dict[str, float]:
     assert result.first
     assert result.difference
     return {"first": result.score, "second": result.first.score, **asdict(result.difference)}
-
-
-def _gaps(ours: Scores, theirs: Scores, metrics: list[str], line_count: int) -> np.ndarray:
-    """How far apart two entries are on each line, with each voting metric on its own scale."""
-    gaps = np.zeros(line_count)
-    for a, b in ((ours[metric], theirs[metric]) for metric in metrics):
-        if a.metric.votes and (gap := np.nan_to_num(np.abs(a.per_line - b.per_line))).any():
-            gaps[: len(gap)] += gap / gap.max()
-    return gaps

@@ -16,7 +16,7 @@ Kind = Literal["reference", "marked", "elsewhere", "meaning"]
 KINDS: dict[Kind, str] = {
     "reference": "Matches a reference",
     "marked": "At a marked place",
-    "elsewhere": "Elsewhere",
+    "elsewhere": "Elsewhere, or too long",
     "meaning": "On a line whose meaning changed",
 }
 SPLIT = {
