@@ -1,6 +1,7 @@
 """Why an output earned what it did under the guarded score: as a whole, and edit by edit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -44,26 +45,35 @@ class EditKinds:
     """Says what the score made of each edit of one output. Lines are counted from 0."""
 
     def __init__(self, benchmark: Benchmark, output: Sequence[str], credit: LineScores) -> None:
-        self._benchmark, self._output = benchmark, output
-        self._map = error_map_for(benchmark, output)
+        self._source, self._output = benchmark.source, output
+        self._by_place = _kinds_by_place(benchmark, tuple(output))
         # A line that passed as written is not to blame for what the map left of it.
         as_written = credit.field("as_written")
         self._changed_meaning = {x for x in uncredited_lines(credit) if as_written[x] <= 0}
 
     def on_line(self, line: int) -> list[Kind]:
         """Of its runs of changed tokens, which are the edits that the score reads."""
-        runs = find_edits(self._benchmark.source[line], self._output[line])
-        return [self.of(line, run) for run in runs]
+        return [self.of(line, run) for run in find_edits(self._source[line], self._output[line])]
 
     def of(self, line: int, edit: Edit) -> Kind:
         """An edit that was found another way, as by ERRANT, shares the fate of its run."""
-        if line in self._changed_meaning:
-            return "meaning"
-        runs = find_edits(self._benchmark.source[line], self._output[line])
+        return "meaning" if line in self._changed_meaning else self._by_place(line, edit)
+
+
+@lru_cache(maxsize=8)
+def _kinds_by_place(benchmark: Benchmark, output: tuple[str, ...]) -> Callable[[int, Edit], Kind]:
+    """Remembered, because an entry's page counts all its edits each time that it is shown."""
+    error_map = error_map_for(benchmark, output)
+
+    @cache
+    def kind(line: int, edit: Edit) -> Kind:
+        runs = find_edits(benchmark.source[line], output[line])
         own = [run for run in runs if run.start <= edit.end and edit.start <= run.end]
-        if not all(self._map.holds(line, run) for run in own or [edit]):
+        if not all(error_map.holds(line, run) for run in own or [edit]):
             return "elsewhere"
-        return "reference" if _is_in_a_reference(self._benchmark.gold[line], edit) else "marked"
+        return "reference" if _is_in_a_reference(benchmark.gold[line], edit) else "marked"
+
+    return kind
 
 
 def _is_in_a_reference(gold: M2Sentence, edit: Edit) -> bool:

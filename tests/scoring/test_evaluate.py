@@ -183,3 +183,16 @@ def test_over_correction_on_bea_dev(bea_dev, monkeypatch):
     whole, *subsets = evaluate(t5, "bea-dev", metrics=["gleu"]).over_correction.to_dict("records")
     assert (whole["changed"], whole["error_free"]) == (195, 1528)
     assert sum(subset["changed"] for subset in subsets) == 195
+
+
+@pytest.mark.slow
+def test_the_report_says_where_the_guarded_score_comes_from():
+    [eager] = [x for x in scoring.load_test_set("demo").benchmark.published if "Eager" in x.name]
+    report = evaluate(eager.lines, "demo", metrics=["guarded"])
+    [split], edits = report.split.to_dict("records"), report.edits
+    assert split["earned"] + split["lost"] == pytest.approx(report.scores.guarded.item())
+    assert set(edits.kind) == {"reference", "marked", "elsewhere", "meaning"}
+    # A line earns nothing unless one of its edits is on the map.
+    paid = report.lines.query("guarded > 0").line
+    assert set(paid) <= set(edits.query("kind in ('reference', 'marked')").line)
+    assert evaluate(eager.lines, "demo", metrics=["errant"]).edits.kind.isna().all()

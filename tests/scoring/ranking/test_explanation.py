@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -29,7 +27,7 @@ def credit(*rows):
 def kinds_of(monkeypatch):
     error_map = ErrorMap([SOURCE], [[GOLD[0].corrected()]], {})
     monkeypatch.setattr(explanation, "error_map_for", lambda *_: error_map)
-    benchmark = SimpleNamespace(source=[SOURCE], gold=GOLD)
+    benchmark = type("OneLine", (), {"source": [SOURCE], "gold": GOLD})
     return lambda old, new, numbers=(1, 1, 1, 1): EditKinds(
         benchmark, [SOURCE.replace(old, new)], credit(numbers)
     )
