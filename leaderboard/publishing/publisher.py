@@ -20,6 +20,7 @@ from scoring.errors import GecError, public_reason
 log = logging.getLogger(__name__)
 
 _UPLOAD = "upload"
+_WARNING_SECONDS = 600
 _ERASED = ".history-erased"
 """A file on the Hub that names the removals of text which its history is clean of."""
 
@@ -37,19 +38,22 @@ def publish(service: Service, *, batch: bool = False) -> None:
 
     With `batch`, as the scheduled scorer calls it, a commit to the Hub may wait for a later call.
     """
-    store = service.store
+    store, uses_hub = service.store, service.settings.dataset_repo or service.settings.state_repo
     with store.exclusive("publishing", wait=True):
         last = _Upload.model_validate(store.get_status(_UPLOAD) or {})
+        # A scorer without the Hub's settings must not take back another's warning.
+        warning_stands = time.time() < last.paused_until + (0 if uses_hub else _WARNING_SECONDS)
         try:
-            if batch and time.time() < last.paused_until:
+            if warning_stands and (batch or not uses_hub):
                 write_dataset(service)
                 return
             _publish(service, last, batch)
         except (GecError, OSError) as error:
             notice = f"Publishing is behind: {_in_public_words(error)} It is tried again by itself."
             store.set_status(status.PUBLISHING, notice)
-            paused_until = error.until if isinstance(error, HubError) else 0
-            store.set_status(_UPLOAD, _Upload(paused_until=paused_until))
+            if uses_hub:
+                until = error.until if isinstance(error, HubError) else time.time()
+                store.set_status(_UPLOAD, _Upload(paused_until=until))
             if isinstance(error, OSError):
                 raise GecError(f"The dataset can't be written: {error}") from error
             raise

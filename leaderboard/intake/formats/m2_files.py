@@ -7,6 +7,7 @@ from leaderboard.intake.columns import Column
 from leaderboard.intake.limits import check_count, check_line_lengths
 from scoring.corpora.m2 import parse_m2
 from scoring.errors import InputError
+from scoring.text.likeness import skeleton
 
 _START = re.compile(r"\s*S[ \n]")
 _ANNOTATION = re.compile(r"^A -?\d+ -?\d+\|\|\|", re.MULTILINE)
@@ -34,6 +35,7 @@ def m2_columns(text: str, source: Sequence[str]) -> list[Column]:
     originals = Column("source", [sentence.source for sentence in sentences])
     if not source:
         return [originals]
+    _refuse_other_splitting(originals.cells, source)
     annotators = sorted({annotator for item in sentences for annotator in item.annotations}) or [0]
     # With another number of sentences, the more useful refusal is about the test set.
     if len(annotators) > 1 and len(sentences) == len(source):
@@ -42,3 +44,18 @@ def m2_columns(text: str, source: Sequence[str]) -> list[Column]:
             f"{annotators[0]} and {annotators[1]}. Keep only your system's edits."
         )
     return [originals, Column("hypothesis", [item.corrected(annotators[0]) for item in sentences])]
+
+
+def _refuse_other_splitting(sentences: Sequence[str], source: Sequence[str]) -> None:
+    """Another splitter's sentences are no source lines, but are in the source's running text."""
+    skeletons = list(map(skeleton, source))
+    known, running_text = set(skeletons), "".join(skeletons)
+    numbered = enumerate(map(skeleton, sentences[: 2 * len(source)]), start=1)
+    unknown = [(number, text) for number, text in numbered if text not in known][:50]
+    found = [number for number, text in unknown if len(text) > 10 and text in running_text]
+    if len(found) > len(unknown) / 2:
+        raise InputError(
+            f"The M2 file has {len(sentences)} 'S' lines, and the source has {len(source)} lines. "
+            "The text is the same, but it was split into sentences differently, first at 'S' line "
+            f"{found[0]}. Run your system on the source's own lines, without a sentence splitter."
+        )

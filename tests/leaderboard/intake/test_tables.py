@@ -277,7 +277,7 @@ def test_workbook_with_a_sheet_of_notes_and_formatted_text():
         (as_csv(TABLES["named"]) + b'"Unclosed,quote', "Row 14 of the table has a quote"),
         (
             as_m2([(f"{SOURCE[0]} {SOURCE[1]}",) * 2, *PAIRS[2:]]),
-            "drifts from the source at line 1",
+            "split into sentences differently",
         ),
         (as_m2(PAIRS[:6]) + as_m2(PAIRS[6:], annotator=1), "2 annotators"),
     ],

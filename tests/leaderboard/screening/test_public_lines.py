@@ -129,7 +129,7 @@ def test_undoing_every_losing_line_is_flagged(bea_dev, without_t5, known, metric
 
 
 def test_an_adaptive_attack_gains_and_stops_before_it_is_noticed(bea_dev, without_t5, known):
-    host, target = known["T5-11B"], as_target(without_t5)
+    host, target = known["T5-11B"], as_target(without_t5, known["T5-11B"].lines)
     others = [baseline.lines for baseline in without_t5.known.baselines]
     kit = Kit(bea_dev.source, host.lines, without_t5.guard.voters, others, target=target)
     lines = ATTACKS["adaptive-attack-lines"].run(kit)
