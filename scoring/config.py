@@ -24,8 +24,8 @@ class ScoringConfig(BaseModel):
     )
     precision: Literal["auto", "float32"] = Field(
         default="auto",
-        description="`auto` uses bfloat16 on a processor that has it, and float32 for every close "
-        "decision. `float32` is slower there, and gives the same digits on every machine. "
+        description="`auto` uses bfloat16 and 8-bit integers where they are faster, and float32 "
+        "for every close decision. `float32` gives the same digits on every machine. "
         "A line that was scored before keeps its score.",
     )
     judges: tuple[JudgeConfig, ...] = Field(

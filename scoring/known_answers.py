@@ -17,7 +17,7 @@ def check_known_answers(scorer: Scorer) -> None:
     for rough in (False, True):
         if "scribendi" in ids:
             [loss] = scorer.models.language_model.log_perplexities([_SOURCE], rough=rough)
-            _expect("GPT-2's perplexity", math.exp(loss), 912.419, 0.08 if rough else 2e-4)
+            _expect("GPT-2's perplexity", math.exp(loss), 912.419, 0.2 if rough else 2e-4)
         if ids & {"some", "impara"}:
             texts = [_SOURCE, _NEIGHBOUR]
             pooled = scorer.models.encoder.pool(texts, rough=rough, remember=False)[:, -1]

@@ -13,7 +13,7 @@ from scoring.models.shelf import ModelShelf
 
 MIN_SURFACE = 80
 # A drop this near 0, over the root of the number of words, is computed again in float32.
-_UNSURE = 0.25
+_UNSURE = 0.45
 SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
 
 
@@ -59,7 +59,7 @@ class Scribendi(Metric):
             for source, text, *_ in close.values()
             if abs(losses[source] - losses[text]) * len(text.split()) ** 0.5 < _UNSURE
         ]
-        if unsure and self._models.is_rough:
+        if unsure and self._models.decides_roughly:
             exact = self._models.language_model.log_perplexities(unsure)
             losses.update(zip(unsure, exact.tolist(), strict=True))
         for i, line in close.items():

@@ -8,9 +8,9 @@ from transformers import AutoModel
 
 from scoring.cache import Numbers
 from scoring.models.heads import LAYERS, MAX_TOKENS
-from scoring.models.onednn import cancelling_rounding, in_bfloat16
 from scoring.models.packed import PACKED, make_packs
 from scoring.models.pinned import BERT
+from scoring.models.products import Bfloat16, cancelling_rounding, roughly
 from scoring.models.runtime import computing, load_model
 
 # Model-written, and few enough for one pack.
@@ -31,8 +31,9 @@ _TYPICAL_LINES = [
 class Encoder:
     def __init__(self, device: torch.device, rough: bool) -> None:
         self._device, self._is_rough = device, rough
+        product = Bfloat16 if rough else None
         self._model, self._tokenizer = load_model(
-            AutoModel, BERT.folder(), device, rough=rough, add_pooling_layer=False, **PACKED
+            AutoModel, BERT.folder(), device, rough=product, add_pooling_layer=False, **PACKED
         )
         self._latest: dict[str, Numbers] = {}
         self._latest_is_rough = False
@@ -50,7 +51,7 @@ class Encoder:
         usable = self._latest if rough or not self._latest_is_rough else {}
         known = {text: usable[text] for text in texts if text in usable}
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            with in_bfloat16(rough):
+            with roughly(rough):
                 known.update(zip(new, self._run(new), strict=True))
             if remember:
                 self._latest, self._latest_is_rough = known, rough

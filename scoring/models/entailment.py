@@ -14,13 +14,13 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AutoModelForSequenceClassification
 
 from scoring.cache import Numbers
-from scoring.models.onednn import in_bfloat16
 from scoring.models.packed import ALL, Pack, Span, make_packs
 from scoring.models.pinned import NLI, NLI_TOKENS
+from scoring.models.products import Int8, roughly
 from scoring.models.runtime import computing, load_model
 
 # A rough probability in this range is computed again, so that float32 makes every close decision.
-_UNSURE = (0.25, 0.75)
+_UNSURE = (0.1, 0.9)
 
 
 class _Reach(NamedTuple):
@@ -36,7 +36,7 @@ class Entailment:
     def __init__(self, device: torch.device, rough: bool) -> None:
         self._device, self._is_rough = device, rough
         self._model, self._tokenizer = load_model(
-            AutoModelForSequenceClassification, NLI.folder(), device, rough=rough
+            AutoModelForSequenceClassification, NLI.folder(), device, rough=Int8 if rough else None
         )
         encoder = self._model.deberta.encoder
         distances = encoder.get_rel_embedding()
@@ -49,18 +49,19 @@ class Entailment:
         premises, conclusions = map(list, zip(*pairs, strict=True))
         encoded = self._tokenizer(premises, conclusions, truncation=True, max_length=NLI_TOKENS)
         sequences = encoded["input_ids"]
-        with in_bfloat16():
-            found = self._run(sequences)
+        found = self._run(sequences, rough=True)
         if self._is_rough:
             unsure = np.flatnonzero((found > _UNSURE[0]) & (found < _UNSURE[1]))
-            found[unsure] = self._run([sequences[i] for i in unsure])
+            found[unsure] = self._run([sequences[i] for i in unsure], rough=False)
         return found
 
     @computing()
-    def _run(self, sequences: Sequence[Sequence[int]]) -> Numbers:
+    def _run(self, sequences: Sequence[Sequence[int]], *, rough: bool) -> Numbers:
         found = np.empty(len(sequences), np.float32)
         for pack in make_packs(sequences, causal=False):
-            logits = self._model.classifier(self._model.pooler(self._first_states(pack)[:, None]))
+            with roughly(rough):
+                states = self._first_states(pack)
+            logits = self._model.classifier(self._model.pooler(states.unsqueeze(1)))
             entailed = logits.softmax(dim=-1)[:, self._model.config.label2id["entailment"]]
             found[pack.members] = entailed.cpu().numpy()
         return found

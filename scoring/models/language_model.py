@@ -9,31 +9,30 @@ from torch import Tensor
 from transformers import AutoModel
 
 from scoring.cache import Numbers
-from scoring.models.onednn import in_bfloat16, linear
 from scoring.models.packed import PACKED, Pack, make_packs
 from scoring.models.pinned import GPT2
+from scoring.models.products import Int8, Linear, roughly
 from scoring.models.runtime import computing, load_model
 
-# A pack's logits for the whole vocabulary would take 300 MB.
-_WORDS_AT_ONCE = 1024
+# A pack's logits for the whole vocabulary would take 150 MB.
+_WORDS_AT_ONCE = 4096
 
 
 class LanguageModel:
     @computing()
     def __init__(self, device: torch.device, rough: bool) -> None:
-        self._device = device
+        self._device, product = device, Int8 if rough else None
         # The same function as GPT-2's own "gelu_new", in one kernel where that takes eight.
         config: dict[str, Any] = PACKED | {"activation_function": "gelu_pytorch_tanh"}
         self._model, self._tokenizer = load_model(
-            AutoModel, GPT2.folder(), device, rough=rough, **config
+            AutoModel, GPT2.folder(), device, rough=product, **config
         )
-        # GPT-2's logits lie near -100, where bfloat16 counts in halves. Centring moves them all
+        # GPT-2's logits lie near -100, where rounding would swamp them. Centring moves them all
         # alike, which changes no probability.
         embeddings = self._model.wte.weight
         self._centre = embeddings.mean(dim=0)
-        self._outputs = [
-            linear(block - self._centre, rough=rough) for block in embeddings.split(_WORDS_AT_ONCE)
-        ]
+        blocks = (embeddings - self._centre).split(_WORDS_AT_ONCE)
+        self._outputs = [Linear(block, None, product) for block in blocks]
 
     @computing()
     def log_perplexities(self, texts: Sequence[str], *, rough: bool = False) -> Numbers:
@@ -43,7 +42,7 @@ class LanguageModel:
         contexts = [[self._tokenizer.bos_token_id, *tokens[:-1]] for tokens in targets]
         result = np.full(len(texts), np.inf, np.float32)
         for pack in make_packs(contexts, causal=True):
-            with in_bfloat16(rough):
+            with roughly(rough):
                 by_member = self._losses(pack, targets)
             for member, losses in zip(pack.members, by_member, strict=True):
                 if len(losses):

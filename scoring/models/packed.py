@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from scoring.models.onednn import PACK_TOKENS
+from scoring.models.products import PACK_TOKENS
 
 PACKED: dict[str, Any] = {"attn_implementation": "packed", "use_cache": False}
 """How to load a model that takes `Pack.inputs`."""

@@ -10,8 +10,8 @@ from transformers import AutoTokenizer
 from transformers.utils.logging import set_tqdm_hook
 
 from scoring.errors import ModelUnavailableError
-from scoring.models.onednn import has_onednn, use_onednn
 from scoring.models.pinned import PinnedModel, quietly
+from scoring.models.products import Float32, Product, is_fast, replace_products
 
 # What the GPU is said to be, by the words of torch's error. Torch has no class for most of these.
 _GPU_FAULTS = {
@@ -66,11 +66,11 @@ def load_model(
     folder: Path,
     device: torch.device,
     *,
-    rough: bool = False,
+    rough: type[Product] | None = None,
     tokenizer: PinnedModel | None = None,
     **config: Any,
 ) -> tuple[Any, Any]:
-    """A float32 model and its tokenizer. With `rough`, it can also run `in_bfloat16`."""
+    """A float32 model and its tokenizer. With `rough`, it can also run `roughly`."""
     vocabulary = tokenizer.folder() if tokenizer else folder
     hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     try:
@@ -81,8 +81,12 @@ def load_model(
                 folder, dtype=torch.float32, output_loading_info=True, **config
             )
             model.eval().to(device)
-            if has_onednn(device) and not model.config.is_encoder_decoder:
-                use_onednn(model, rough=rough)
+            has_copies = is_fast(Float32, device) and not model.config.is_encoder_decoder
+            if rough or has_copies:
+                replace_products(model, rough)
+            # What is left points into the mapped checkpoint, and would keep all of it in memory.
+            for parameter in model.parameters() if has_copies else ():
+                parameter.data = parameter.data.clone()
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelUnavailableError(f"Could not load the model in {folder}: {error}") from error
     finally:

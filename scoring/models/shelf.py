@@ -48,10 +48,17 @@ class ModelShelf:
 
     @cached_property
     def is_rough(self) -> bool:
-        """Whether lines that are far from any decision go through the models in bfloat16."""
-        from scoring.models.onednn import has_bfloat16
+        """Whether lines that are far from any decision go through BERT in bfloat16."""
+        from scoring.models.products import Bfloat16, is_fast
 
-        return self.config.precision == "auto" and has_bfloat16(self.device)
+        return self.config.precision == "auto" and is_fast(Bfloat16, self.device)
+
+    @cached_property
+    def decides_roughly(self) -> bool:
+        """Whether GPT-2 and the meaning check, which give a yes or no, first try in integers."""
+        from scoring.models.products import Int8, is_fast
+
+        return self.config.precision == "auto" and is_fast(Int8, self.device)
 
     @property
     def heads(self) -> RefitHeads:
@@ -71,13 +78,13 @@ class ModelShelf:
     def language_model(self) -> "LanguageModel":
         from scoring.models.language_model import LanguageModel
 
-        return shared(LanguageModel, self.device, self.is_rough)
+        return shared(LanguageModel, self.device, self.decides_roughly)
 
     @property
     def entailment(self) -> "Entailment":
         from scoring.models.entailment import Entailment
 
-        return shared(Entailment, self.device, self.is_rough)
+        return shared(Entailment, self.device, self.decides_roughly)
 
     def classifier(self, folder: Path, tokenizer: PinnedModel | None = None) -> "Classifier":
         from scoring.models.classifier import Classifier

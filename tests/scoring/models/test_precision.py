@@ -1,4 +1,4 @@
-"""bfloat16 and the shipped source vectors, against the float32 scores that ship.
+"""Rough arithmetic and the shipped source vectors, against the float32 scores that ship.
 
 A processor with AVX-512 and no bfloat16 emulates the same arithmetic.
 """
@@ -14,7 +14,7 @@ from scoring.errors import ModelUnavailableError
 from scoring.known_answers import check_known_answers
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
-from scoring.models import onednn
+from scoring.models import products
 from scoring.models.heads import cosine
 from scoring.models.source_vectors import VECTOR_SIGNATURE, source_vectors
 from scoring.ranking.credit import FLUENT, Guard
@@ -22,13 +22,13 @@ from scoring.ranking.meaning import MIN_ENTAILMENT
 
 pytestmark = pytest.mark.slow
 
-CAN_BE_ROUGH = torch.backends.cpu.get_cpu_capability() == "AVX512"
+LEVEL = torch.backends.cpu.get_cpu_capability()
 
 
 @pytest.fixture(scope="module")
 def rough():
     scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(device="cpu"))
-    scorer.models.is_rough = CAN_BE_ROUGH
+    scorer.models.is_rough = LEVEL == "AVX512"
     return scorer
 
 
@@ -51,8 +51,16 @@ def again(rough, metric, lines):
 def test_rough_numbers_are_near_the_exact_ones(rough, shipped, metric):
     lines, scores = shipped
     moves = again(rough, metric, lines[::60]) - scores[metric].numbers[::60]
-    assert np.nanmax(abs(moves)) < 0.04
-    assert (np.nanmax(abs(moves)) > 2e-4) == CAN_BE_ROUGH
+    limit, level = (0.15, "AVX") if metric == "scribendi" else (0.04, "AVX512")
+    assert np.nanmax(abs(moves)) < limit
+    assert (np.nanmax(abs(moves)) > 2e-4) == LEVEL.startswith(level)
+
+
+def test_a_rough_meaning_check_is_near_the_exact_one(rough, voting_scorer, shipped):
+    pairs = [line[:2] for line in shipped[0][::60]]
+    found, exact = (x.models.entailment.probabilities(pairs) for x in (rough, voting_scorer))
+    assert abs(found - exact).max() < 0.05
+    assert (abs(found - exact).max() > 1e-5) == LEVEL.startswith("AVX")
 
 
 @pytest.mark.parametrize(("metric", "threshold"), [("scribendi", 0), ("impara", GATE)])
@@ -93,9 +101,10 @@ def test_float32_makes_the_close_decisions_on_meaning(rough, shipped):
 
 
 @pytest.mark.parametrize(("precision", "is_rough"), [("auto", True), ("float32", False)])
-def test_the_setting_can_forbid_bfloat16(monkeypatch, precision, is_rough):
-    monkeypatch.setattr(onednn, "has_bfloat16", lambda device: True)
-    assert Scorer([], config=ScoringConfig(precision=precision)).models.is_rough == is_rough
+def test_the_setting_can_forbid_rough_arithmetic(monkeypatch, precision, is_rough):
+    monkeypatch.setattr(products, "is_fast", lambda kind, device: True)
+    models = Scorer([], config=ScoringConfig(precision=precision)).models
+    assert models.is_rough == models.decides_roughly == is_rough
 
 
 @pytest.mark.parametrize("name", ["demo", "bea_dev", "conll14"])

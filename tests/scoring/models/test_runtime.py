@@ -9,7 +9,7 @@ import torch
 
 from scoring import Scorer, ScoringConfig
 from scoring.errors import ModelUnavailableError, public_reason
-from scoring.models import onednn, packed, runtime
+from scoring.models import packed, products, runtime
 from scoring.models.encoder import Encoder
 from scoring.models.judges.prompts import sentence_prompt
 from scoring.models.masked import MaskFiller
@@ -112,14 +112,24 @@ def test_so_is_one_that_cannot_hold_the_model_or_do_a_sum(monkeypatch):
         runtime.choose_device("auto")
 
 
-def test_torchs_private_products_are_still_there():
-    """If not, scores stay right and are slower: mend `onednn.py` for this version of torch."""
-    assert onednn.has_onednn(CPU) == torch.backends.cpu.get_cpu_capability().startswith("AVX")
+@pytest.mark.parametrize("kind", [products.Float32, products.Int8])
+def test_torchs_private_products_are_still_there(kind):
+    """If not, scores stay right and are slower: mend `products.py` for this version of torch."""
+    assert products.passes_trial(kind) or "AVX" not in torch.backends.cpu.get_cpu_capability()
 
 
-@pytest.mark.parametrize("changed", [failing_with(TypeError()), lambda rows, *_: rows])
-def test_public_layers_take_over_when_the_private_ones_change(voting_scorer, monkeypatch, changed):
-    expected = WORK["encoder"](voting_scorer.models)
+@pytest.mark.parametrize("changed", [failing_with(TypeError()), lambda rows, *_: rows.float()])
+def test_public_layers_take_over_when_the_private_ones_change(monkeypatch, changed):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", changed)
-    monkeypatch.setattr(onednn, "passes_trial", onednn.passes_trial.__wrapped__)
+    monkeypatch.setattr(torch.ops.onednn, "qlinear_pointwise", changed)
+    monkeypatch.setattr(products, "passes_trial", products.passes_trial.__wrapped__)
+    models, weight = Scorer([], config=ScoringConfig(device="cpu")).models, torch.eye(3).flip(0)
+    assert (models.is_rough, models.decides_roughly) == (False, False)
+    assert products.Linear(weight, None, None)(torch.arange(3.0)).tolist() == [2, 1, 0]
+
+
+def test_the_products_for_avx512_move_no_number(voting_scorer, monkeypatch):
+    expected = WORK["encoder"](voting_scorer.models)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     np.testing.assert_allclose(Encoder(CPU, rough=False).pool(PAIR), expected, atol=1e-4)
