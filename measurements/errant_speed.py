@@ -1,7 +1,6 @@
 """ERRANT on a new file, as a whole process, beside `errant_parallel` with `errant_compare`."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -12,10 +11,11 @@ from tempfile import TemporaryDirectory
 import typer
 
 from leaderboard.config.settings import load_settings
+from measurements.speed import SYSTEM, time_command
 from scoring.models import spacy_model
 
 _CASES = {
-    "bea-dev": ("bea-dev-source", "bea-dev-reference", "bea19-kakao-brain"),
+    "bea-dev": ("bea-dev-source", "bea-dev-reference", SYSTEM),
     "conll14-10": ("conll14-source", "conll14-ten-references", "conll14-gpt-4.1-minedit"),
 }
 
@@ -31,11 +31,10 @@ def main(only: str | None = None) -> None:
             start = time.perf_counter()
             _run(home, "errant_parallel", "-orig", source, "-cor", output, "-out", edits)
             table = _run(home, "errant_compare", "-hyp", edits, "-ref", gold)
-            between = time.perf_counter()
-            options = ("--test-set", test_set, "--metrics", "errant", "--json")
-            [row] = json.loads(_run(home, "gec-leaderboard", "score", output, *options))
-            theirs, ours = between - start, time.perf_counter() - between
-        counts = [row["details"]["errant"][count] for count in ("tp", "fp", "fn")]
+            theirs = time.perf_counter() - start
+        options = ("--test-set", test_set, "--metrics", "errant", "--json")
+        ours, printed = time_command("score", str(output), *options)
+        counts = [json.loads(printed)[0]["details"]["errant"][x] for x in ("tp", "fp", "fn")]
         official = re.findall(r"^(\d+)\t(\d+)\t(\d+)", table, re.MULTILINE)
         print(f"{test_set}: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast")
         print(f"  TP, FP, FN: ours {counts}, official {official}")
@@ -43,9 +42,7 @@ def main(only: str | None = None) -> None:
 
 def _run(home: str, program: str, *arguments: object) -> str:
     command = [str(x) for x in (Path(sys.executable).with_name(program), *arguments)]
-    variables = os.environ | {"GEC_HOME": home}
-    quiet = subprocess.DEVNULL
-    return subprocess.check_output(command, cwd=home, env=variables, text=True, stderr=quiet)
+    return subprocess.check_output(command, cwd=home, text=True, stderr=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

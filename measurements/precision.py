@@ -1,13 +1,14 @@
-"""How far bfloat16 moves the scores, against float32."""
+"""How far this machine's rough arithmetic moves the scores from those that ship."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import typer
 
 from leaderboard.config.settings import load_settings
 from leaderboard.screening.bundled import bundled_systems
-from scoring import Scorer, ScoringConfig
+from scoring import Scorer
 from scoring.cache import MemoryCache, Numbers, content_key
 from scoring.corpora.benchmark import load_benchmark
 from scoring.metrics import ALWAYS_VOTING
@@ -26,27 +27,22 @@ _DECISIONS = (
 
 
 def main(lines: int = 500, attacks: bool = False) -> None:
-    """Scores so many changed lines of the baselines, or of the attacks, as if they were new.
-
-    It needs AVX-512. Where that lacks bfloat16, the same arithmetic is emulated, slowly.
-    """
+    """Scores so many changed lines of the baselines, or of the attacks, as if they were new."""
     benchmark = load_benchmark("bea-dev", load_settings().corpora())
     outputs = [x.lines for x in bundled_systems(benchmark) if (x.kind == "attack") == attacks]
     pairs = {x for output in outputs for x in zip(benchmark.source, output, strict=True)}
     sample = random.Random(0).sample(sorted(x for x in pairs if x[0] != x[1]), lines)
     source, output = zip(*sample, strict=True)
-    units = Guard.of(benchmark, Scorer(ALWAYS_VOTING)).fluent_units
-    scorer = Scorer(ALWAYS_VOTING, config=ScoringConfig(precision="float32"), cache=MemoryCache())
-    [exact] = Guard(scorer, units, units).score_many(source, [output])
+    guard = Guard.of(benchmark, Scorer(ALWAYS_VOTING)).on(None)
+    [exact] = guard.score_many(source, [output])
 
     # As on a board, what is known of the source itself comes from the shipped files.
     shipped = Recording(WithShippedScores(MemoryCache()))
     Scorer(ALWAYS_VOTING, cache=shipped).score(source, source)
     shipped.get(VECTOR_SIGNATURE, list(map(content_key, source)))
     shipped.get(SOURCE_SIGNATURE, list(map(content_key, source)))
-    scorer = Scorer(ALWAYS_VOTING, cache=shipped.seen)
-    scorer.models.is_rough = True
-    [rough] = Guard(scorer, units, units).score_many(source, [output])
+    afresh = replace(guard, scorer=Scorer(ALWAYS_VOTING, cache=shipped.seen))
+    [rough] = afresh.score_many(source, [output])
 
     for metric in rough:
         print(f"{metric}: {_describe(rough[metric].per_line, exact[metric].per_line)}")

@@ -1,6 +1,5 @@
 """The time from an upload to its rank, here and in another checkout."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -14,22 +13,22 @@ import httpx2
 import typer
 
 from leaderboard.config.settings import load_settings
+from measurements.speed import HERE, SYSTEM, environment
 
-_SYSTEM = "bea19-kakao-brain"
 _PATIENCE_SECONDS = 900
 
 
 def main(other: Path) -> None:
     """OTHER is a checkout of another release. Linux only, as memory is read from /proc."""
-    content = load_settings().corpora().path(_SYSTEM).read_bytes()
-    for checkout in (other, Path(__file__).parents[1]):
+    content = load_settings().corpora().path(SYSTEM).read_bytes()
+    for checkout in (other.resolve(), HERE):
         with _serving(checkout) as (site, server):
             print(f"{checkout}: {_measure(site, server, content)}")
 
 
 def _measure(site: httpx2.Client, server: int, content: bytes) -> str:
     start = _wait(lambda: site.get("/leaderboard").is_success and site.get("/leaderboard").json())
-    details = {"name": _SYSTEM, "team": "Benchmark"}
+    details = {"name": SYSTEM, "team": "Benchmark"}
     entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
     ranked = _wait(lambda: site.get(f"/submissions/{entry}").json()["rank"])
     peak = _peak_of_children(server)
@@ -45,12 +44,10 @@ def _serving(checkout: Path) -> Iterator[tuple[httpx2.Client, int]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with TemporaryDirectory() as home:
-        # Only the mirror is passed on, as other settings may name a real board.
-        environment = {k: v for k, v in os.environ.items() if k == "GEC_MIRROR" or k[:4] != "GEC_"}
-        environment |= {"GEC_HOME": home, "GEC_PORT": str(port), "PYTHONPATH": str(checkout)}
+        variables = environment(home, checkout) | {"GEC_PORT": str(port)}
         command = [sys.executable, "-m", "leaderboard", "serve"]
         quiet = subprocess.DEVNULL
-        server = subprocess.Popen(command, cwd=home, env=environment, stdout=quiet, stderr=quiet)
+        server = subprocess.Popen(command, cwd=home, env=variables, stdout=quiet, stderr=quiet)
         try:
             with httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site:
                 yield site, server.pid
