@@ -95,7 +95,7 @@ def is_fast(kind: type[Product], device: torch.device) -> bool:
     level = torch.backends.cpu.get_cpu_capability()
     abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     has = {Float32: level == "AVX512", Bfloat16: abilities.get("avx512_bf16"), Int8: "AVX" in level}
-    return device.type == "cpu" and bool(has[kind]) and passes_trial(kind)
+    return device.type == "cpu" and bool(has[kind]) and passes_trial(kind)  # type: ignore[arg-type]
 
 
 @cache
