@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,7 +8,8 @@ from leaderboard.cli.output import AsJson, print_json, print_table, remark
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
-    from leaderboard.standings.records import Row
+    from leaderboard.standings.records import Row, Snapshot
+    from scoring.corpora.benchmark import Benchmark
 
 
 def board(
@@ -18,7 +20,6 @@ def board(
 ) -> None:
     """List every entry with its state, rank and scores."""
     from leaderboard.service.rows import all_rows, current_standings
-    from leaderboard.standings.columns import board_columns, choose
 
     service = load_service()
     if current_standings(service) is None:
@@ -33,8 +34,16 @@ def board(
         remark("There are no standings yet. Run: gec-leaderboard work --once")
     if as_json:
         print_json(rows)
-        return
-    available = board_columns(snapshot, service.benchmark.shown_metric) if snapshot else []
+    else:
+        print_rows(service.benchmark, snapshot, rows, columns)
+
+
+def print_rows(
+    benchmark: "Benchmark", snapshot: "Snapshot | None", rows: "Sequence[Row]", columns: str = ""
+) -> None:
+    from leaderboard.standings.columns import board_columns, choose
+
+    available = board_columns(snapshot, benchmark.shown_metric) if snapshot else []
     ids, wanted = [*(x.id for x in available), "all"], columns.replace(",", " ").split()
     if unknown := [name for name in wanted if name not in ids]:
         raise InputError(f"The board has no column {unknown[0]!r}. Choose from {', '.join(ids)}.")
@@ -46,13 +55,13 @@ def board(
                 _rank_of(row),
                 row.name + (" *" if row.is_retokenised else ""),
                 row.team,
-                row.status if row.kind == "submission" else row.kind,
+                row.status + ", late" * bool(row.is_late) if row.kind == "submission" else row.kind,
                 *(column.cell(row).text for column in shown),
                 row.id,
             ]
             for row in rows
         ),
-        title=f"{service.benchmark.title}, snapshot {snapshot.id}" if snapshot else None,
+        title=f"{benchmark.title}{snapshot.part}, snapshot {snapshot.id}" if snapshot else None,
     )
     remark("A rank in brackets is the place that an unranked entry would have taken.")
     if any(row.combination_rank for row in rows):

@@ -38,7 +38,7 @@ def check(
         lines = read_source(read_upload(source), filename=source.name)
     else:
         chosen = {"benchmark": test_set} if test_set else {}
-        lines = load_home(load_settings().model_copy(update=chosen)).benchmark.source
+        lines = load_home(load_settings().model_copy(update=chosen)).benchmark.whole_source
     intake = read_hypotheses(content, lines, filename=file.name, column=column)
     if as_json:
         shown = ("digest", "notes", "column", "other_columns", "first_lines")

@@ -80,10 +80,11 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show an entry's findings, evidence lines, replies and log."""
+    from leaderboard.service.final import seen_by
     from leaderboard.service.history import entry_page
     from leaderboard.service.lines import entry_lines
 
-    service, who = load_service(), operator()
+    service = seen_by(load_service(), who := operator(), entry_id)
     page = entry_page(service, who, entry_id)
     evidence = entry_lines(service, who, entry_id, limit=lines, finding=finding).lines
     if as_json:
@@ -118,6 +119,7 @@ def _commands_of(group: str) -> dict[str, Any]:
 
 
 def _command(action: "Action[..., Any]", fixed: dict[str, str]) -> Any:
+    from leaderboard.service.final import seen_by
     from leaderboard.service.ranking import update_standings
     from leaderboard.service.rows import get_row
 
@@ -127,7 +129,7 @@ def _command(action: "Action[..., Any]", fixed: dict[str, str]) -> Any:
         answer = action.apply(service, operator(), fields)
         if "entry_id" in fields:
             update_standings(service)  # No scorer may be running to do it.
-            answer = get_row(service, fields["entry_id"])
+            answer = get_row(seen_by(service, operator(), fields["entry_id"]), fields["entry_id"])
         if given["as_json"]:
             print_json(answer)
         elif isinstance(answer, list):

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC
 from functools import cached_property, partial
 from typing import Literal
 
@@ -13,17 +14,23 @@ from sqlalchemy import func, select
 from leaderboard.config.home import Home, open_home
 from leaderboard.config.settings import Settings
 from leaderboard.operations.damaged_store import damage_in
+from leaderboard.operations.sealing import lacks
 from leaderboard.publishing.hub import HubRepo, within
 from leaderboard.publishing.journal import read_journal
 from leaderboard.publishing.local import damaged_files
 from leaderboard.publishing.space import blocked_connections
 from leaderboard.screening.bundled import bundled_systems
 from leaderboard.service.access import on_space
+from leaderboard.service.core import Service
+from leaderboard.service.final import to_do
+from leaderboard.service.rounds import require_same_terms
 from leaderboard.standings.damage import find_damage
 from leaderboard.store import status
 from leaderboard.store.database import Store
 from leaderboard.store.engine import make_engine, sqlite_file
-from leaderboard.store.tables import Entry
+from leaderboard.store.sealed import round_of
+from leaderboard.store.tables import Entry, now
+from leaderboard.worker.edition import metric_ids
 from scoring.cache import MemoryCache
 from scoring.errors import GecError, full_reason
 from scoring.known_answers import check_known_answers
@@ -59,6 +66,8 @@ def examine(settings: Settings) -> Iterator[Check]:
     remedy = "Check GEC_DATABASE_URL. For a damaged store: gec-leaderboard restore BACKUP --replace"
     yield _check("database", board.database, remedy)
     yield _check("stored results", board.results, "If that leaves damage, restore a backup.")
+    if board.is_round:
+        yield _check("round", board.round, "Mend the served benchmark.toml.")
     yield _check("local dataset", board.local_dataset, "Run: gec-leaderboard publish")
     remedy = "Check GEC_METRICS, GEC_DEVICE and the weights' settings. A first run needs the Hub."
     yield _check("models", board.models, remedy)
@@ -86,9 +95,10 @@ def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
 class _Board:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._has_sound_store = settings, False
+        self._metrics, self.is_round = list(settings.metrics) or None, False
 
-    def uses(self, *metric_ids: str) -> bool:
-        return not self._settings.metrics or any(x in self._settings.metrics for x in metric_ids)
+    def uses(self, *ids: str) -> bool:
+        return not self._metrics or any(x in self._metrics for x in ids)
 
     @cached_property
     def _home(self) -> Home:
@@ -107,6 +117,7 @@ class _Board:
         if self._home.notice:
             raise _LackError(f"{self._home.notice}\n{self._home.cause}")
         benchmark = self._home.benchmark
+        self._metrics, self.is_round = metric_ids(self._settings, benchmark), bool(benchmark.round)
         outputs = len(bundled_systems(benchmark))
         return f"{benchmark.title}: {len(benchmark.gold):,} lines and {outputs} bundled outputs."
 
@@ -135,6 +146,27 @@ class _Board:
                 raise GecError("\n".join(problems))
         return "Every entry's line scores and every snapshot can be read."
 
+    def round(self) -> str:
+        benchmark, steps = self._home.benchmark, []
+        assert benchmark.round
+        said = f"It closes at {benchmark.round.closes.astimezone(UTC):%F %R} UTC."
+        phase = "open" if now() < benchmark.round.closes else "closed"
+        if self._has_sound_store:
+            service = Service(self._home)
+            with closing(service.store) as store, store.read() as session:
+                if round_ := round_of(session):
+                    require_same_terms(service, session)
+                    phase, steps = round_.phase, to_do(service, session)
+        if phase == "open":
+            steps = list(lacks(benchmark))
+            if (benchmark.folder.parent / "sealed").exists():
+                steps.append("`sealed` lies beside the served folder. Keep it off the server.")
+        elif phase == "closed":
+            said, steps = "It is closed.", steps or ["Next: gec-leaderboard round show"]
+        if steps:
+            raise _LackError("\n".join([said, *steps]))
+        return said if phase == "open" else "It is published."
+
     def local_dataset(self) -> str:
         folder = self._home.dataset
         if damaged := damaged_files(folder):
@@ -147,19 +179,19 @@ class _Board:
         return "No setting names a port that a Space can't reach."
 
     def models(self) -> str:
-        scorer = Scorer(self._settings.metrics or None, config=self._settings)
+        scorer = Scorer(self._metrics, config=self._settings)
         check_known_answers(scorer)
         own = [m for m in scorer.metrics if m.info.votes and not isinstance(m, JudgedMetric)]
         for metric in own:
             metric.score_lines([Line(_SOURCE, _HYPOTHESIS)])
         if not own:
-            return "GEC_METRICS uses none."
+            return "The board's metrics use none."
         labels = ", ".join(metric.info.label for metric in own)
         return f"{labels} run on {scorer.models.device}, and give the known answers."
 
     def spacy(self) -> str:
         if not self.uses("errant", "count_f1", "llm_e"):
-            return "GEC_METRICS doesn't need it."
+            return "The board's metrics don't need it."
         Annotator().check()
         return "ERRANT types a known edit rightly."
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from leaderboard.intake import ColumnError, Intake, read_hypotheses, read_source, read_upload
 from scoring.corpora.benchmark import TEST_SETS, Benchmark, System
+from scoring.corpora.description import FILE_NAME
 from scoring.corpora.m2 import M2Sentence, parse_m2, require_corrections
 from scoring.errors import InputError
 from scoring.test_sets import TestSet
@@ -20,6 +21,8 @@ _LEAST_LIKENESS = 0.5
 # Pipelines keep sources, logs and older copies beside an output, and those are no runs.
 _SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".m2", ".gz", ".zip")
 _LAYOUT = "Lay them out as FOLDER/conll14/SYSTEM.txt or FOLDER/conll14/SYSTEM/RUN.txt."
+OWN_TEST_SET = "test-set"
+"""Among a test set's outputs, a folder of this name with a description is the test set itself."""
 
 Files = Mapping[str, Sequence[Path | System]]
 """By system, the file of each run, or an output that comes with the test set."""
@@ -47,6 +50,8 @@ def files_in(folder: Path, remark: Callable[[str], None]) -> Mapping[str, Files]
     def outputs_in(parent: Path) -> dict[str, Path]:
         found: dict[str, Path] = {}
         for path in _shown_in(parent):
+            if _is_test_set(path):
+                continue
             if not (path.is_dir() or path.suffix.lower() in _SUFFIXES):
                 remark(f"{path} is left out: an output's name ends in {', '.join(_SUFFIXES)}.")
             elif found.setdefault(name := path.name if path.is_dir() else path.stem, path) != path:
@@ -59,7 +64,7 @@ def files_in(folder: Path, remark: Callable[[str], None]) -> Mapping[str, Files]
     if not test_sets or folder.resolve().name in TEST_SETS:
         raise InputError(f"{folder} holds no folders of test sets. {_LAYOUT}")
     return {
-        test_set.name: {
+        str(own) if _is_test_set(own := test_set / OWN_TEST_SET) else test_set.name: {
             name: list(outputs_in(path).values()) if path.is_dir() else [path]
             for name, path in outputs_in(test_set).items()
         }
@@ -90,6 +95,10 @@ class Reader:
     def output(self, given: Path | System, test_set: TestSet) -> Tokenised:
         if isinstance(given, System):
             return test_set.tokenised(given.lines, retokenise=self.retokenise)
+        if test_set.benchmark and test_set.benchmark.round:  # The file has the final lines too.
+            whole = replace(self, retokenise=False)._read(given, test_set.benchmark.whole_source)
+            practice = whole.lines[: len(test_set.source)]
+            return test_set.tokenised(practice, retokenise=self.retokenise)
         intake = self._read(given, test_set.source)
         return replace(intake.tokenised, notes=intake.notes)
 
@@ -126,6 +135,10 @@ def _bundled(name: str, benchmark: Benchmark) -> System:
         f"There is no file {name}, and no output of that name comes with {benchmark.title}. "
         f"Those that do: {', '.join(system.name for system in systems)}."
     )
+
+
+def _is_test_set(path: Path) -> bool:
+    return path.name == OWN_TEST_SET and (path / FILE_NAME).is_file()
 
 
 def _shown_in(folder: Path) -> list[Path]:

@@ -8,6 +8,7 @@ import time
 from leaderboard.config.home import Home
 from leaderboard.config.settings import Settings
 from leaderboard.service.core import Service
+from leaderboard.service.rounds import declare
 
 
 def exit_quickly() -> None:
@@ -21,6 +22,7 @@ def open_service(home: Home) -> Service:
         from leaderboard.publishing.state import StateDataset
 
         StateDataset(service).attach()
+    declare(service)
     return service
 
 

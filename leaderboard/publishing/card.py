@@ -47,7 +47,7 @@ def render_pages(
         lstrip_blocks=True,
     )
     environment.filters["text"] = _as_text
-    environment.globals["benchmark"] = service.benchmark
+    environment.globals["benchmark"] = service.home.benchmark
     body = environment.get_template("card.md.jinja").render(
         snapshot=snapshot,
         ranked=[row for row in snapshot.rows if row.rank][:_SHOWN_ROWS],

@@ -76,6 +76,11 @@ def _standings(snapshot: Snapshot) -> Table:
     table.add_fields(records, _COUNT, "rank")
     table.add_fields(records, _TEXT, "name team kind status lineage")
     table.add_fields(records, _COUNT, "would_rank combination_rank")
+    if snapshot.phase:
+        table.add("phase", _TEXT, [snapshot.phase] * len(rows))
+        table.add_fields(records, _COUNT, "practice_rank")
+        table.add_fields(records, _NUMBER, "p_over_next")
+        table.add_fields(records, _FLAG, "is_late")
     # Every ensemble, so that a program finds its column even while that is null.
     for column in board_columns(snapshot, ensembles=ENSEMBLES.values()):
         name, cells = column.field, list(map(column.cell, rows))

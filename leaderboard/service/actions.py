@@ -6,7 +6,7 @@ A refusal is an InputError and a fault of the board's another GecError; nothing 
 
 from typing import Any
 
-from leaderboard.service import editing, maintainers, review, submitting, teams
+from leaderboard.service import editing, final, maintainers, review, submitting, teams
 from leaderboard.service.access import ANYONE, EITHER, MAINTAINER, TEAM
 from leaderboard.service.calls import Action
 from leaderboard.service.lifecycle import who_may
@@ -34,6 +34,9 @@ rescore = Action(
 remove_text = Action(
     editing.remove_text, MAINTAINER, f"POST {_ENTRY}/removals", "review remove-text ENTRY_ID"
 )
+
+round_result = Action(final.round_result, MAINTAINER, "GET /round/result")
+publish_round = Action(final.publish_round, MAINTAINER, "POST /round/publication", runs_again=True)
 
 list_teams = Action(teams.list_teams, MAINTAINER, "GET /teams", "review teams")
 rename_team = Action(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 from sqlalchemy.orm import Session
 
-from leaderboard.service import quotas, repeats
+from leaderboard.service import quotas, repeats, rounds
 from leaderboard.service.access import Identity, Role, identify, require_role, require_unblocked
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import NotSignedInError, describe_problems
@@ -77,6 +77,8 @@ class Action(Generic[Fields, Answer]):
             if "details" in given:
                 given["details"] = given["details"].model_dump(exclude_unset=True)
             entry = find_entry(call.session, given["entry_id"]) if "entry_id" in given else None
+            if entry and rounds.final_results(service, call.session).get(entry.id):
+                entry = None  # What is decided on its final lines is not yet in its own log.
             request = f"{self.name} {who.team_id} {given!r}"
             return repeats.once(call.session, request, entry, act, self._answers)
 

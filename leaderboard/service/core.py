@@ -1,6 +1,8 @@
 """What every service function works on: the settings, the benchmark and the store."""
 
+import json
 import re
+import zlib
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,10 +13,12 @@ from leaderboard.service.checks import CheckLimiter
 from leaderboard.service.errors import NotFoundError
 from leaderboard.service.quotations import quotation_mask
 from leaderboard.standings.snapshots import Snapshots
-from leaderboard.store import status
+from leaderboard.store import sealed, status
 from leaderboard.store.database import Store
-from leaderboard.store.tables import Entry, Removal, now
+from leaderboard.store.tables import Entry, Removal, Round, now
+from scoring.corpora.benchmark import Benchmark
 from scoring.errors import InputError
+from scoring.ranking.credit import GUARDED
 
 
 class Service:
@@ -24,12 +28,41 @@ class Service:
         self.home = home
         self.settings = home.settings
         self.benchmark = home.benchmark
+        """That of the lines on the board. In a round it changes when the result is published."""
         self.opened_at = now()
         self.store = Store(home.database_url)
         self.snapshots = Snapshots()
         self.checks = CheckLimiter(home.settings)
         self._censor = Censor(quotation_mask(home.benchmark), [])
+        self._finals: dict[str | None, Benchmark] = {}
         self._claim_store()
+        if home.benchmark.round:
+            self.store.begin_hooks.append(self._follow_round)
+
+    @property
+    def headline(self) -> str:
+        """The description's. Only where that is the default, and in no round, the setting's."""
+        given = self.home.benchmark
+        return (
+            given.headline if given.round or given.headline != GUARDED else self.settings.headline
+        )
+
+    def benchmark_in(self, session: Session) -> Benchmark:
+        round_ = sealed.round_of(session)
+        is_published = round_ and round_.published_at
+        return self.final_benchmark(session) if is_published else self.home.benchmark
+
+    def final_benchmark(self, session: Session) -> Benchmark:
+        """For a round that has its sealed files."""
+        round_ = session.get_one(Round, 1)
+        if round_.sealed_key not in self._finals:
+            texts = json.loads(zlib.decompress(round_.sealed or b""))
+            self._finals.setdefault(round_.sealed_key, self.home.benchmark.final(texts))
+        return self._finals[round_.sealed_key]
+
+    def _follow_round(self, session: Session) -> None:
+        """Any process may publish it, so the store is the only place to hear of that."""
+        self.benchmark = self.benchmark_in(session)
 
     def censor(self, session: Session) -> Censor:
         """All that people have typed goes through this before it is shown."""
@@ -69,4 +102,4 @@ def find_entry(session: Session, entry_id: str) -> Entry:
     entry = session.get(Entry, entry_id) if is_id(entry_id) else None
     if entry is None:
         raise NotFoundError(f"No entry has the id {entry_id[:100]!r}.")
-    return entry
+    return sealed.final_copy(session, entry) if sealed.is_turned(session) else entry

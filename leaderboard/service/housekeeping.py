@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from leaderboard.service import leases, lifecycle
 from leaderboard.service.core import Service
 from leaderboard.store import queue, status
+from leaderboard.store.sealed import round_of
 from leaderboard.store.tables import WAITING, Entry, Event, Job, Request, Team, now
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,8 @@ def tidy(service: Service) -> None:
         is_old = Team.founded_at <= now() - timedelta(days=1), Team.address_hash.is_not(None)
         session.execute(update(Team).where(*is_old).values(address_hash=None))
         session.execute(delete(Request).where(Request.expires_at <= now()))
+        if (round_ := round_of(session)) and round_.phase == "open":
+            round_.per_team = service.settings.ranked_entries_per_team
         for entry in stranded_entries(service, session):
             _recover(session, entry)
         if service.snapshots.newest_is_damaged(session):

@@ -42,7 +42,7 @@ TRANSITIONS: dict[str, Transition] = {
     "edit": Transition(_ANY, ("team", "maintainer")),
     "remove_text": Transition(_ANY, ("maintainer",)),
     "reply": Transition(_REVIEWED, ("team",)),
-    # The baselines and attacks, as releases bring and drop them.
+    # The bundled outputs, as releases bring and drop them. A round retires all but its finalists.
     "add": Transition(_ANY, ("scorer",), ON_BOARD),
     "retire": Transition(_ANY, ("scorer",), ("withdrawn",)),
 }
@@ -73,10 +73,10 @@ def move(
 
 
 def entry_for(
-    session: Session, who: Identity, entry_id: str, action: str, version: int | None = None
+    session: Session, who: Identity, entry: Entry | str, action: str, version: int | None = None
 ) -> Entry:
     """The entry, if the caller may do this to it now and it is still at the `version` they saw."""
-    entry = find_entry(session, entry_id)
+    entry = find_entry(session, entry) if isinstance(entry, str) else entry
     _require_role(session, who, entry, action)
     if version is not None and version != entry.version:
         raise ConflictError(
@@ -108,6 +108,11 @@ def due_state(entry: Entry) -> State:
     if entry.decision:
         return STATE_AFTER[entry.decision]
     return "flagged" if entry.verdict == "flagged" else "listed"
+
+
+def flag_reason(entry: Entry) -> str:
+    rules = [finding["rule"] for finding in entry.findings if finding["severity"] == "flag"]
+    return f"Flagged by {', '.join(dict.fromkeys(rules)) or 'a maintainer'}."
 
 
 def has_new_reply(session: Session, entry: Entry) -> bool:

@@ -26,7 +26,7 @@ def quotation_mask(benchmark: Benchmark) -> Callable[[str], str]:
     def runs() -> set[str]:
         return {
             " ".join(words[start : start + _RUN_WORDS])
-            for words in map(words_of, {*benchmark.source}.union(*benchmark.references))
+            for words in map(words_of, {*benchmark.whole_source}.union(*benchmark.references))
             for start in range(max(len(words) - _RUN_WORDS, 0) + 1)
         }
 

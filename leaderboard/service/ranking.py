@@ -4,21 +4,27 @@ An entry becomes listed or flagged in the transaction that adds it to the standi
 """
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from leaderboard.service import rounds
 from leaderboard.service.core import Service
-from leaderboard.service.lifecycle import due_state, move
+from leaderboard.service.lifecycle import due_state, flag_reason, move
 from leaderboard.service.rows import unplaced_row
 from leaderboard.standings.figures import lineage_of
+from leaderboard.standings.finals import with_round_fields
 from leaderboard.standings.placings import place
-from leaderboard.standings.pool import choose_pool, measure, measures_in, pool_key
+from leaderboard.standings.pool import measure, measures_in, pool_key
 from leaderboard.standings.records import Edition, Figures, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
-from leaderboard.store import contents, queue, status
+from leaderboard.store import contents, queue, sealed, status
+from leaderboard.store.database import StoreError
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, now
+from scoring.errors import GecError
+from scoring.metrics.base import LineScores
 from scoring.ranking.ensembles import ENSEMBLES
 from scoring.scorer import Scores
 
@@ -30,7 +36,10 @@ _MAX_ROWS_FOR_PROMPT_TRUESKILL = 40
 
 def standings_are_outdated(service: Service) -> bool:
     with service.store.read() as session:
-        return status.ranked_revision(session) < status.revision(session)
+        round_ = sealed.round_of(session)
+        newest = service.snapshots.newest(session) if round_ else None
+        has_closed = round_ and newest and round_.phase != newest.phase
+        return bool(has_closed) or status.ranked_revision(session) < status.revision(session)
 
 
 def update_standings(service: Service) -> None:
@@ -48,7 +57,8 @@ def complete_standings(service: Service) -> None:
         rows, scores = old.snapshot.rows, _load_voters(session, old.snapshot)
     if scores is None:
         return  # An entry has just left, and new standings are on their way.
-    measures = measure(rows, {row.id for row in rows if row.in_pool}, scores)
+    pool = {row.id for row in rows if row.in_pool}
+    measures = measure(rows, pool, scores, in_round=bool(old.snapshot.phase))
     with service.store.write() as session:
         newest = service.snapshots.newest_kept(session)
         if newest and newest.pool_key == old.pool_key:
@@ -58,7 +68,6 @@ def complete_standings(service: Service) -> None:
 
 def _try_update(service: Service) -> bool:
     """False if an entry that was about to be listed or flagged changed meanwhile."""
-    draft = None
     with service.store.read() as session:
         revision, previous = status.revision(session), service.snapshots.newest_kept(session)
         live = select(Entry).where(Entry.status.in_(LIVE)).order_by(Entry.id)
@@ -66,35 +75,77 @@ def _try_update(service: Service) -> bool:
         edition = _edition_to_rank(session, entries, previous)
         members = list(_members(session, entries, edition, previous)) if edition else []
         movers = [(row, entry.version) for entry, row in members if row.status != entry.status]
-        listed = [entry for entry, row in members if row.status == "listed"]
-        if edition and listed:
-            draft = Snapshot(
-                **dict(edition),
-                created_at=now(),
-                benchmark=service.benchmark.name,
-                headline=service.settings.headline,
-                rows=[row for _, row in members],
-            )
-            pool = choose_pool(listed, service.settings.ranked_entries_per_team)
-            key = pool_key(edition.id, draft.rows, pool)
-            alike = previous.snapshot if previous and previous.pool_key == key else None
-            draft = _placed(session, draft, pool, alike)
+        listed = any(row.status == "listed" for _, row in members)
+        new = edition and listed and _standings(service, session, edition, members, previous)
     with service.store.write() as session:
         if status.ranked_revision(session) > revision:
             return True
-        if edition and draft:
+        if new:
             if any(session.get_one(Entry, row.id).version != version for row, version in movers):
                 return False
             for row, _ in movers:
                 entry = session.get_one(Entry, row.id)
                 move(session, entry, row.status, "screen", row.reason, at=row.status_since)
                 log.info("Entry %s is %s.", row.id, row.status)
-            service.snapshots.add(session, draft, edition.id, key)
+            service.snapshots.add(session, *new)
         elif listed:
             log.warning("Line scores are lost. The standings wait for the scorer to restore them.")
             contents.discard_scores(session, contents.unreadable_scores(session))
         status.mark_ranked(session, revision)
     return True
+
+
+def final_standings(service: Service, session: Session, entries: Sequence[Entry]) -> Kept:
+    """Of a round's finalists, as they are with their final results."""
+    edition = Edition.model_validate(status.get(session, status.EDITION))
+    members = [(entry, _row(entry, edition)) for entry in entries if entry.status in ON_BOARD]
+    if standings := _standings(service, session, edition, members, None):
+        return standings
+    raise GecError("Line scores are lost. The scorer makes them again: gec-leaderboard work --once")
+
+
+def _standings(
+    service: Service,
+    session: Session,
+    edition: Edition,
+    members: Sequence[tuple[Entry, Row]],
+    previous: Kept | None,
+) -> Kept | None:
+    """None if line scores that are needed are lost."""
+    round_, rows = sealed.round_of(session), [row for _, row in members]
+    if round_:
+        rows = [row.model_copy(update={"is_late": round_.is_late(x)}) for x, row in members]
+    draft = Snapshot(
+        **dict(edition),
+        created_at=now(),
+        benchmark=service.benchmark.name,
+        headline=service.headline,
+        phase=round_ and ("final" if sealed.is_turned(session) else round_.phase),
+        rows=rows,
+    )
+    pool = rounds.pool_of(service, session, [x for x, row in members if row.status == "listed"])
+    key = pool_key(edition.id, rows, pool)
+    needs_ratings = draft.headline in ENSEMBLES and ENSEMBLES[draft.headline].needs_ratings
+    alike = previous.snapshot if previous and previous.pool_key == key else None
+    if alike and not (needs_ratings and alike.awaits_relative):
+        measures = measures_in(alike.rows)
+    elif scores := _load_voters(session, draft):
+        rated = needs_ratings or len(rows) <= _MAX_ROWS_FOR_PROMPT_TRUESKILL
+        measures = measure(rows, pool, scores, rated=rated, in_round=bool(round_))
+    else:
+        return None
+    placed = place(draft, measures)
+
+    def headline_of(row: Row) -> LineScores | None:
+        signature = row.signature_of(placed.headline)
+        return contents.load_scores(session, row.id, [signature]).get(placed.headline)
+
+    if round_ and placed.phase == "final":
+        kept, last, practice = service.snapshots, round_.practice_snapshot, None
+        with suppress(StoreError):  # If that one is damaged, ranking must still go on.
+            practice = kept.by_id(session, last) if last else kept.newest(session)
+        placed = with_round_fields(placed, practice, headline_of)
+    return Kept(placed, edition.id, key)
 
 
 def _members(
@@ -113,9 +164,8 @@ def _members(
 def _row(entry: Entry, edition: Edition) -> Row:
     update: dict[str, object] = {"scores": {m.id: entry.scores.get(m.id) for m in edition.metrics}}
     if entry.kind == "submission" and (state := due_state(entry)) != entry.status:
-        rules = [finding["rule"] for finding in entry.findings if finding["severity"] == "flag"]
-        reason = f"Flagged by {', '.join(dict.fromkeys(rules)) or 'a maintainer'}."
-        update |= {"status": state, "status_since": now(), "reason": reason * (state == "flagged")}
+        reason = flag_reason(entry) * (state == "flagged")
+        update |= {"status": state, "status_since": now(), "reason": reason}
     return unplaced_row(entry).model_copy(update=update)
 
 
@@ -140,19 +190,6 @@ def _row_as_shown(entry: Entry, shown: Row) -> Row:
     )
     update = {field: getattr(shown, field) for field in fields} | {"lineage": lineage}
     return unplaced_row(entry).model_copy(update=update)
-
-
-def _placed(
-    session: Session, draft: Snapshot, pool: Collection[str], alike: Snapshot | None
-) -> Snapshot | None:
-    """`alike` has the same pool key. None if line scores that are needed are lost."""
-    needs_ratings = ENSEMBLES[draft.headline].needs_ratings
-    if alike and not (needs_ratings and alike.awaits_relative):
-        return place(draft, measures_in(alike.rows))
-    if not (scores := _load_voters(session, draft)):
-        return None
-    rated = needs_ratings or len(draft.rows) <= _MAX_ROWS_FOR_PROMPT_TRUESKILL
-    return place(draft, measure(draft.rows, pool, scores, rated=rated))
 
 
 def _load_voters(session: Session, snapshot: Snapshot) -> dict[str, Scores] | None:

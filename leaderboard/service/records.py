@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from leaderboard.standings.records import Details, Record, Row
-from leaderboard.store.tables import State
+from leaderboard.standings.records import Details, Record, Row, Snapshot
+from leaderboard.store.tables import Phase, State
 from scoring.ranking.explanation import Kind
 
 EntryId = Annotated[str, Field(description="The entry's id.")]
@@ -91,6 +91,29 @@ class LogItem(Record):
     action: str
     status: State | None
     reason: str
+
+
+class RoundInfo(Record):
+    phase: Phase
+    closes: datetime
+    sealed_sha256: str
+    """The checksum of the final references and of the baselines' final lines."""
+    lines: int
+    practice: int
+    """So many of the source's first lines are for practice. The rest are final."""
+    headline: str
+    late_entries: bool
+    """Whether uploads reopen once the final standings are out."""
+    practice_snapshot: str | None
+    final_snapshot: str | None
+    """The one to cite. Both are null until the round is published."""
+    log: list[LogItem]
+
+
+class RoundResult(Record):
+    standings: Snapshot | None
+    """With the entries whose final lines are scored so far."""
+    to_do: list[str]
 
 
 class EntryPage(Record):

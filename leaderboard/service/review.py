@@ -6,7 +6,7 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.service import lifecycle
+from leaderboard.service import lifecycle, rounds
 from leaderboard.service.calls import Call
 from leaderboard.service.core import find_entry
 from leaderboard.service.details import clean_text, required_text
@@ -15,9 +15,9 @@ from leaderboard.service.records import EntryId, QueueItem, Reason, Version
 from leaderboard.service.rows import live_rows
 from leaderboard.service.submitting import SENDABLE_AGAIN, same_file
 from leaderboard.standings.records import Row
-from leaderboard.store import queue
+from leaderboard.store import queue, sealed
 from leaderboard.store.log import last_logged
-from leaderboard.store.tables import Decision, Entry, Event
+from leaderboard.store.tables import Decision, Entry, Event, SetAside
 
 Ruling = Literal["accept", "reject", "flag", "reverse", "uphold"]
 RULINGS: dict[Ruling, str] = {
@@ -45,6 +45,9 @@ def review_items(call: Call, appeals: _Appeals = False) -> list[QueueItem]:
         .where((Entry.status == "flagged") | replied)
         .order_by(Entry.status_since, Entry.submitted_at)
     ).all()
+    results = rounds.final_results(call.service, call.session).values()
+    final = {x.id: x for x in results if x and x.kind == "submission" and x.status == "flagged"}
+    entries = [*(entry for entry in entries if entry.id not in final), *final.values()]
     return [
         QueueItem(
             row=row, version=entry.version, has_new_reply=is_new, is_appeal=row.status != "flagged"
@@ -59,7 +62,13 @@ def decide(
 ) -> Row:
     """Accept, reject or flag an entry; reverse or uphold the last decision."""
     session, who, reason = call.session, call.who, required_text(reason, "reason")
-    entry = lifecycle.entry_for(session, who, entry_id, action, version)
+    final = rounds.final_results(call.service, session).get(entry_id)
+    entry = find_entry(session, entry_id) if action == "uphold" or not final else final
+    lifecycle.entry_for(session, who, entry, action, version)
+    if entry is final:
+        entry.decision = None if action == "reverse" else cast(Decision, action)
+        entry.status, entry.reason = lifecycle.due_state(entry), reason
+        return _rule_in_private(call, entry, "decision", action, reason)
     if action == "uphold":
         entry.version += 1
         call.log(entry, action, reason)
@@ -75,11 +84,15 @@ def set_lineage(
     call: Call, entry_id: EntryId, lineage: _Lineage, reason: Reason, version: Version = None
 ) -> Row:
     """Say whether an entry is an independent system or a combination of others' outputs."""
-    entry = lifecycle.entry_for(call.session, call.who, entry_id, "lineage", version)
+    final = rounds.final_results(call.service, call.session).get(entry_id)
+    entry = lifecycle.entry_for(call.session, call.who, final or entry_id, "lineage", version)
     entry.lineage_decision = lineage = None if lineage == "automatic" else lineage
-    entry.version += 1
     outcome = f"Set to {lineage}." if lineage else "Left to the team's word and the scorer."
-    call.log(entry, "lineage", f"{outcome} {required_text(reason, 'reason')}")
+    reason = f"{outcome} {required_text(reason, 'reason')}"
+    if final:
+        return _rule_in_private(call, final, "lineage", "lineage", reason)
+    entry.version += 1
+    call.log(entry, "lineage", reason)
     return call.row(entry)
 
 
@@ -103,10 +116,22 @@ def rescore(call: Call, entry_id: EntryId, reason: Reason = "", version: Version
     return call.row(entry)
 
 
+def _rule_in_private(call: Call, final: Entry, subject: str, action: str, reason: str) -> Row:
+    """On a round's final lines. Until it is published, only the maintainers' log tells of it."""
+    sealed.keep(call.session, final, *["lineage_decision"] * (subject == "lineage"))
+    aside = call.session.get_one(SetAside, final.id)
+    aside.rulings = aside.rulings | {subject: [call.who.label, reason]}
+    call.log(None, f"final {action}", f"Entry {final.id}. {reason}")
+    return call.row(final)
+
+
 def _decision_before(session: Session, entry: Entry) -> Decision | None:
     """What a reversal goes back to. Undoing a mistaken flag must not count as an acceptance."""
+    final = last_logged(session, entry, "final")  # What was decided on practice lines is past.
     actions = select(Event.action).where(
-        Event.entry_id == entry.id, Event.action.in_(lifecycle.DECISIONS)
+        Event.entry_id == entry.id,
+        Event.action.in_(lifecycle.DECISIONS),
+        Event.number > (final.number if final else 0),
     )
     standing: list[Decision] = []
     for action in session.scalars(actions.order_by(Event.number)):

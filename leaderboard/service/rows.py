@@ -9,9 +9,10 @@ from leaderboard.screening.rule import Finding
 from leaderboard.service.core import Service, find_entry, is_id
 from leaderboard.service.errors import NotFoundError
 from leaderboard.standings.figures import lineage_of
+from leaderboard.standings.finals import ROUND_FIELDS
 from leaderboard.standings.placings import PLACING_FIELDS, order_of
 from leaderboard.standings.records import Details, Figures, QueuePlace, Row, Snapshot
-from leaderboard.store import queue, status
+from leaderboard.store import queue, sealed, status
 from leaderboard.store.tables import Entry, StoredSnapshot
 
 _ORDER = ("listed", "flagged", "scoring", "queued", "rejected", "failed", "withdrawn")
@@ -53,12 +54,15 @@ def live_rows(service: Service, session: Session, entries: Sequence[Entry]) -> l
     jobs = sorted(queue.jobs_in_order(session), key=lambda job: job.lease is None)
     waiting = {job.entry_id: (position, job) for position, job in enumerate(jobs, start=1)}
     hold_up = (status.get(session, status.SCORER) or {}).get("activity")
-    rows = []
+    rows, round_ = [], sealed.round_of(session)
     for entry in entries:
-        update: dict[str, object] = {}
-        if (placed := standing.get(entry.id)) and placed.status == entry.status:
-            fields = (*PLACING_FIELDS, *Figures.model_fields, "snapshot")
-            update = {field: getattr(placed, field) for field in fields}
+        update: dict[str, object] = {"is_late": round_ and round_.is_late(entry)}
+        placed = standing.get(entry.id)
+        # A copy that is in no session has a final result, and no place in the practice standings.
+        is_placed = entry in session or sealed.is_turned(session)
+        if placed and is_placed and placed.status == entry.status:
+            fields = (*PLACING_FIELDS, *ROUND_FIELDS, *Figures.model_fields, "snapshot")
+            update |= {field: getattr(placed, field) for field in fields}
         if entry.id in waiting:
             position, job = waiting[entry.id]
             total, done = job.lines_total, (job.lines_total or 0) - (job.lines_left or 0)
@@ -93,7 +97,7 @@ def unplaced_row(entry: Entry) -> Row:
 def _as_read(service: Service, session: Session, snapshot: Snapshot) -> Snapshot:
     """A board with a state dataset has kept a snapshot only once that dataset holds it."""
     snapshot = service.censor(session).snapshot(snapshot)
-    if service.settings.state_repo:
+    if service.settings.state_repo and snapshot.is_kept:
         number = select(StoredSnapshot.number).where(StoredSnapshot.id == snapshot.id)
         if session.scalars(number).one() > (status.get(session, status.LAST_KEPT_SNAPSHOT) or 0):
             return snapshot.model_copy(update={"is_kept": False})

@@ -1,7 +1,7 @@
 """From an upload to a queued entry."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.intake import Intake, read_hypotheses
 from leaderboard.screening.evidence import line_hashes
-from leaderboard.service import editing, lifecycle, quotas, repeats
+from leaderboard.service import editing, lifecycle, quotas, repeats, rounds
 from leaderboard.service.access import STRANGER, Identity, hash_secret, on_space, require_unblocked
 from leaderboard.service.calls import Call
 from leaderboard.service.core import Service
@@ -24,7 +24,9 @@ from leaderboard.service.records import Column, Receipt
 from leaderboard.standings.records import Details
 from leaderboard.store import contents, queue
 from leaderboard.store.log import record, record_removal
-from leaderboard.store.tables import Entry, State, Team, now
+from leaderboard.store.sealed import round_of
+from leaderboard.store.tables import Entry, SetAside, State, Team, now
+from scoring.text.retokenising import Tokenised, retokenise
 
 SENDABLE_AGAIN: tuple[State, ...] = ("withdrawn", "failed")
 _A_MOMENT = timedelta(minutes=2)
@@ -60,6 +62,7 @@ def submit(
     team_name = _team_name(call.who, team)
     with ExitStack() as bill:
         intake = _read(call.service, call.who, file, filename, column, bill)
+        parts = _parts(call.service, intake, file, column)
         session, notes = call.session, list(intake.notes)
         owner = find_team(session, team_name) if team_name else None
         # A sender with no secret has to know more, to be told from a neighbour.
@@ -72,13 +75,15 @@ def submit(
         earlier = [] if team_name and not owner else same_file(session, owner, intake.digest)
         if first := next((x for x in earlier if x.status not in SENDABLE_AGAIN), None):
             notes += _take_again(call, first, details)
-        elif owner:
-            _require_member(call.who, owner)
-            quotas.require_submission_quota(session, call.service.settings, owner)
-        elif team_name:
-            owner, key = _found_team(call, team_name, request, intake.digest)
         if not (entry := first):
-            entry = _enter(call, details, owner, intake, earlier)
+            require_uploads(call.service, session)
+            if owner:
+                _require_member(call.who, owner)
+                quotas.require_submission_quota(session, call.service.settings, owner)
+            elif team_name:
+                owner, key = _found_team(call, team_name, request, intake.digest)
+            entry = _enter(call, details, owner, intake.digest, earlier)
+            _keep_lines(session, entry, intake, parts)
             bill.pop_all()
     quota = quotas.submission_quota(session, call.service.settings, entry.team_id)
     return Receipt(
@@ -92,6 +97,10 @@ def submit(
         team_key=key,
         quota=quota if owner and (key or call.who.acts_for(owner.id)) else None,
     )
+
+
+def require_uploads(service: Service, session: Session) -> None:
+    rounds.require_open(service, session, "no file is entered, and no quota is used", late=True)
 
 
 def same_file(session: Session, team: Team | None, digest: str) -> list[Entry]:
@@ -109,7 +118,29 @@ def _read(
         if not who.is_maintainer:
             turn.enter_context(service.checks.turn(sender := who.hub_id or who.network))
             bill.callback(service.checks.count, sender)
-        return read_hypotheses(file, service.benchmark.source, filename=filename, column=column)
+        source = service.home.benchmark.whole_source
+        return read_hypotheses(file, source, filename=filename, column=column)
+
+
+def _parts(service: Service, intake: Intake, file: bytes, column: str | None) -> list[Tokenised]:
+    """A round's two are tokenised apart, so that neither has a say in how the other is read."""
+    benchmark = service.home.benchmark
+    if not benchmark.round:
+        return [intake.tokenised]
+    source, cut = benchmark.whole_source, benchmark.round.practice
+    lines = read_hypotheses(file, source, column=column, retokenise=False).lines
+    return [retokenise(source[:cut], lines[:cut]), retokenise(source[cut:], lines[cut:])]
+
+
+def _keep_lines(session: Session, entry: Entry, intake: Intake, parts: Sequence[Tokenised]) -> None:
+    round_ = round_of(session)
+    shown, *others = reversed(parts) if round_ and round_.published_at else parts
+    notes = [note for note in intake.notes if note not in intake.tokenised.notes]
+    entry.notes = [*notes, *shown.notes]
+    contents.save_lines(session, entry.id, shown.lines, line_hashes(shown.uniform))
+    for other in others:
+        contents.save_lines(session, entry.id, other.lines, line_hashes(other.uniform), aside=True)
+        session.get_one(SetAside, entry.id).result = {"notes": [*notes, *other.notes]}
 
 
 def _team_name(who: Identity, team: str | None) -> str | None:
@@ -182,7 +213,7 @@ def _found_team(call: Call, name: str, request: str, digest: str) -> tuple[Team,
 
 
 def _enter(
-    call: Call, details: Details, team: Team | None, intake: Intake, earlier: list[Entry]
+    call: Call, details: Details, team: Team | None, digest: str, earlier: list[Entry]
 ) -> Entry:
     session, who = call.session, call.who
     call.service.store.require_space()
@@ -200,8 +231,7 @@ def _enter(
         kind="submission",
         team=team,
         submitted_at=now(),
-        digest=intake.digest,
-        notes=list(intake.notes),
+        digest=digest,
         status="queued",
         status_since=now(),
         decision="flag" if last and last.decision == "flag" else None,
@@ -211,7 +241,6 @@ def _enter(
     session.flush()
     if last and call.service.censor(session).hides_lines(last.id):
         record_removal(session, entry, "lines", now().isoformat())
-    contents.save_lines(session, entry.id, intake.lines, line_hashes(intake.uniform))
     queue.enqueue(session, entry)
     actor = f"team {team.name}" if team and not who.is_operator else who.label
     record(session, entry, actor, "submit")

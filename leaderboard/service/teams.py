@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import func, select
 
-from leaderboard.service import lifecycle, quotas, repeats
+from leaderboard.service import lifecycle, quotas, repeats, rounds
 from leaderboard.service.access import EITHER, hash_secret, require, require_role
 from leaderboard.service.calls import Call
 from leaderboard.service.core import find_entry
@@ -53,6 +53,7 @@ def withdraw(call: Call, entry_id: EntryId, reason: Reason = "", version: Versio
 
 def choose_ranked(call: Call, ids: list[str], was: _Was = None) -> TeamPage:
     """Rank these of your team's listed entries and no others. With none, its newest are ranked."""
+    rounds.require_open(call.service, call.session, "each team's final entries are fixed")
     limit = call.service.settings.ranked_entries_per_team
     if len(set(ids)) > limit:
         raise InputError(f"A team has at most {limit} ranked entries.")

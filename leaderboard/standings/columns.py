@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from leaderboard.standings.records import CREDITS, Row, Snapshot
 from scoring.metrics.base import MetricInfo
+from scoring.ranking.bootstrap import format_p
 from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 from scoring.report.columns import RATES, Column, column_of, rate_column
@@ -53,13 +54,18 @@ def board_columns(
     references = [m.id for m in snapshot.metrics if m.needs_gold and m.ranked]
     usual = reference_metric if reference_metric in references else next(iter(references), "")
     columns = [_ensemble(snapshot, ensemble) for ensemble in ensembles or snapshot.ensembles]
-    columns.append(_rank_interval(is_usual=snapshot.headline not in CREDITS))
+    if snapshot.has_voters:
+        columns.append(_rank_interval(is_usual=snapshot.headline in ENSEMBLES.keys() - CREDITS))
     for metric in snapshot.line_metrics:
-        is_usual = metric.votes or metric.id == usual
+        is_usual = metric.votes or metric.id in (usual, snapshot.headline)
         if metric.ranked and metric.aggregation.beta:
             columns += [_rate(metric, rate, is_usual) for rate in RATES]
         if metric.id not in CREDITS:
-            columns.append(_metric(metric, is_usual))
+            columns.append(_metric(metric, is_usual, metric.id == snapshot.headline))
+    if snapshot.headline not in ENSEMBLES:
+        columns.sort(key=lambda column: column.id != snapshot.headline)
+    if any(row.practice_rank for row in snapshot.rows):
+        columns[1:1] = _OF_A_FINAL
     return columns + [_trueskill(metric) for metric in snapshot.metrics if metric.votes]
 
 
@@ -138,14 +144,14 @@ def _rank_interval(is_usual: bool) -> BoardColumn:
     )
 
 
-def _metric(metric: MetricInfo, is_usual: bool) -> BoardColumn:
+def _metric(metric: MetricInfo, is_usual: bool, is_headline: bool) -> BoardColumn:
     return _figures(
         column_of(metric),
         lambda row: row.score_of(metric.id),
         lambda row: row.places.metrics.get(metric.id) if row.places else None,
         kind="score" if metric.ranked else "diagnostic",
         field=field_of(metric),
-        role=role_of(metric),
+        role="gives the rank" if is_headline else role_of(metric),
         is_usual=is_usual,
         metric=metric,
     )
@@ -170,3 +176,30 @@ def _trueskill(metric: MetricInfo) -> BoardColumn:
         lambda row: row.places.relative_metrics.get(metric.id) if row.places else None,
         field=f"{field_of(metric)}_trueskill",
     )
+
+
+def _practice_rank(row: Row) -> Cell:
+    place = row.practice_rank
+    return Cell(str(place), place, place) if place else Cell()
+
+
+def _lead(row: Row) -> Cell:
+    if (p := row.p_over_next) is None:
+        return Cell()
+    text = f"{'yes' if p < 0.05 else 'no'}, p {'' if '<' in format_p(p) else '= '}{format_p(p)}"
+    return Cell(text, text, p)
+
+
+_OF_A_FINAL = [
+    BoardColumn(id_, label, explanation, decimals=0, cell=cell, kind="text", is_usual=True)
+    for id_, label, cell, explanation in (
+        (
+            "lead",
+            "Reliably above the next",
+            _lead,
+            "Whether its lead over the entry ranked next is more than chance: p is under 0.05 in "
+            "a paired bootstrap over the lines, with no correction for the number of tests.",
+        ),
+        ("practice_rank", "Practice rank", _practice_rank, "Its place on the practice lines."),
+    )
+]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from leaderboard.standings.finals import ROUND_FIELDS
 from leaderboard.standings.pool import Measure, Measures
 from leaderboard.standings.records import CREDITS, Ensembles, Places, Row, Snapshot
 from scoring.counts import Floats
@@ -43,13 +44,18 @@ def place(
     rankings = {id_: found for id_ in ensemble_ids if (found := ENSEMBLES[id_].compute(totals))}
     metric_ranks = {m.id: rank(scores[m.id], size) for m in draft.metrics if m.ranked}
     rating_ranks = {metric: rank(mu, size) for metric, mu in totals.ratings.items()}
-    headline = draft.headline if draft.headline in rankings else ABSOLUTE.id
-    ranked = totals.independent if ENSEMBLES[headline].separates_lineages else size
-    combination_ranks = dict(enumerate(rank(rankings[headline][0][ranked:size]).tolist(), ranked))
+    headline, ranked = draft.headline, totals.independent
+    if headline in scores:
+        values, headline_ranks = scores[headline], rank(scores[headline], ranked)
+    else:
+        headline = headline if headline in rankings else ABSOLUTE.id
+        values, headline_ranks = rankings[headline]
+        ranked = ranked if ENSEMBLES[headline].separates_lineages else size
+    combination_ranks = dict(enumerate(rank(values[ranked:size]).tolist(), ranked))
 
     def placed(i: int, row: Row) -> Row:
         ranks = {id_: int(found[1][i]) for id_, found in rankings.items()}
-        spread, absolute = measures[row.id].spread, ranks[ABSOLUTE.id]
+        spread, absolute = measures[row.id].spread, ranks.get(ABSOLUTE.id, 0)
         places = Places(
             **ranks,
             interval=spread and (max(absolute - spread[0], 1), absolute + spread[1]),
@@ -57,8 +63,8 @@ def place(
             relative_metrics={metric: at[i] for metric, at in rating_ranks.items()},
         )
         update = {
-            "rank": ranks[headline] if i < ranked else None,
-            "would_rank": None if i < ranked else ranks[headline],
+            "rank": int(headline_ranks[i]) if i < ranked else None,
+            "would_rank": None if i < ranked else int(headline_ranks[i]),
             "combination_rank": combination_ranks.get(i),
             "places": places,
             "relative": ratings[i] or None,
@@ -72,7 +78,7 @@ def place(
 
 
 def on_subset(snapshot: Snapshot, subset: str) -> Snapshot:
-    """The same rows on these lines alone, by their credit, with no intervals or ratings."""
+    """The same rows on these lines alone, by their own scores, with no intervals or ratings."""
 
     def narrowed(row: Row) -> Row:
         scores, details = (row.subsets or {}).get(subset, {}), (row.subset_details or {})
@@ -80,10 +86,11 @@ def on_subset(snapshot: Snapshot, subset: str) -> Snapshot:
             id_: credit.model_copy(update={"score": scores.get(id_), "interval": None})
             for id_, credit in row.credits.items()
         }
-        return row.model_copy(update={"scores": scores, "details": details.get(subset), **credits})
+        update = {"scores": scores, "details": details.get(subset), **credits}
+        return row.model_copy(update=update | dict.fromkeys(ROUND_FIELDS))
 
     rows = list(map(narrowed, snapshot.rows))
-    headline = snapshot.headline if snapshot.headline in CREDITS else GUARDED
+    headline = GUARDED if snapshot.headline in ENSEMBLES.keys() - CREDITS else snapshot.headline
     draft = snapshot.model_copy(update={"rows": rows, "headline": headline})
     return place(draft, {row.id: Measure(row.in_pool, None) for row in rows})
 

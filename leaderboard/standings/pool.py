@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from leaderboard.standings.records import Row
+from leaderboard.standings.records import Places, Row
 from leaderboard.store.tables import Entry
 from scoring.cache import content_key
 from scoring.ranking.pool import rank_intervals, ratings, voters_of
@@ -48,11 +48,23 @@ def pool_key(edition: str, rows: Sequence[Row], pool: Collection[str]) -> str:
 
 
 def measure(
-    rows: Sequence[Row], pool: Collection[str], scores: Mapping[str, Scores], *, rated: bool = True
+    rows: Sequence[Row],
+    pool: Collection[str],
+    scores: Mapping[str, Scores],
+    *,
+    rated: bool = True,
+    in_round: bool = False,
 ) -> Measures:
     """The ratings take far longer than the rest."""
+    if not scores[rows[0].id]:  # No metric votes.
+        return {row.id: Measure(row.id in pool, None) for row in rows}
+
     # TrueSkill depends a little on the order of play, so the text decides it and not the date.
-    rows, size = sorted(rows, key=lambda x: (x.id not in pool, x.digest, x.id)), len(pool)
+    # In a round the digest is also of lines that must have no say.
+    def order(row: Row) -> tuple[bool, str, str]:
+        return row.id not in pool, repr(row.scores) if in_round else row.digest, row.id
+
+    rows, size = sorted(rows, key=order), len(pool)
     voters = voters_of([scores[row.id] for row in rows])
     totals = np.array([[row.score_of(metric) for row in rows] for metric in voters], np.float64)
     (_, ranks), (low, high) = mean_rank(totals, size), rank_intervals(voters, size)
@@ -65,12 +77,9 @@ def measure(
 
 
 def measures_in(placed: Sequence[Row]) -> Measures:
-    return {
-        row.id: Measure(
-            row.in_pool,
-            (places.absolute - places.interval[0], places.interval[1] - places.absolute),
-            row.relative or {},
-        )
-        for row in placed
-        if (places := row.places) and places.interval
-    }
+    def spread(places: Places | None) -> tuple[int, int] | None:
+        if not (places and places.absolute and places.interval):
+            return None
+        return places.absolute - places.interval[0], places.interval[1] - places.absolute
+
+    return {row.id: Measure(row.in_pool, spread(row.places), row.relative or {}) for row in placed}

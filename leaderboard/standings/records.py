@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from leaderboard.screening.rule import Finding
-from leaderboard.store.tables import Decision, Kind, Lineage, State, Verdict
+from leaderboard.store.tables import Decision, Kind, Lineage, Phase, State, Verdict
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
@@ -76,9 +76,10 @@ class Places(_ByEnsemble):
     guarded: int | None = None
     fluent: int | None = None
     """Both are among the independent systems."""
-    absolute: int
+    absolute: int | None = None
+    """Null where no metric votes."""
     interval: tuple[int, int] | None
-    """The 95% interval of the absolute place. Only a subset's table has none."""
+    """The 95% interval of the absolute place. A subset's table has none."""
     relative: int | None = None
     metrics: dict[str, int]
     """Under each metric for which the row has a score."""
@@ -117,6 +118,12 @@ class _Standing(Details):
     """TrueSkill's mu under each metric that votes."""
     ensemble: Ensembles | None = None
     snapshot: str | None = None
+    practice_rank: int | None = None
+    """In a finished round: its place on the practice lines."""
+    p_over_next: float | None = None
+    """In a finished round: the p-value of its lead over the next row, by a paired bootstrap."""
+    is_late: bool | None = None
+    """In a finished round: whether it came afterwards, and so has no rank."""
 
     verdict: Verdict | None = None
     findings: list[Finding] = Field(default_factory=list)
@@ -189,6 +196,10 @@ class Edition(Record):
     """By metric id, why it is missing. Under `screening`, the rules that are off."""
 
     @property
+    def has_voters(self) -> bool:
+        return any(metric.votes for metric in self.metrics)
+
+    @property
     def line_metrics(self) -> list[MetricInfo]:
         """The credits, the voters, the reference-based metrics, then the rest."""
         metrics = sorted(self.metrics, key=lambda m: (not m.votes, not m.needs_gold, not m.ranked))
@@ -208,6 +219,8 @@ class Snapshot(Edition):
     headline: str
     """The id of the column that gives `rank`."""
     rows: list[Row]
+    phase: Phase | None = None
+    """In a round: `open` and `closed` standings are of the practice lines."""
     removals: int = 0
     """How many of the maintainers' removals of text were laid over it when it was read."""
     is_kept: bool = True
@@ -217,17 +230,28 @@ class Snapshot(Edition):
         return hash(self.id)
 
     @property
+    def part(self) -> str:
+        """To follow the benchmark's name: in a round, which of its lines."""
+        part = {
+            "open": "practice lines",
+            "closed": "practice lines, closed",
+            "final": "final lines",
+        }
+        return f", {part[self.phase]}" if self.phase else ""
+
+    @property
     def ensembles(self) -> list[Ensemble]:
         """Those that these standings have or await, the headline first."""
         values = self.rows[0].ensemble if self.rows else None
         had = [
             ensemble
             for ensemble in ENSEMBLES.values()
-            if ensemble.needs_ratings or (values and values.of(ensemble.id) is not None)
+            if (ensemble.needs_ratings and self.has_voters)
+            or (values and values.of(ensemble.id) is not None)
         ]
         return sorted(had, key=lambda ensemble: ensemble.id != self.headline)
 
     @property
     def awaits_relative(self) -> bool:
         """On a large board, TrueSkill follows in a later snapshot."""
-        return any(row.relative is None for row in self.rows)
+        return self.has_voters and any(row.relative is None for row in self.rows)

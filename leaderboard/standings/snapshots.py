@@ -89,14 +89,14 @@ class Snapshots:
         self._recent = {}
         return True
 
-    def add(self, session: Session, draft: Snapshot, edition: str, pool_key: str) -> None:
-        """Give the draft an id and keep it, unless it says what the newest snapshot says."""
+    def add(self, session: Session, draft: Snapshot, edition: str, pool_key: str) -> str:
+        """Keep the draft, unless it says what the newest snapshot says. Returns its id."""
         index = _keep_parts(session, draft)  # First, since that mends any that are damaged.
         stored, text = newest_stored(session), _text_of(draft)
         if stored and (stored.edition, stored.pool_key) == (edition, pool_key):
             newest = self._read(session, stored)
             if newest and _text_of(newest) == text:
-                return
+                return stored.id
         checksum = hashlib.sha256(f"{draft.created_at} {text}".encode()).hexdigest()
         snapshot_id = f"{draft.created_at:%Y%m%d}-{checksum[:10]}"
         # The table of snapshots is append-only, so an index that is damaged there needs a spare.
@@ -112,6 +112,7 @@ class Snapshots:
                 body=index,
             )
         )
+        return snapshot_id
 
     def _read(self, session: Session, stored: StoredSnapshot) -> Snapshot | None:
         snapshot = self._recent.get(stored.id) or _load(session, stored)
@@ -160,10 +161,11 @@ def _assemble(session: Session, stored: StoredSnapshot, body: bytes) -> Snapshot
     query = select(SnapshotPart.number, SnapshotPart.body)
     found = session.execute(query.where(SnapshotPart.number.in_(index["shared"] + row_numbers)))
     parts = {number: json.loads(zlib.decompress(packed)) for number, packed in found}
-    heading, (in_pool, up, down), ratings = (parts[number] for number in index["shared"])
+    heading, (in_pool, *ends), ratings = (parts[number] for number in index["shared"])
     rows = [Row(**parts[number], snapshot=stored.id) for number in row_numbers]
+    spreads = dict(enumerate(zip(*ends, strict=True)))  # There are none where no metric votes.
     measures = {
-        row_id: Measure(in_pool[i], (up[i], down[i]), {m: mu[i] for m, mu in ratings.items()})
+        row_id: Measure(in_pool[i], spreads.get(i), {m: mu[i] for m, mu in ratings.items()})
         for i, row_id in enumerate(sorted(row.id for row in rows))
     }
     draft = Snapshot(**heading, id=stored.id, created_at=stored.created_at, rows=rows)

@@ -7,37 +7,45 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
-from sqlalchemy import delete, select, tuple_
+from sqlalchemy import delete, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText
+from leaderboard.store.sealed import is_turned
+from leaderboard.store.tables import LIVE, Entry, EntryScores, EntryText, SetAside
 from scoring.cache import Numbers, content_key
 from scoring.metrics.base import LineScores, MetricInfo
 from scoring.scorer import Scores
 
 _METRIC = TypeAdapter(MetricInfo)
+_SEALED = b"final lines "
 _UNREADABLE = (zlib.error, ValueError, TypeError)
 
 
 def save_lines(
-    session: Session, entry_id: str, lines: Sequence[str], hashes: NDArray[np.uint64]
+    session: Session,
+    entry_id: str,
+    lines: Sequence[str],
+    hashes: NDArray[np.uint64],
+    *,
+    aside: bool = False,
 ) -> None:
-    packed = zlib.compress("\n".join(lines).encode(), 3)
+    packed, table = zlib.compress("\n".join(lines).encode(), 3), SetAside if aside else EntryText
     session.merge(
-        EntryText(entry_id=entry_id, lines=packed, line_hashes=hashes.astype("<u8").tobytes())
+        table(entry_id=entry_id, lines=packed, line_hashes=hashes.astype("<u8").tobytes())
     )
 
 
 def load_lines(session: Session, entry_id: str) -> tuple[str, ...]:
-    packed = session.scalars(select(EntryText.lines).where(EntryText.entry_id == entry_id)).one()
+    table = _texts(session)
+    packed = session.scalars(select(table.lines).where(table.entry_id == entry_id)).one()
     return tuple(zlib.decompress(packed).decode().split("\n"))
 
 
 def load_earlier(session: Session, entry: Entry) -> list[tuple[Entry, NDArray[np.uint64]]]:
     """The live and rejected submissions that came before this one, with their line hashes."""
     rows = session.execute(
-        select(Entry, EntryText.line_hashes)
-        .join(EntryText)
+        select(Entry, _texts(session).line_hashes)
+        .join(_texts(session))
         .where(Entry.kind == "submission", Entry.status.in_((*LIVE, "rejected")))
         .where(Entry.submitted_at < entry.submitted_at)
         .order_by(Entry.submitted_at)
@@ -50,7 +58,7 @@ def save_scores(session: Session, entry_id: str, scores: Scores) -> None:
         session.merge(
             EntryScores(
                 entry_id=entry_id,
-                signature_key=content_key(line_scores.metric.signature),
+                signature_key=_key(session, line_scores.metric.signature),
                 metric=_METRIC.dump_python(line_scores.metric, mode="json"),
                 line_count=len(line_scores.numbers),
                 # Field by field, so that ranking can unpack the leading fields alone.
@@ -61,7 +69,7 @@ def save_scores(session: Session, entry_id: str, scores: Scores) -> None:
 
 def load_scores(session: Session, entry_id: str, signatures: Collection[str]) -> Scores:
     """All fields, under those of the signatures whose numbers are stored and can be read."""
-    rows = (session.get(EntryScores, (entry_id, content_key(x))) for x in signatures)
+    rows = (session.get(EntryScores, (entry_id, _key(session, x))) for x in signatures)
     return {scores.metric.id: scores for row in rows if row and (scores := _read(row))}
 
 
@@ -70,7 +78,8 @@ def load_column(session: Session, metric: MetricInfo) -> dict[str, LineScores]:
     rows = session.execute(
         select(EntryScores.entry_id, EntryScores.line_count, EntryScores.numbers)
         .join(Entry)
-        .where(EntryScores.signature_key == content_key(metric.signature), Entry.status.in_(LIVE))
+        .where(EntryScores.signature_key == _key(session, metric.signature))
+        .where(Entry.status.in_(LIVE))
     )
     column = {}
     for entry_id, line_count, packed in rows:
@@ -96,6 +105,27 @@ def discard_scores(session: Session, keys: Collection[tuple[str, bytes]]) -> Non
     key = tuple_(EntryScores.entry_id, EntryScores.signature_key)
     if keys:
         session.execute(delete(EntryScores).where(key.in_(keys)))
+    for entry_id in {id_ for id_, signature_key in keys if signature_key.startswith(_SEALED)}:
+        aside = session.get_one(SetAside, entry_id)
+        aside.result = aside.result | {"edition": None}  # So that it gets a job.
+
+
+def unseal_scores(session: Session) -> None:
+    """Put the numbers of a round's final lines in the place of the practice lines'."""
+    column = EntryScores.signature_key
+    final = [key for key in session.scalars(select(column).distinct()) if key.startswith(_SEALED)]
+    session.execute(delete(EntryScores).where(column.not_in(final)))
+    for key in final:
+        unsealed = key.removeprefix(_SEALED)
+        session.execute(update(EntryScores).where(column == key).values(signature_key=unsealed))
+
+
+def _texts(session: Session) -> type[EntryText | SetAside]:
+    return SetAside if is_turned(session) else EntryText
+
+
+def _key(session: Session, signature: str) -> bytes:
+    return _SEALED * is_turned(session) + content_key(signature)
 
 
 def _read(row: EntryScores) -> LineScores | None:

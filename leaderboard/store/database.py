@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from leaderboard.store import engine, status
 from scoring.errors import GecError
 
-SCHEMA = "0003"
+SCHEMA = "0004"
 """The newest migration. Knowing it saves importing Alembic at every start."""
 
 _MIGRATING = Lock()  # Alembic keeps its state in module globals.
@@ -30,6 +30,8 @@ class Store:
         self.engine = engine.make_engine(url)
         self.change_hooks: list[Callable[[Session], None]] = []
         """Each sees a change before it is committed. Raising a GecError refuses the change."""
+        self.begin_hooks: list[Callable[[Session], None]] = []
+        """Each sees a session before anything else does."""
         with self.read() as session:
             is_current = _schema_of(session.connection()) == SCHEMA
         if not is_current:
@@ -40,6 +42,8 @@ class Store:
     def read(self) -> Iterator[Session]:
         with _explaining_failures(), Session(self.engine, autoflush=False) as session:
             engine.begin_reading(session.connection())
+            for hook in self.begin_hooks:
+                hook(session)
             yield session
 
     @contextmanager
@@ -47,6 +51,8 @@ class Store:
         """For the scorer's bookkeeping, which could be done again. Don't nest writes."""
         with _explaining_failures(), Session(self.engine, expire_on_commit=False) as session:
             engine.begin_writing(session.connection())
+            for hook in self.begin_hooks:
+                hook(session)
             yield session
             session.commit()
 

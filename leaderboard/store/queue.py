@@ -10,19 +10,17 @@ from leaderboard.store.tables import LIVE, WAITING, Entry, Job, now
 
 WHOLE = ""
 """The metric of the job that gives an entry its rank and its verdict."""
+FINAL = "the final lines"
+"""That of the job that does the same for a round's final lines. Nothing public tells of it."""
 
 
-def enqueue(session: Session, entry: Entry) -> None:
-    if session.get(Job, (entry.id, WHOLE)) is None:
-        is_rescore = entry.status not in WAITING
-        turn = 0 if is_rescore else _next_turn(session, entry.team_id)
-        _add(session, entry.id, WHOLE, is_rescore, turn)
-
-
-def _add(session: Session, entry_id: str, metric: str, is_rescore: bool, turn: int) -> None:
-    job = Job(entry_id=entry_id, metric=metric, is_rescore=is_rescore, turn=turn)
-    job.queued_at = job.not_before = now()
-    session.add(job)
+def enqueue(session: Session, entry: Entry, metric: str = WHOLE) -> None:
+    if session.get(Job, (entry.id, metric)) is None:
+        job = Job(entry_id=entry.id, metric=metric)
+        job.is_rescore = metric != WHOLE or entry.status not in WAITING
+        job.turn = 0 if job.is_rescore else _next_turn(session, entry.team_id)
+        job.queued_at = job.not_before = now()
+        session.add(job)
 
 
 def send_to_back(session: Session, job: Job, seconds: float = 0) -> None:
@@ -32,7 +30,7 @@ def send_to_back(session: Session, job: Job, seconds: float = 0) -> None:
 
 
 def _next_turn(session: Session, team_id: str | None) -> int:
-    """The round after the team's last job; for a team with none, the round that is under way."""
+    """The turn after the team's last job; for a team with none, the one that is under way."""
     last_own = select(func.max(Job.turn)).join(Entry).where(Entry.team_id == team_id)
     if (turn := session.scalar(last_own.where(~Job.is_rescore))) is not None:
         return turn + 1
@@ -55,7 +53,7 @@ def fill(session: Session, edition: str, missing: Sequence[tuple[str, str]]) -> 
     for entry in outdated:
         enqueue(session, entry)
     for entry_id, metric in (new := [key for key in missing if key not in jobs]):
-        _add(session, entry_id, metric, is_rescore=True, turn=0)
+        enqueue(session, session.get_one(Entry, entry_id), metric)
     for key in jobs.keys() - missing:
         if jobs[key].metric != WHOLE:
             session.delete(jobs[key])

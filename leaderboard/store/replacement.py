@@ -46,10 +46,7 @@ def require_benchmark(ours: str, theirs: str) -> None:
 
 
 def _alert_scorers(session: Session) -> None:
-    # Standings that are being computed from the old board count as overtaken.
-    status.outdate_standings(session)
-    status.mark_ranked(session, status.revision(session))
-    status.outdate_standings(session)
+    status.overtake_standings(session)
     # An edition that nobody works in makes the next scorer put its own baselines back.
     if edition := status.get(session, status.EDITION):
         status.put(session, status.EDITION, edition | {"id": ""})

@@ -6,7 +6,8 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from leaderboard.store.tables import Event, Status
+from leaderboard.store.sealed import is_turned
+from leaderboard.store.tables import Event, Round, Status
 
 EDITION = "edition"
 """The metrics and the calibration that the scorers are working in."""
@@ -21,6 +22,8 @@ PUBLISHING = "publishing"
 
 
 def get(session: Session, key: str) -> Any:
+    if key == EDITION and is_turned(session):
+        return session.scalar(select(Round.edition))
     return session.scalar(select(Status.value).where(Status.key == key))
 
 
@@ -44,6 +47,13 @@ def ranked_revision(session: Session) -> int:
 
 def outdate_standings(session: Session) -> None:
     put(session, "revision", revision(session) + 1)
+
+
+def overtake_standings(session: Session) -> None:
+    """Those that are being computed from an earlier state of the store are then thrown away."""
+    outdate_standings(session)
+    mark_ranked(session, revision(session))
+    outdate_standings(session)
 
 
 def mark_ranked(session: Session, ranked: int) -> None:

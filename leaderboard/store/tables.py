@@ -15,6 +15,7 @@ State = Literal["queued", "scoring", "listed", "flagged", "rejected", "withdrawn
 Verdict = Literal["clear", "flagged"]
 Decision = Literal["accept", "reject", "flag"]
 Lineage = Literal["independent", "combination"]
+Phase = Literal["open", "closed", "final"]
 
 WAITING: tuple[State, ...] = ("queued", "scoring")
 ON_BOARD: tuple[State, ...] = ("listed", "flagged")
@@ -141,6 +142,58 @@ class EntryScores(Base):
     numbers: Mapped[bytes]
 
 
+class Round(Base):
+    """A board that is a round has one row."""
+
+    __tablename__ = "rounds"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    terms: Mapped[Any]
+    """By key, what the description may not change once a team has entered."""
+    closes: Mapped[datetime]
+    frozen_at: Mapped[datetime]
+    """When it closed in fact. That is later if `closes` was moved into the past."""
+    per_team: Mapped[int]
+    """How many of a team's entries were ranked at that moment."""
+    sealed: Mapped[bytes | None] = mapped_column(deferred=True)
+    """From `round finish`, the text of each sealed file, as compressed JSON."""
+    sealed_key: Mapped[str | None]
+    edition: Mapped[Any] = mapped_column(nullable=True)
+    """That of the final lines, once a scorer has made it."""
+    published_at: Mapped[datetime | None]
+    practice_snapshot: Mapped[str | None]
+    final_snapshot: Mapped[str | None]
+
+    @property
+    def phase(self) -> Phase:
+        is_closed = self.sealed_key or now() >= self.closes
+        return "final" if self.published_at else "closed" if is_closed else "open"
+
+    @property
+    def is_under_review(self) -> bool:
+        return bool(self.sealed_key and not self.published_at)
+
+    def is_late(self, entry: Entry) -> bool | None:
+        """None until it is published."""
+        if not (since := self.published_at):
+            return None
+        return entry.kind == "submission" and entry.submitted_at > since
+
+
+class SetAside(Base):
+    """An entry's final lines in a round, and their result. Once it is published, the practice's."""
+
+    __tablename__ = "set_aside"
+
+    entry_id: Mapped[str] = mapped_column(ForeignKey("entries.id"), primary_key=True)
+    lines: Mapped[bytes]
+    line_hashes: Mapped[bytes]
+    result: Mapped[Any] = mapped_column(default=dict)
+    """Some of the fields of an `Entry`."""
+    rulings: Mapped[Any] = mapped_column(default=dict)
+    """Under `decision` and `lineage`, who set that last, and why."""
+
+
 class Event(Base):
     """The log. Triggers refuse to update or delete a row."""
 
@@ -226,7 +279,7 @@ class Job(Base):
     queued_at: Mapped[datetime]
     not_before: Mapped[datetime]
     turn: Mapped[int] = mapped_column(server_default="0")
-    """Jobs are served in rounds, and a team has one job in each round."""
+    """Jobs are served in turns, and a team has one job in each."""
     attempts: Mapped[int] = mapped_column(default=0)
     """Attempts in a row that made no progress, counting the one under way."""
     lease: Mapped[str | None]
@@ -261,6 +314,8 @@ DURABLE = (
     Entry,
     EntryText,
     EntryScores,
+    Round,
+    SetAside,
     Event,
     Removal,
     Request,

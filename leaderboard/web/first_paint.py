@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from leaderboard.service.core import Service
 from leaderboard.web.pages import live_board
-from leaderboard.web.views.render import render
+from leaderboard.web.views.render import render_for
 from leaderboard.web.views.table import View
 from scoring.errors import GecError
 
@@ -60,4 +60,4 @@ class FirstPaint:
             board = live_board(self._service, view)
         except (GecError, ValidationError):
             return b""  # The tab will ask again, and say what is wrong.
-        return render("first_paint.html", home=self._service.home, board=board).encode()
+        return render_for(self._service, "first_paint.html", board=board).encode()

@@ -49,6 +49,11 @@ def board_status(service: TheService) -> HTMLResponse:
     return html_answer(service, "board_status.html", snapshot=snapshot, health=health)
 
 
+@router.get("/board/round")
+def round_notice(service: TheService) -> HTMLResponse:
+    return html_answer(service, "round.html")
+
+
 @router.get("/snapshots/{snapshot_id}")
 def snapshot_page(
     request: Request,
@@ -61,12 +66,13 @@ def snapshot_page(
     if snapshot_id == "latest" and newest.is_kept:
         return RedirectResponse(f"/snapshots/{newest.id}?{request.url.query}".removesuffix("?"))
     snapshot = _named(service, snapshot_id)
+    benchmark = service.benchmark if snapshot.phase == "final" else service.home.benchmark
     return html_answer(
         service,
         "pages/snapshot.html",
         title=f"Snapshot {snapshot.id}" if snapshot.is_kept else "The newest standings",
         is_past=snapshot.id != newest.id,
-        board=_rendered(snapshot, view, service.benchmark, is_live=False),
+        board=_rendered(snapshot, view, benchmark, is_live=False),
     )
 
 
@@ -108,11 +114,13 @@ def comparison_page(service: TheService, first: str, second: str, subset: str = 
     return html_answer(service, "pages/comparison.html", title=title, comparison=comparison)
 
 
-@router.get("/demo-source.txt")
-def demo_source(service: TheService) -> PlainTextResponse:
-    if not service.benchmark.is_demo:
-        raise NotFoundError(f"The source is at {service.benchmark.source_url}.")
-    return PlainTextResponse("".join(f"{line}\n" for line in service.benchmark.source))
+@router.get("/downloads/{name}")
+def download(service: TheService, name: str) -> PlainTextResponse:
+    """In a round, only ever from the served folder, which has no final reference."""
+    benchmark = service.home.benchmark
+    if name not in benchmark.downloads:
+        raise NotFoundError(f"The site hands out {', '.join(benchmark.downloads) or 'no files'}.")
+    return PlainTextResponse(benchmark.text(benchmark.downloads[name]))
 
 
 def _named(service: Service, snapshot_id: str) -> Snapshot:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import or_
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from leaderboard.config.settings import Settings
 from leaderboard.intake import digest
 from leaderboard.screening.bundled import (
     bundled_findings,
@@ -15,8 +17,9 @@ from leaderboard.screening.bundled import (
     load_screener,
     systems_as_published,
 )
-from leaderboard.screening.evidence import line_hashes
-from leaderboard.screening.findings import Screener
+from leaderboard.screening.evidence import EarlierEntry, Output, line_hashes
+from leaderboard.screening.findings import Screener, screen
+from leaderboard.screening.rule import Finding
 from leaderboard.service.core import Service
 from leaderboard.service.lifecycle import move
 from leaderboard.service.ranking import update_standings
@@ -45,12 +48,20 @@ MODEL_STAGES = ("Scoring", MEANING_STAGE)
 _JUDGED_AT_ONCE = 16
 
 
+class Bundled(NamedTuple):
+    system: System
+    output: Tokenised
+    scores: Scores
+    findings: list[Finding]
+
+
 @dataclass(frozen=True)
 class Calibrated:
     benchmark: Benchmark
     edition: Edition
     scorer: Scorer
     screener: Screener
+    _bundled: dict[str, Bundled] = field(default_factory=dict)
 
     def score(
         self,
@@ -73,8 +84,38 @@ class Calibrated:
         found = list(map(or_, found, rest.score_tokenised(source, outputs, gold, progress)))
         if metric == WHOLE:
             found = [x | late.cached(source, text) for x, text in zip(found, uniform, strict=True)]
+        return found
+
+    def shown(self, scores: Scores, metric: str = WHOLE) -> Scores:
+        """Those of the edition. Screening reads a credit even where the board has none."""
         ids = [x.id for x in self.edition.line_metrics if metric in (WHOLE, x.id)]
-        return [{id_: scores[id_] for id_ in ids if id_ in scores} for scores in found]
+        return {id_: scores[id_] for id_ in ids if id_ in scores}
+
+    def assess(
+        self, name: str, output: Tokenised, earlier: Sequence[EarlierEntry], progress: Progress
+    ) -> tuple[Scores, list[Finding]]:
+        [scores] = self.score([output], progress)
+        findings = screen(Output(name, output.uniform, scores), self.screener, earlier)
+        return self.shown(scores), findings
+
+    def assess_bundled(self, progress: Progress) -> dict[str, Bundled]:
+        """By name. It is done once."""
+        if not self._bundled:
+            known, systems = self.screener.known, systems_as_published(self.benchmark)
+            outputs = [tokenised_once(self.benchmark.source, system.lines) for system in systems]
+            had = {x.name: x.scores for x in (known.unchanged, *known.baselines, *known.attacks)}
+            scored = self.score(outputs, progress, had=[had[system.name] for system in systems])
+            findings = bundled_findings(self.benchmark, self.screener)
+            for x, output, scores in zip(systems, outputs, scored, strict=True):
+                self._bundled[x.name] = Bundled(x, output, self.shown(scores), findings[x.name])
+        return self._bundled
+
+
+def metric_ids(settings: Settings, benchmark: Benchmark) -> list[str] | None:
+    """None for the default set. A board that references rank needs none of its models."""
+    if benchmark.headline == GUARDED:
+        return list(settings.metrics) or None
+    return [benchmark.headline, *(settings.metrics or [benchmark.shown_metric])]
 
 
 def make_scorer(service: Service) -> Scorer:
@@ -82,21 +123,20 @@ def make_scorer(service: Service) -> Scorer:
     settings, local_file = service.settings, service.settings.home / "line-scores.sqlite"
     local = FileCache(local_file) if local_file.exists() else None
     scorer = Scorer(
-        settings.metrics or None,
+        metric_ids(settings, service.benchmark),
         also=[service.benchmark.shown_metric, "llm_s", "llm_e"],
         config=settings,
         cache=WithShippedScores(StoreCache(service.store, local)),
     )
     for metric, reason in scorer.unavailable.items() if settings.judges else ():
         raise ModelUnavailableError(f"{reason} A board can leave out {metric}: see GEC_METRICS.")
-    if not any(metric.info.votes for metric in scorer.metrics):
+    if not any(x.info.votes or x.info.id == service.headline for x in scorer.metrics):
         raise InputError("A board needs a metric that votes, such as `some`. See GEC_METRICS.")
     return scorer
 
 
-def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrated:
+def calibrate(benchmark: Benchmark, scorer: Scorer, progress: Progress) -> Calibrated:
     """Quick with shipped scores; otherwise long, and resumable."""
-    benchmark = service.benchmark
     screener = load_screener(benchmark, scorer.only(lambda x: not comes_late(x)), progress)
     metrics = [metric.info for metric in scorer.metrics]
     parts = [
@@ -108,7 +148,7 @@ def calibrate(service: Service, scorer: Scorer, progress: Progress) -> Calibrate
         *(f"{s.name} {s.kind} {digest(s.lines)}" for s in bundled_systems(benchmark)),
     ]
     unavailable = dict(scorer.unavailable)
-    if not screener.guard.units:
+    if not screener.guard.units and any(metric.votes for metric in metrics):
         unavailable[GUARDED] = "It is measured against baselines that improve on the source."
     if screener.rules_off:
         unavailable["screening"] = screener.rules_off_notice
@@ -128,21 +168,18 @@ class _NeedsModelsError(Exception):
 
 def install(service: Service, calibrated: Calibrated, progress: Progress = silent) -> None:
     """Make this the edition that scorers work in. The submissions then lack it, and get jobs."""
-    benchmark, edition, known = service.benchmark, calibrated.edition, calibrated.screener.known
-    systems = systems_as_published(benchmark)
-    outputs = [tokenised_once(benchmark.source, system.lines) for system in systems]
-    had = {x.name: x.scores for x in (known.unchanged, *known.baselines, *known.attacks)}
-    scored = calibrated.score(outputs, progress, had=[had[system.name] for system in systems])
-    findings = bundled_findings(benchmark, calibrated.screener)
+    benchmark, edition = calibrated.benchmark, calibrated.edition
+    bundled = calibrated.assess_bundled(progress)
     with service.store.write() as session:
+        if service.benchmark_in(session) is not benchmark:
+            return  # The round has just been published.
         retired = set(session.scalars(select(Entry).where(Entry.kind != "submission")))
-        for system, output, scores in zip(systems, outputs, scored, strict=True):
+        for system, output, scores, findings in bundled.values():
             entry = _put_bundled(session, system, output)
             retired.discard(entry)
             if entry.edition != edition.id:
                 contents.save_lines(session, entry.id, output.lines, line_hashes(output.uniform))
-                results = scores, findings[system.name], benchmark.subsets
-                save_result(session, entry, edition.id, *results)
+                save_result(session, entry, edition.id, scores, findings, benchmark.subsets)
         for entry in retired:
             if entry.status != "withdrawn":
                 move(session, entry, "withdrawn", "retire", "It no longer comes with the board.")
@@ -160,7 +197,7 @@ def open_from_cache(service: Service, scorer: Scorer) -> Calibrated | None:
         return None
     if calibrated := _open_with(service, scorer):
         return calibrated
-    fewer = scorer.only(lambda metric: metric.votes or comes_late(metric))
+    fewer = scorer.only(lambda x: x.votes or comes_late(x) or x.id == service.headline)
     if missing := [metric.info.id for metric in scorer.metrics if metric not in fewer.metrics]:
         waiting = dict.fromkeys(missing, "The baselines have yet to be scored.")
         fewer.unavailable = scorer.unavailable | waiting
@@ -174,7 +211,7 @@ def _open_with(service: Service, scorer: Scorer) -> Calibrated | None:
             raise _NeedsModelsError
 
     try:
-        calibrated = calibrate(service, scorer, refuse_to_score)
+        calibrated = calibrate(service.benchmark, scorer, refuse_to_score)
         install(service, calibrated, refuse_to_score)
         update_standings(service)
     except _NeedsModelsError:

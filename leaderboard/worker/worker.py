@@ -1,7 +1,7 @@
 """Taking jobs from the queue until it is empty. Any number of workers can share a store.
 
 A job is an entry and a metric that it lacks, whether the entry is new, the edition is, the metric
-is a judge that comes late, or its scores were lost.
+is a judge that comes late, or its scores were lost. A round's final lines count as one such metric.
 """
 
 import logging
@@ -15,15 +15,17 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from leaderboard.screening.evidence import EarlierEntry, Output
-from leaderboard.screening.findings import screen
-from leaderboard.service import leases
+from leaderboard.intake import digest
+from leaderboard.screening.evidence import EarlierEntry, line_hashes
+from leaderboard.service import leases, rounds
 from leaderboard.service.core import Service
 from leaderboard.service.leases import Lease, LeaseLostError
+from leaderboard.service.lifecycle import due_state, flag_reason
+from leaderboard.service.ranking import update_standings
 from leaderboard.standings.damage import missing_line_scores
 from leaderboard.standings.figures import add_scores, save_result
 from leaderboard.standings.records import CREDITS, comes_late
-from leaderboard.store import contents, queue, status
+from leaderboard.store import contents, queue, sealed, status
 from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.tables import Entry, now
@@ -74,6 +76,7 @@ class Worker:
         if any(metric.uses_annotator for metric in self._scorer.metrics):
             spacy_model.locate()  # Without it this scorer would take jobs and do none.
         self._calibrated: Calibrated | None = None
+        self._final: Calibrated | None = None
         self._scoring_thread: threading.Thread | None = None
         self._activity: str | None = None
         self._inspected_at = -math.inf
@@ -124,7 +127,7 @@ class Worker:
     def _metrics(self, late: bool) -> list[str]:
         """Those of the late judges' jobs, or of all the others."""
         ids = [x.info.id for x in self._scorer.metrics if comes_late(x.info) == late]
-        return ids if late else [queue.WHOLE, *CREDITS, *ids]
+        return ids if late else [queue.WHOLE, queue.FINAL, *CREDITS, *ids]
 
     def _is_idle(self) -> bool:
         return not (self.stopping.is_set() or False in self.leases or self.has_work())
@@ -148,11 +151,15 @@ class Worker:
             with suppress(ModelUnavailableError):
                 fresh = make_scorer(self.service)
                 if [x.info for x in fresh.metrics] != [x.info for x in self._scorer.metrics]:
-                    self._scorer, self._calibrated = fresh, None
+                    self._scorer, self._calibrated, self._final = fresh, None, None
+        with self._store.read() as session:
+            benchmark = self.service.benchmark_in(session)
+        if self._calibrated and self._calibrated.benchmark is not benchmark:
+            self._calibrated = None
         try:
             calibrated = self._calibrated or open_from_cache(self.service, self._scorer)
             if calibrated is None:
-                calibrated = calibrate(self.service, self._scorer, report)
+                calibrated = calibrate(benchmark, self._scorer, report)
                 install(self.service, calibrated, report)
         except StoppedError:
             raise
@@ -182,6 +189,10 @@ class Worker:
     def _fill_queue(self, calibrated: Calibrated) -> bool:
         """Give a job to whatever is lacking, and say whether there was anything."""
         damaged = []
+        with self._store.read() as session:
+            is_finishing = bool(rounds.finalists(self.service, session))
+        if is_finishing:  # An entry that came just in time is final only once it is listed.
+            update_standings(self.service)
         if time.monotonic() - self._inspected_at > _SECONDS_BETWEEN_INSPECTIONS:
             with self._store.read() as session:  # It reads every line score.
                 damaged, self._inspected_at = contents.unreadable_scores(session), time.monotonic()
@@ -189,8 +200,10 @@ class Worker:
             contents.discard_scores(session, damaged)
             if not _is_current(session, calibrated):
                 return False
-            missing = missing_line_scores(session, calibrated.edition)
-            return queue.fill(session, calibrated.edition.id, [(x, m.id) for x, m in missing])
+            missing = [(x, m.id) for x, m in missing_line_scores(session, calibrated.edition)]
+            results = rounds.final_results(self.service, session)
+            missing += [(id_, queue.FINAL) for id_, result in results.items() if not result]
+            return queue.fill(session, calibrated.edition.id, missing)
 
     def _take_job(
         self, calibrated: Calibrated, *, late: bool = False, due_by: datetime | None = None
@@ -214,7 +227,16 @@ class Worker:
     def _attempt(self, lease: Lease, calibrated: Calibrated, late: bool) -> None:
         wait = self._settings.scorer_interval_seconds
         try:
-            self._score(lease, calibrated, self._give_way if late else self._count_down(lease))
+            started, progress = (
+                time.monotonic(),
+                self._give_way if late else self._count_down(lease),
+            )
+            log.info("Scoring %s.", lease)
+            if lease.metric == queue.FINAL:
+                self._score_final(lease, progress)
+            else:
+                self._score(lease, calibrated, progress)
+            log.info("Scored %s in %.1f s.", lease, time.monotonic() - started)
         except StoppedError:
             lease.put_back()
         except _NOT_THE_ENTRYS_FAULT as error:
@@ -226,25 +248,59 @@ class Worker:
             log.exception("Could not score %s.", lease)
 
     def _score(self, lease: Lease, calibrated: Calibrated, progress: Progress) -> None:
-        started, benchmark = time.monotonic(), self.service.benchmark
-        log.info("Scoring %s.", lease)
+        benchmark = calibrated.benchmark
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
             earlier = [] if lease.metric else _earlier_entries(session, entry)
         output = retokenise(benchmark.source, lines)
-        [scores] = calibrated.score([output], progress, lease.metric)
         if lease.metric == queue.WHOLE:
-            findings = screen(Output(name, output.uniform, scores), calibrated.screener, earlier)
+            scores, findings = calibrated.assess(name, output, earlier, progress)
+        else:
+            [scores] = calibrated.score([output], progress, lease.metric)
         with lease.holding() as (session, job):
             if lease.metric == queue.WHOLE:
                 results = scores, findings, benchmark.subsets
                 save_result(session, job.entry, calibrated.edition.id, *results)
                 record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")
             elif job.entry.edition == calibrated.edition.id:
-                add_scores(session, job.entry, scores, benchmark.subsets)
+                add_scores(
+                    session, job.entry, calibrated.shown(scores, lease.metric), benchmark.subsets
+                )
             session.delete(job)
-        log.info("Scored %s in %.1f s.", lease, time.monotonic() - started)
+
+    def _score_final(self, lease: Lease, progress: Progress) -> None:
+        """The same for the lines that are set aside. The entry and its log stay as they are."""
+        with self._store.read() as session:
+            sealed.turn(session)
+            benchmark = self.service.final_benchmark(session)
+            entry = session.get_one(Entry, lease.entry_id)
+            name, is_bundled = entry.name, entry.kind != "submission"
+            lines = () if is_bundled else contents.load_lines(session, entry.id)
+            earlier = [] if is_bundled else _earlier_entries(session, entry)
+        if not (self._final and self._final.benchmark is benchmark):
+            self._final = calibrate(benchmark, self._scorer, progress)
+        if is_bundled:
+            _, output, scores, findings = self._final.assess_bundled(progress)[name]
+        else:
+            output = retokenise(benchmark.source, lines)
+            scores, findings = self._final.assess(name, output, earlier, progress)
+        with lease.holding() as (session, job):
+            session.delete(job)
+            if self.service.final_benchmark(session) is not benchmark:
+                return  # The gold was corrected meanwhile, so it will get another job.
+            sealed.turn(session)
+            final, edition = sealed.final_copy(session, job.entry), self._final.edition
+            if is_bundled:
+                hashes = line_hashes(output.uniform)
+                contents.save_lines(session, final.id, output.lines, hashes, aside=True)
+                final.digest, final.notes = digest(output.uniform), list(output.notes)
+            save_result(session, final, edition.id, scores, findings, benchmark.subsets)
+            if not (is_bundled or final.decision):
+                final.status = due_state(final)
+                final.reason = flag_reason(final) * (final.status == "flagged")
+            sealed.keep(session, final)
+            rounds.require_round(self.service, session).edition = edition.model_dump(mode="json")
 
     def _count_down(self, lease: Lease) -> Progress:
         """One count of lines for all of a job's passes.

@@ -1,13 +1,22 @@
 """A test set with its references and the outputs that come with it, read from a folder."""
 
 import hashlib
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from scoring.corpora.description import DO_NOTHING, FILE_NAME, Group, OutputFile, read_description
+from scoring.corpora.description import (
+    DO_NOTHING,
+    FILE_NAME,
+    Description,
+    Group,
+    OutputFile,
+    describe,
+    read_description,
+)
 from scoring.corpora.download import ORIGIN, Corpora, split_lines
 from scoring.corpora.m2 import Gold, parse_m2, require_corrections, with_references
 from scoring.corpora.manifest import PinnedFile, manifest
@@ -17,6 +26,7 @@ from scoring.text.decoding import decode
 BUILTIN = Path(__file__).parent / "builtin"
 TEST_SETS = sorted(path.parent.name for path in BUILTIN.glob(f"*/{FILE_NAME}"))
 _PINNED = "pinned:"
+_OF_A_WHOLE_ROUND = {"name", "title", "terms", "headline", "shown_metric", "caveats"}
 
 Kind = Literal["baseline", "attack", "honest"]
 _Content = TypeVar("_Content")
@@ -38,17 +48,30 @@ class System:
 
 
 class Benchmark:
-    """Every part is loaded on first use, so that a command pays only for what it reads."""
+    """Every part is loaded on first use, so that a command pays only for what it reads.
 
-    def __init__(self, folder: Path, corpora: Corpora) -> None:
-        self.folder = folder
-        self._corpora = corpora
-        self._described = described = read_description(folder)
+    A round is an ordinary benchmark of its practice lines, and `final` gives that of the rest.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        corpora: Corpora,
+        described: Description | None = None,
+        texts: Mapping[str, str] | None = None,
+    ) -> None:
+        """`described` and `texts` stand in for the folder's description and its files."""
+        self.folder, self._corpora, self._texts = folder, corpora, texts
+        self.described = described = described or read_description(folder)
         self.name = described.name
         self.title = described.title or self.name
         self.terms = described.terms
         """A sentence or two on its licence, for the site."""
-        self.shown_metric: str = described.shown_metric
+        self.round = described.round
+        self.headline: str = described.headline
+        """The id of the score that ranks its board."""
+        usual = "errant" if self.headline == "guarded" else self.headline
+        self.shown_metric: str = described.shown_metric or usual
         """The id of the reference-based metric that papers report on it."""
         self.caveats = described.caveats
         """By a metric's label, what a table of that metric on this test set must say."""
@@ -69,21 +92,40 @@ class Benchmark:
 
     @cached_property
     def source(self) -> tuple[str, ...]:
-        if not self._described.source:
+        return self.whole_source[: self.round.practice if self.round else None]
+
+    @cached_property
+    def whole_source(self) -> tuple[str, ...]:
+        """What a team corrects: in a round, the practice lines and then the final ones."""
+        if not self.described.source:
             return tuple(sentence.source for sentence in self._m2)
-        return self._read(self._described.source, split_lines)
+        return self._read(self.described.source, split_lines)
+
+    @property
+    def downloads(self) -> dict[str, str]:
+        """By the name under which its site hands it out, each file that the description allows."""
+        x = self.described
+        gold = {f"reference{i}.txt": file for i, file in enumerate(x.references, start=1)}
+        files = {"source.txt": x.source} | (gold or {"gold.m2": x.gold})
+        return {name: file for name, file in files.items() if file and x.downloads}
+
+    def final(self, sealed: Mapping[str, str], folder: Path | None = None) -> "Benchmark":
+        """A round's final lines, from the text of each sealed file, which lay in `folder`."""
+        data = tomllib.loads(sealed[FILE_NAME])
+        served = self.described.model_dump(include=_OF_A_WHOLE_ROUND)
+        return Benchmark(folder or self.folder, self._corpora, describe(data | served), sealed)
 
     @cached_property
     def gold(self) -> Gold:
-        file = self._described.gold
+        file = self.described.gold
         if not file:
-            return with_references(self.source, [*map(self._aligned, self._described.references)])
+            return with_references(self.source, [*map(self._aligned, self.described.references)])
         self._check_count(file, len(self._m2))
         for number, (line, sentence) in enumerate(zip(self.source, self._m2, strict=True), 1):
             if line != sentence.source:
                 raise self._fault(
                     f"sentence {number:,} of {file} is not line {number:,} of "
-                    f"{self._described.source}. Leave `source` out to take it from the M2"
+                    f"{self.described.source}. Leave `source` out to take it from the M2"
                 )
         return self._m2
 
@@ -125,7 +167,7 @@ class Benchmark:
     @cached_property
     def source_digest(self) -> str:
         """Tells a store that its user's folder now has another source. Empty if built in."""
-        return "" if self.is_builtin else _digest(self.source)
+        return "" if self.is_builtin else _digest(self.whole_source)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -137,26 +179,29 @@ class Benchmark:
         """Read every file now, so that a fault is reported at the start and not mid-way."""
         if not any(self.source):
             raise self._fault("the source has no lines")
+        if self.round and self.round.practice >= len(self.whole_source):
+            raise self._fault(
+                f"`round.practice` is {self.round.practice:,}, which leaves none of the source's "
+                f"{len(self.whole_source):,} lines for the final"
+            )
         for name, lines in [*self.subsets.items(), ("quotable", self.quotable)]:
             if lines.stop > len(self.source):
-                raise self._fault(
-                    f"`{name}` ends at line {lines.stop:,}, but the source has {len(self.source):,}"
-                )
+                raise self._fault(f"`{name}` ends at line {lines.stop:,}, but {self._length}")
         _ = self.published, self.attacks, self.honest
         require_corrections(self.gold)
 
     @cached_property
     def _m2(self) -> Gold:
-        return self._read(self._described.gold, parse_m2)
+        return self._read(self.described.gold, parse_m2)
 
     def _systems(self, group: Group, kind: Kind) -> list[System]:
-        outputs: dict[str, OutputFile] = getattr(self._described, group)
+        outputs: dict[str, OutputFile] = getattr(self.described, group)
         return [
             System(
                 name,
                 kind,
                 self._aligned(output.file),
-                output.description or self._described.credits.get(group, ""),
+                output.description or self.described.credits.get(group, ""),
                 output.url or self._repository(output.file),
                 output.combination,
                 output.family,
@@ -171,14 +216,23 @@ class Benchmark:
 
     def _check_count(self, file: str, count: int) -> None:
         if count != len(self.source):
-            raise self._fault(
-                f"{file} has {count:,} sentences, but the source has {len(self.source):,}"
-            )
+            key = self.described.files[file]
+            raise self._fault(f"`{key}`: {file} has {count:,} sentences, but {self._length}")
+
+    @property
+    def _length(self) -> str:
+        return f"{'`round.practice` is' if self.round else 'the source has'} {len(self.source):,}"
+
+    def text(self, file: str) -> str:
+        """Of a file that the description names."""
+        return self._read(file, str)
 
     def _read(self, file: str, parse: Callable[[str], _Content]) -> _Content:
         if pinned := self._pinned(file):
             return parse(self._corpora.text(pinned.name))
         try:
+            if self._texts:
+                return parse(self._texts[file])
             return parse(decode((self.folder / file).read_bytes()))
         except OSError as error:
             raise self._fault(f"{file} can't be read: {error.strerror}") from None

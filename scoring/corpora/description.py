@@ -2,14 +2,18 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ValidationError,
     model_validator,
 )
@@ -43,10 +47,23 @@ def _check_link(url: str) -> str:
     return url
 
 
+def _check_time(given: object) -> datetime:
+    with suppress(ValueError):
+        if (moment := datetime.fromisoformat(str(given))).tzinfo:
+            return moment
+    raise ValueError(
+        "give a date, a time and its time zone, as in 2027-03-01T23:59:00Z for UTC, or "
+        "2027-03-01T23:59:00-12:00 for anywhere on Earth"
+    )
+
+
 Name = Annotated[str, AfterValidator(_check_name)]
 Span = Annotated[list[int], AfterValidator(_check_span)]
 Link = Annotated[str, AfterValidator(_check_link)]
 Group = Literal["baselines", "attacks", "honest"]
+GROUPS: tuple[Group, ...] = get_args(Group)
+ReferenceMetric = Literal["errant", "m2", "gleu", "green"]
+Headline = Literal["guarded", ReferenceMetric]
 
 
 class _Table(BaseModel):
@@ -66,15 +83,26 @@ _FileOrTable = Annotated[
 ]
 
 
+class Round(_Table):
+    """`source` has every line. All other files have only the first ones, for practice."""
+
+    closes: Annotated[datetime, BeforeValidator(_check_time)]
+    practice: int = Field(ge=1, strict=True)
+    sealed_sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    late_entries: bool = True
+
+
 class Description(_Table):
     name: Name
     title: str = ""
     terms: str = ""
     source: str = ""
     source_url: Link = ""
+    downloads: bool = False
     gold: str = ""
     references: list[str] = []
-    shown_metric: Literal["errant", "m2", "gleu", "green"] = "errant"
+    headline: Headline = "guarded"
+    shown_metric: ReferenceMetric | None = None
     caveats: dict[str, str] = {}
     quotable: Span | None = None
     about_subsets: str = ""
@@ -83,6 +111,18 @@ class Description(_Table):
     baselines: dict[Name, _FileOrTable] = {}
     attacks: dict[Name, _FileOrTable] = {}
     honest: dict[Name, _FileOrTable] = {}
+    round: Round | None = None
+
+    @property
+    def gold_files(self) -> list[str]:
+        return self.references or [self.gold]
+
+    @property
+    def files(self) -> dict[str, str]:
+        """By file, the key that names it."""
+        outputs = {x.file: f"{g}.{name}" for g in GROUPS for name, x in getattr(self, g).items()}
+        gold = dict.fromkeys(self.gold_files, "gold" if self.gold else "references")
+        return outputs | gold | ({self.source: "source"} if self.source else {})
 
     @model_validator(mode="after")
     def _check_whole(self) -> Self:
@@ -90,6 +130,8 @@ class Description(_Table):
             raise ValueError("give either `gold`, an M2 file, or `references`, a list of files")
         if not (self.source or self.gold):
             raise ValueError("`references` need a `source`")
+        if self.round and not self.source:
+            raise ValueError("a `round` needs a `source`, with the final lines too")
         # An output's id on the board is its name without case and punctuation.
         seen: dict[str, str] = {}
         for name in [DO_NOTHING, *self.baselines, *self.attacks, *self.honest]:
@@ -104,11 +146,16 @@ def read_description(folder: Path) -> Description:
     path = folder / FILE_NAME
     try:
         given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Description.model_validate({"name": folder.name} | given)
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    return describe({"name": folder.name} | given, f"{path}: ")
+
+
+def describe(given: Mapping[str, Any], where: str = "") -> Description:
+    try:
+        return Description.model_validate(given)
     except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {_plainly(x)}." for x in error.errors())) from None
+        raise InputError("\n".join(f"{where}{_plainly(x)}." for x in error.errors())) from None
 
 
 def _plainly(problem: ErrorDetails) -> str:

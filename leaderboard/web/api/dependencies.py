@@ -1,6 +1,7 @@
 """What a route may ask to be given: the service, the caller and the newest standings."""
 
 import time
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 
 from leaderboard.service.access import Identity, identify
 from leaderboard.service.core import Service
+from leaderboard.service.errors import NotSignedInError
+from leaderboard.service.final import seen_by
 from leaderboard.service.rows import current_standings
 from leaderboard.standings.records import Snapshot
 from leaderboard.web.uploads import origin_of
@@ -70,3 +73,16 @@ def _standings(service: TheService) -> Snapshot:
 
 Caller = Annotated[Identity, Depends(_caller)]
 Standings = Annotated[Snapshot, Depends(_standings)]
+
+
+def _seen(request: Request, service: TheService, credentials: Credentials) -> Service:
+    """A maintainer who asks for a round's final entries gets their final lines and results."""
+    if service.home.benchmark.round:
+        given = {**request.query_params, **request.path_params}
+        ids = [given[name] for name in ("entry_id", "first", "second") if given.get(name)]
+        with suppress(NotSignedInError):  # A route that needs a key refuses a wrong one itself.
+            return seen_by(service, identify(service, **credentials), *ids)
+    return service
+
+
+Seen = Annotated[Service, Depends(_seen)]

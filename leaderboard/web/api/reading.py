@@ -13,10 +13,11 @@ from leaderboard.service.health import get_health
 from leaderboard.service.history import entry_page
 from leaderboard.service.lines import entry_lines, explain_credit, line_scores
 from leaderboard.service.records import Column, Health
+from leaderboard.service.rounds import get_round
 from leaderboard.service.rows import get_row, get_snapshot
 from leaderboard.service.submitting import check_upload
 from leaderboard.standings.records import Row, Snapshot
-from leaderboard.web.api.dependencies import REFUSALS, Caller, Standings, TheService
+from leaderboard.web.api.dependencies import REFUSALS, Caller, Seen, Standings, TheService
 from leaderboard.web.caching import unless_unchanged
 from leaderboard.web.views.exports import line_scores_csv, lines_csv
 
@@ -46,10 +47,10 @@ async def leaderboard(request: Request, standings: Standings) -> Response:
     return unless_unchanged(request, tag, _as_json(standings), "application/json")
 
 
-def _add_route(path: str, function: Callable[..., Any]) -> None:
+def _add_route(path: str, function: Callable[..., Any], service: Any = Seen) -> None:
     """For a function of the service, whose docstring and parameters are the route's."""
     endpoint: Any = wraps(function)(lambda **arguments: function(**arguments))
-    given, signature = {"service": TheService, "who": Caller}, inspect.signature(function)
+    given, signature = {"service": service, "who": Caller}, inspect.signature(function)
     inputs = signature.parameters.values()
     endpoint.__signature__ = signature.replace(
         parameters=[x.replace(annotation=given.get(x.name, x.annotation)) for x in inputs]
@@ -57,7 +58,8 @@ def _add_route(path: str, function: Callable[..., Any]) -> None:
     router.add_api_route(path, endpoint)
 
 
-_add_route("/snapshots/{snapshot_id}", get_snapshot)
+_add_route("/snapshots/{snapshot_id}", get_snapshot, TheService)
+_add_route("/round", get_round, TheService)
 _add_route("/submissions/{entry_id}", get_row)
 _add_route("/submissions/{entry_id}/history", entry_page)
 _add_route("/submissions/{entry_id}/lines", entry_lines)
@@ -66,16 +68,14 @@ _add_route("/comparison", compare)
 
 
 @router.get("/submissions/{entry_id}/lines.csv", **_CSV)
-def all_lines(
-    service: TheService, who: Caller, entry_id: str, finding: str | None = None
-) -> Response:
+def all_lines(service: Seen, who: Caller, entry_id: str, finding: str | None = None) -> Response:
     """The same as `/lines`, all in one file."""
     excerpt = entry_lines(service, who, entry_id, limit=None, finding=finding)
     return _download(lines_csv(excerpt), f"{entry_id}-lines.csv")
 
 
 @router.get("/submissions/{entry_id}/scores.csv", **_CSV)
-def scores(service: TheService, who: Caller, entry_id: str) -> Response:
+def scores(service: Seen, who: Caller, entry_id: str) -> Response:
     """Per-line scores, with no text. Public unless the entry was withdrawn."""
     return _download(line_scores_csv(line_scores(service, who, entry_id)), f"{entry_id}-scores.csv")
 

@@ -24,6 +24,12 @@ export function showBoard(host) {
   keepFresh(host, { names: NAMES, load, choiceOf, onShown });
 }
 
+// The notice above the tabs, with the time that is left.
+export function showRound(host) {
+  const load = () => fetchPatiently("/board/round").then(({ ok, text }) => ok && text);
+  keepFresh(host, { names: [], load });
+}
+
 function choiceOf(control) {
   if (control.name !== "columns") return usualChoice(control);
   const boxes = [...control.form.querySelectorAll("[type=checkbox]")];

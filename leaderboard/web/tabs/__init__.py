@@ -26,6 +26,8 @@ def build_tabs(service: Service) -> gr.Blocks:
     )
     with blocks:
         html(render("masthead.html", home=service.home) + render("tabs/notices.html"))
+        if service.home.benchmark.round:
+            html(on_load=f"({script('board', 'showRound')})(element)")
         # Off a Space this button would sign anyone in as the owner of the server.
         if on_space():
             gr.LoginButton(size="sm", icon=None, elem_id="sign-in")

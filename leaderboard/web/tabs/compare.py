@@ -5,7 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from leaderboard.service.comparison import compare
 from leaderboard.service.rows import current_standings
-from leaderboard.web.api.dependencies import Caller, TheService
+from leaderboard.web.api.dependencies import Caller, Seen
 from leaderboard.web.tabs.entry_viewer import Page
 from leaderboard.web.views.render import LINES_PER_PAGE, html_answer
 from scoring.errors import InputError
@@ -15,7 +15,7 @@ router = APIRouter()
 
 @router.get("/compare")
 def compare_tab(
-    service: TheService,
+    service: Seen,
     who: Caller,
     page: Page,
     first: str = "",

@@ -21,6 +21,7 @@ _DONE = {
     "rescore": "“{name}” will be scored again.",
     "set_lineage": "“{name}” has its lineage changed.",
     "remove_text": "“{name}” has had that text removed.",
+    "publish_round": "The final standings are public.",
     "choose_ranked": "Saved. The next standings will rank these.",
 }
 

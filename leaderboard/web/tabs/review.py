@@ -7,11 +7,13 @@ from fastapi.responses import HTMLResponse
 
 from leaderboard.service import actions
 from leaderboard.service.editing import REMOVABLE
+from leaderboard.service.final import seen_by
 from leaderboard.service.rows import all_rows
 from leaderboard.standings.records import Row
 from leaderboard.web.api.dependencies import Caller, TheService
 from leaderboard.web.tabs.entry_viewer import Page, open_entry
 from leaderboard.web.views.render import html_answer
+from leaderboard.web.views.table import View, build_table
 from leaderboard.web.views.wording import without_accents
 
 router = APIRouter()
@@ -33,12 +35,17 @@ def review_tab(
     items.sort(key=attrgetter("row.submitted_at"))
     waiting = {item.row.id: item.row for item in items}
     rows = {row.id: row for row in all_rows(service) if row.kind == "submission"}
+    result = actions.round_result(service, who) if service.home.benchmark.round else None
+    final = result and result.standings
+    rows |= {row.id: row for row in final.rows if row.id in rows} if final else {}
     others = [row for row in rows.values() if row.id not in waiting and is_found(row)]
     shown = review or next(iter(waiting), "")
     return html_answer(
         service,
         "tabs/review.html",
         who=who,
+        result=result,
+        table=final and build_table(final, View(), service.benchmark.shown_metric),
         count=len(items),
         items=[item for item in items if is_found(item.row)],
         others=sorted(others, key=attrgetter("submitted_at"), reverse=True),
@@ -48,7 +55,7 @@ def review_tab(
         teams=actions.list_teams(service, who),
         maintainers={x.name: x.name for x in actions.list_maintainers(service, who)},
         log=actions.maintainers_log(service, who),
-        **open_entry(service, who, shown, lines, page),
+        **open_entry(seen_by(service, who, shown), who, shown, lines, page),
     )
 
 

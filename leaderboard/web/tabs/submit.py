@@ -26,7 +26,7 @@ from leaderboard.service.health import get_health
 from leaderboard.service.quotas import get_quota
 from leaderboard.service.records import Receipt
 from leaderboard.service.rows import get_row
-from leaderboard.service.submitting import check_upload
+from leaderboard.service.submitting import check_upload, require_uploads
 from leaderboard.standings.records import Details
 from leaderboard.web.api.dependencies import Caller, TheService, credentials_of
 from leaderboard.web.tabs.frame import html, live_html, script
@@ -61,7 +61,7 @@ class SubmitForm:
         with gr.Row():
             with gr.Column():
                 size = naturalsize(MAX_UPLOAD_BYTES, format="%.0f")
-                html(render("tabs/instructions.html", benchmark=service.benchmark, size=size))
+                html(render("tabs/instructions.html", home=service.home, size=size))
                 self.file = gr.File(label="Your system's output", height=150, elem_id="upload")
                 self.preview = html()
                 self.column = gr.Radio([], label="Column to score", visible=False)
@@ -157,13 +157,15 @@ class SubmitForm:
 
     def _preview(self, caller: dict[str, Any], upload: Any, column: str | None) -> _Updates:
         content, who = self._content(caller, upload), identify(self.service, **caller)
+        with self.service.store.read() as session:
+            require_uploads(self.service, session)
         try:
             intake = check_upload(
                 self.service, content, upload.get("orig_name", ""), column=column or None, who=who
             )
         except ColumnError as error:
             return {self.preview: _refusal(error), self.column: _columns(list(error.columns))}
-        pairs = zip(self.service.benchmark.source, intake.uniform, strict=True)
+        pairs = zip(self.service.home.benchmark.whole_source, intake.uniform, strict=True)
         changed = sum(source != hypothesis for source, hypothesis in pairs)
         names = sorted([intake.column, *intake.other_columns]) if intake.column else []
         return {

@@ -14,7 +14,7 @@ def bibtex(benchmark_title: str, origin: str, snapshot: Snapshot | None = None) 
     entries = [_entry("gec-leaderboard", title, origin, "Accessed", datetime.now(UTC))]
     if snapshot:
         key, link = f"gec-leaderboard-{snapshot.id}", f"{origin}/snapshots/{snapshot.id}"
-        title += f", snapshot {snapshot.id}"
+        title += f"{snapshot.part}, snapshot {snapshot.id}"
         entries.insert(0, _entry(key, title, link, "Standings of", snapshot.created_at))
     return "\n".join([*entries, _REFERENCES.read_text("utf-8")])
 

@@ -25,6 +25,7 @@ _JSON_SCALE = (
 
 def as_csv(table: Table, link: str) -> str:
     subset = {"Subset": table.view.subset} if table.view.subset else {}
+    subset |= {"Phase": table.snapshot.phase} if table.snapshot.phase else {}
     origin = subset | {"Snapshot": table.snapshot.id, "Link": link}
     records = [_record(table, line, scaled=True) | origin for line in table.lines]
     # A search that finds nothing still gives the headings.
@@ -40,6 +41,7 @@ def as_json(table: Table, link: str) -> str:
         "link": link,
         "created_at": snapshot.created_at.isoformat(),
         "benchmark": snapshot.benchmark,
+        "phase": snapshot.phase,
         "subset": table.view.subset or None,
         "headline": table.headline.id,
         "scale": _JSON_SCALE,
@@ -52,7 +54,7 @@ def as_json(table: Table, link: str) -> str:
 
 def as_latex(table: Table, link: str) -> str:
     snapshot, columns = table.snapshot, table.columns
-    lines = f", subset {table.view.subset}" if table.view.subset else ""
+    lines = snapshot.part + (f", subset {table.view.subset}" if table.view.subset else "")
     caption = latex_text(f"GEC Leaderboard ({snapshot.benchmark}{lines}), snapshot {snapshot.id}.")
     if any(cell.interval for line in table.lines for cell in line.cells):
         caption += r" Square brackets hold 95\% intervals."

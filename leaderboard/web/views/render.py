@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from leaderboard.screening.rules import RULES
 from leaderboard.service.core import Service
 from leaderboard.service.licence import EXCERPT_WORDS
+from leaderboard.service.rounds import get_round
 from leaderboard.standings.columns import role_of
 from leaderboard.standings.records import Row
 from leaderboard.web.views import wording
@@ -47,6 +48,7 @@ _TEMPLATES.filters.update(
     role=role_of,
     score=wording.score,
     standing=wording.standing,
+    time_left=wording.time_left,
     thousands="{:,}".format,
     utc=wording.utc,
 )
@@ -67,5 +69,10 @@ def render(template: str, **context: object) -> str:
     return _TEMPLATES.get_template(template).render(context)
 
 
+def render_for(service: Service, template: str, **context: object) -> str:
+    round_ = get_round(service) if service.home.benchmark.round else None
+    return render(template, home=service.home, round=round_, **context)
+
+
 def html_answer(service: Service, template: str, **context: object) -> HTMLResponse:
-    return HTMLResponse(render(template, home=service.home, **context))
+    return HTMLResponse(render_for(service, template, **context))

@@ -16,6 +16,7 @@ _SECTIONS = {
     "ranked": "Ranked",
     "combinations": "Combinations",
     "spare": "Listed, but not among the team's ranked entries",
+    "late": "Late entries",
     "review": "Under review",
     "attack": "Adversarial baselines",
 }
@@ -136,6 +137,8 @@ def section_of(row: Row) -> str:
         return "attack"
     if row.status != "listed":
         return "review"
+    if row.is_late:
+        return "late"
     return "ranked" if row.rank else "combinations" if row.combination_rank else "spare"
 
 

@@ -3,7 +3,9 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+
+from humanize import precisedelta
 
 from leaderboard.standings.records import Row
 from scoring.metrics.base import MetricInfo
@@ -47,6 +49,13 @@ def utc(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
+def time_left(moment: datetime) -> str:
+    """Rounded down, so that nobody is told of time that they don't have."""
+    minutes = timedelta(minutes=max((moment - datetime.now(UTC)) // timedelta(minutes=1), 0))
+    words = precisedelta(minutes, "minutes", suppress=["months", "years"], format="%.0f")
+    return words if minutes else "under a minute"
+
+
 def disclosure(answer: bool | None) -> str:
     return DISCLOSURES[answer]
 
@@ -55,7 +64,8 @@ def standing(row: Row) -> str:
     """A flag is no finding of guilt, so a flagged entry is said to be under review."""
     if row.kind != "submission":
         return "adversarial baseline" if row.kind == "attack" else "baseline"
-    return "under review" if row.status == "flagged" else row.status
+    words = "under review" if row.status == "flagged" else row.status
+    return f"{words}, late" if row.is_late else words
 
 
 def entry_labels(rows: Iterable[Row]) -> dict[str, str]:

@@ -121,7 +121,7 @@ def watched_page(browser, url, query="", key=None, **options):
     page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
     with context:
         if key:
-            page.goto(f"{url}/demo-source.txt")
+            page.goto(f"{url}/downloads/source.txt")
             page.evaluate("(key) => sessionStorage.setItem('gec-key', key)", key)
         page.goto(f"{url}/?{query}".removesuffix("?"))
         await_tabs(page)

@@ -114,7 +114,7 @@ def test_the_form_reads_no_file_but_an_upload(site, tmp_path, demo):
     assert "can be submitted" in checked(kept)
     assert files_in(kept.parent.parent) == before  # Gradio made no copy that the cap would miss.
     assert "can be submitted" not in checked(elsewhere) + checked(beside)
-    assert "not its address" in checked(f"{site.client.base_url}/demo-source.txt")
+    assert "not its address" in checked(f"{site.client.base_url}/downloads/source.txt")
     kept.unlink()
     assert "Choose the file again" in checked(kept)
 

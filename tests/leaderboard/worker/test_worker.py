@@ -186,7 +186,9 @@ def test_new_metrics_take_over_only_when_the_board_is_whole(new_board, database_
     update_standings(old)
 
     new = new_board(database_url)
-    edition.install(new, edition.calibrate(new, edition.make_scorer(new), lambda *_: None))
+    edition.install(
+        new, edition.calibrate(new.benchmark, edition.make_scorer(new), lambda *_: None)
+    )
     actions.withdraw(new, OPERATOR, gone.row.id)
     update_standings(new)
     assert metrics_of(new) == ["some", "scribendi"]

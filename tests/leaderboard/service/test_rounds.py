@@ -1,0 +1,189 @@
+"""What is fixed in a round, and when. Most are ranked by GLEU, which is quick."""
+
+import pytest
+from sqlalchemy import update
+
+from leaderboard.operations.doctor import examine
+from leaderboard.operations.sealing import read_sealed
+from leaderboard.service import actions
+from leaderboard.service.access import OPERATOR
+from leaderboard.service.final import finish
+from leaderboard.service.history import entry_page
+from leaderboard.service.rounds import get_round
+from leaderboard.service.rows import current_standings, get_row, get_snapshot
+from leaderboard.store.tables import EntryScores, Round, now
+from leaderboard.worker.process import work_once
+from scoring.errors import InputError
+from tests.leaderboard.boards import enter, honest_lines, member
+from tests.leaderboard.rounds import PAST, new_round, set_key
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def served(tmp_path):
+    return new_round(tmp_path / "round", headline="gleu")
+
+
+@pytest.fixture
+def start(new_board, served):
+    return lambda *url, **settings: new_board(*url, benchmark=str(served), metrics="", **settings)
+
+
+def close(board):
+    with board.store.write() as session:
+        session.execute(update(Round).values(closes=now(), frozen_at=now()))
+
+
+def hand_in(board, reason=""):
+    benchmark = board.home.benchmark
+    is_new = finish(board, *read_sealed(benchmark.folder.with_name("sealed"), benchmark), reason)
+    work_once(board)
+    return is_new
+
+
+def ranked(board):
+    work_once(board)
+    return sorted(row.name for row in current_standings(board).rows if row.in_pool and row.team)
+
+
+def test_after_the_close_no_entry_moves_up_and_no_setting_adds_one(start, database_url):
+    board = start(database_url, ranked_entries_per_team=2)
+    sent = [enter(board, honest_lines(i), name) for i, name in enumerate("ABC")]
+    assert ranked(board) == ["B", "C"]
+    close(board)
+
+    actions.withdraw(board, member(board, sent[0]), sent[2].row.id)
+    actions.decide(board, OPERATOR, sent[1].row.id, "flag", "To be looked at.")
+    assert ranked(board) == []
+    hand_in(board)
+    with pytest.raises(InputError, match=f"flagged entry: {sent[1].row.id}"):
+        actions.publish_round(board, OPERATOR)
+    actions.decide(board, OPERATOR, sent[1].row.id, "accept", "It is honest.")
+
+    roomier = start(database_url, ranked_entries_per_team=3)
+    assert ranked(roomier) == ["B"]
+    first = actions.publish_round(roomier, OPERATOR)
+    assert ranked(board) == ["B"]
+    assert get_row(board, sent[1].row.id).decision is None  # That was about its practice lines.
+    assert actions.publish_round(board, OPERATOR) == first
+
+
+def test_once_a_team_has_entered_only_the_time_can_move_and_in_public(start, served):
+    start()
+    set_key(served, "headline", '"green"')
+    enter(board := start(), honest_lines(1))
+    sound = (served / "benchmark.toml").read_text()
+    for key, value in (("sealed_sha256", f'"{"0" * 64}"'), ("headline", '"gleu"')):
+        set_key(served, key, value)
+        with pytest.raises(InputError, match=f"{key}` is .* can't change"):
+            start()
+        assert [x.status for x in examine(board.settings) if x.name == "round"] == ["failed"]
+        (served / "benchmark.toml").write_text(sound)
+
+    set_key(served, "closes", PAST)
+    hand_in(start())
+    set_key(served, "closes", "2998-01-01T00:00:00Z")
+    told = get_round(start())
+    assert told.phase == "closed"
+    assert [x.action for x in told.log][1:] == ["open round", "move closing time", "finish round"]
+
+
+def test_the_gold_is_corrected_only_with_a_public_reason(start, served):
+    entry_id = enter(board := start(), honest_lines(1)).row.id
+    close(board)
+    assert (hand_in(board), hand_in(board)) == (True, False)
+    gold, scores = served.with_name("sealed") / "gold.m2", []
+
+    def score():
+        rows = actions.round_result(board, OPERATOR).standings.rows
+        scores.append(next(row.scores["gleu"] for row in rows if row.id == entry_id))
+
+    score()
+    original = gold.read_text()
+    gold.write_text(original.replace("s|||REQUIRED", "z|||REQUIRED"))
+    with pytest.raises(InputError, match="--reason"):
+        hand_in(board)
+    hand_in(board, "The spelling was changed.")
+    score()
+    cited = get_snapshot(board, actions.publish_round(board, OPERATOR).final_snapshot)
+    gold.write_text(original)
+    hand_in(board, "They were right at first.")
+    score()
+
+    assert scores[0] == scores[2] != scores[1]
+    assert get_snapshot(board, cited.id) == cited
+    assert [x.reason for x in get_round(board).log if x.action == "correct gold"] == [
+        "The spelling was changed.",
+        "They were right at first.",
+    ]
+
+
+def test_a_private_decision_can_be_reversed_and_a_public_one_appealed(start):
+    entry_id = enter(board := start(), honest_lines(1)).row.id
+    close(board)
+    hand_in(board)
+    steps = ("flag", "reverse", "flag", "reject")
+    states = [actions.decide(board, OPERATOR, entry_id, x, "Because.").status for x in steps]
+    assert states == ["flagged", "listed", "flagged", "rejected"]
+
+    actions.publish_round(board, OPERATOR)
+    log = entry_page(board, OPERATOR, entry_id).log
+    assert [x.action for x in log][-3:] == ["final", "screen", "reject"]
+    assert actions.decide(board, OPERATOR, entry_id, "reverse", "On appeal.").status == "flagged"
+    actions.decide(board, OPERATOR, entry_id, "accept", "On appeal.")
+    assert ranked(board) == ["System"]
+
+
+def test_damaged_final_scores_are_made_again(start):
+    entry_id = enter(board := start(), honest_lines(1)).row.id
+    close(board)
+    hand_in(board)
+    with board.store.write() as session:
+        session.execute(update(EntryScores).values(numbers=b"damaged"))
+    work_once(board)
+    actions.publish_round(board, OPERATOR)
+    assert get_row(board, entry_id).p_over_next is not None
+
+
+def test_an_organiser_can_take_no_late_entries(start, served):
+    set_key(served, "late_entries", "false")
+    close(board := start())
+    hand_in(board)
+    actions.publish_round(board, OPERATOR)
+    with pytest.raises(InputError, match="The round closed"):
+        enter(board, honest_lines(1))
+
+
+def test_a_state_dataset_keeps_the_sealed_files_and_the_publication(hub, new_home, served):
+    settings = {"benchmark": str(served), "metrics": "", "state_repo": "owls/state"} | hub.settings
+    entry_id = enter(new_home(**settings), honest_lines(1)).row.id
+    set_key(served, "closes", PAST)
+    board = new_home(**settings)
+    finish(board, *read_sealed(served.with_name("sealed"), board.benchmark), "")
+
+    work_once(new_home(**settings))
+    snapshot = actions.publish_round(new_home(**settings), OPERATOR).final_snapshot
+    board = new_home(**settings)
+    assert get_row(board, entry_id).snapshot == snapshot
+    assert get_snapshot(board, snapshot).is_kept
+
+
+def test_errant_ranks_a_task_with_no_baselines_and_no_neural_model(new_board, tmp_path, demo):
+    (whole := tmp_path / "essays").mkdir()
+    (whole / "gold.m2").write_text(demo.text("gold.m2"))
+    (whole / "benchmark.toml").write_text('gold = "gold.m2"\nheadline = "errant"')
+    board = new_board(benchmark=str(new_round(tmp_path, whole)), metrics="")
+    outputs = {x.name: x.lines for x in demo.published[:3]}
+    for name, lines in outputs.items():
+        enter(board, lines, name.removeprefix("Simulated-"), f"Team {name}")
+    close(board)
+    hand_in(board)
+    actions.publish_round(board, OPERATOR)
+
+    final = current_standings(board)
+    assert (final.headline, [x.id for x in final.metrics]) == ("errant", ["errant"])
+    assert [row.rank for row in final.rows] == [1, 2, 3, 4]
+    scores = [row.scores["errant"] for row in final.rows]
+    assert scores == sorted(scores, reverse=True)
+    assert {x.status for x in examine(board.settings)} == {"ok"}
