@@ -19,7 +19,7 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = "".join(blocks(page, "sh")).splitlines()
+    lines = map(str.strip, "".join(blocks(page, "sh")).splitlines())
     return [shlex.split(x, comments=True)[1:] for x in lines if x.startswith("gec-leaderboard ")]
 
 
@@ -36,6 +36,8 @@ def test_its_links_settings_and_flags_exist(page):
     assert set(re.findall(r"GEC_[A-Z_]+", text)) <= settings
     for name, *words in commands(page):
         command = typer.main.get_command(app).get_command(None, name)
+        if hasattr(command, "commands") and words:
+            command = command.get_command(None, words[0]) or command
         flags = {flag for parameter in command.params for flag in parameter.opts}
         assert {word for word in words if word.startswith("--")} <= flags
 

@@ -36,6 +36,8 @@ def board(
         print_json(rows)
     else:
         print_rows(service.benchmark, snapshot, rows, columns)
+    if snapshot and snapshot.phase == "closed":
+        remark("For the final standings, which are not yet public: gec-leaderboard round show")
 
 
 def print_rows(

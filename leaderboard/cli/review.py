@@ -75,7 +75,10 @@ def show(
     entry_id: Annotated[str, typer.Argument(help="The entry's id.")],
     lines: Annotated[int, typer.Option(help="How many lines of evidence to show.")] = 10,
     finding: Annotated[
-        str | None, typer.Option(metavar="RULE", help="Only this rule's lines, or `uncredited`.")
+        str | None,
+        typer.Option(
+            metavar="RULE", help="Only this rule's lines; or `uncredited`, `lost`, `elsewhere`."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

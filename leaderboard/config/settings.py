@@ -52,7 +52,8 @@ class Settings(Environment, use_attribute_docstrings=True):
     metrics: CommaList = ()
     """Metric ids, separated by commas. One at least must vote. Unset, the default set."""
     headline: Annotated[str, AfterValidator(_check_ensemble)] = "guarded"
-    """The score that gives the headline rank: `guarded`, `absolute` or `relative`."""
+    """The score that gives the headline rank: `guarded`, `fluent`, `absolute` or `relative`. It
+    has no say in a round, or where the benchmark's `headline` names a reference-based metric."""
     ranked_entries_per_team: int = Field(default=3, ge=1)
     """How many of a team's listed entries are ranked."""
 

@@ -302,7 +302,7 @@ def test_the_commands(new_board, monkeypatch, tmp_path, postgres_url):
     assert "Kept" in [row["name"] for row in run("board", "--json").json]
 
 
-@pytest.mark.parametrize("name", ["format-1-schema-0001", "format-1-schema-0002"])
+@pytest.mark.parametrize("name", sorted(x.stem for x in FIXTURES.glob("format-*.zip")))
 def test_a_backup_of_every_earlier_release_opens_whole(either_board, name):
     """Never rewrite a fixture. A new format or schema gets one more."""
     board, expected = either_board, json.loads((FIXTURES / f"{name}.json").read_text())

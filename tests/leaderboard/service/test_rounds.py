@@ -1,8 +1,11 @@
 """What is fixed in a round, and when. Most are ranked by GLEU, which is quick."""
 
+import json
+
 import pytest
 from sqlalchemy import update
 
+from leaderboard.operations.backups import restore
 from leaderboard.operations.doctor import examine
 from leaderboard.operations.sealing import read_sealed
 from leaderboard.service import actions
@@ -15,6 +18,7 @@ from leaderboard.store.tables import EntryScores, Round, now
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import enter, honest_lines, member
+from tests.leaderboard.operations.freeze import FIXTURES
 from tests.leaderboard.rounds import PAST, new_round, set_key
 
 pytestmark = pytest.mark.slow
@@ -187,3 +191,15 @@ def test_errant_ranks_a_task_with_no_baselines_and_no_neural_model(new_board, tm
     scores = [row.scores["errant"] for row in final.rows]
     assert scores == sorted(scores, reverse=True)
     assert {x.status for x in examine(board.settings)} == {"ok"}
+
+
+@pytest.mark.parametrize("file", sorted(FIXTURES.glob("round-*.zip")), ids=lambda file: file.stem)
+def test_a_round_that_an_earlier_release_finished_can_be_published(start, served, file):
+    expected = json.loads(file.with_suffix(".json").read_text())
+    set_key(served, "sealed_sha256", f'"{expected["sealed_sha256"]}"')
+    restore((board := start()).home, file)
+    actions.publish_round(board, OPERATOR)
+
+    fields = set(expected["rows"][0])
+    assert [x.model_dump(include=fields) for x in current_standings(board).rows] == expected["rows"]
+    assert ranked(board) == ["In"]
