@@ -27,7 +27,7 @@ from tests.leaderboard.boards import as_file
 pytestmark = pytest.mark.slow
 
 RUN_WORDS = 5
-ON_PURPOSE = "/downloads/source.txt"  # The demo's text is our own. Other benchmarks answer 404.
+ON_PURPOSE = "/downloads/{name}"  # Only what the description allows, as the demo's does.
 
 
 def runs_in(text):

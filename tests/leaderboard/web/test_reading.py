@@ -58,7 +58,7 @@ def names(page):
 
 def test_the_first_screen_then_a_view_that_survives_reload_back_and_export(visit, site):
     page = visit()
-    usual = ["Rank", "Name", "Guarded", "SOME", "Scribendi", "IMPARA"]
+    usual = ["Rank", "Name", "Guarded", "With rewrites", "SOME", "Scribendi", "IMPARA"]
     usual += ["ERRANT P", "ERRANT R", "ERRANT F0.5"]
     expect(headings(page)).to_have_text([re.compile(label) for label in usual])
     expect(page.locator("tbody.ranked td.guarded").first).to_have_text(re.compile(r"\d \[.+, .+]"))
@@ -162,7 +162,7 @@ def test_a_subset_keeps_the_columns_and_the_focus_and_reaches_compare(visit):
     expect(tab.get_by_label("Which lines")).to_be_focused()
     expect(headings(page)).to_have_text(labels)
     expect(tab.locator("[aria-sort]")).to_have_text("Rank")
-    best = tab.locator("tbody.ranked td.guarded").first.inner_text()
+    best = tab.locator("tbody.ranked td.score").first.inner_text()
     first = names(page).first.get_attribute("href").rpartition("/")[2]
 
     open_tab(page, "Compare").get_by_label("First entry").select_option(first)

@@ -9,7 +9,9 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from leaderboard.store import tables
+from leaderboard.web import pages
 from leaderboard.web.app import create_app
+from leaderboard.web.tabs import tab_routes
 from leaderboard.worker.process import work_once
 from tests.leaderboard.boards import as_file, attack_lines, honest_lines, open_board, run
 from tests.leaderboard.rounds import FUTURE, PAST, new_round, set_key, spliced
@@ -167,21 +169,20 @@ def test_a_whole_round_with_a_restart_and_a_restore(served, start, tmp_path, mon
 def all_that_shows(site, receipt):
     """To a stranger and to the team, with no ids, digests or times."""
     id_, key = receipt["id"], receipt["team_key"]
-    pair = f"first={id_}&second=simulated-thorough"
-    paths = [
-        *(f"/api/v1/submissions/{id_}{x}" for x in ("", "/history", "/lines", "/credit")),
-        *(f"/api/v1/submissions/{id_}/{x}.csv" for x in ("lines", "scores")),
-        *(f"/api/v1/{x}" for x in ("leaderboard", "round", "round/result", "team", "review-queue")),
-        *(f"{x}?{pair}" for x in ("/api/v1/comparison", "/comparison", "/tabs/compare")),
-        *(f"/snapshots/latest{x}" for x in ("", "/standings.csv?columns=all", "/standings.tex")),
-        *("/board", "/board/round", "/healthz", f"/entries/{id_}", "/tabs/entries", "/tabs/review"),
-        *("/api/v1/snapshots/unpublished", f"/tabs/receipt?sent={id_}", "/tabs/about"),
-    ]
+    tabs = {f"/tabs{x}": y for x, y in tab_routes(site.service).openapi()["paths"].items()}
+    described = site.client.app.openapi()["paths"] | tabs
+    paths = [path for path, methods in described.items() if "get" in methods]
+    choices = dict.fromkeys(("first", "entry", "review", "sent"), id_)
+    choices |= {"second": "simulated-thorough", "columns": "all"}
+    names = {"entry_id": id_, "snapshot_id": "latest", "extension": "csv", "name": "gold.m2"}
     shown = {
-        (path.replace(id_, "ID"), bool(headers)): site.client.get(path, headers=headers).text
-        for path in paths
+        (path, bool(headers)): site.client.get(
+            path.format(**names), params=choices, headers=headers
+        ).text
+        for path in [*paths, *(route.path for route in pages.router.routes)]
         for headers in ({}, {"Authorization": f"Bearer {key}"})
     }
+    assert "Guarded" in shown["/comparison", False]
     for file in sorted(site.service.home.dataset.rglob("*.parquet")):
         table = pd.read_parquet(file).astype(str).replace(id_, "ID")
         name = "ID" if id_ in file.name else file.stem.partition("-")[0] + str(len(table))
