@@ -67,14 +67,24 @@ def test_the_library_the_command_and_the_board_give_the_same_figures(monkeypatch
     entry = run("submit", "raw.txt", "--name", "raw", "--json").json
     run("work", "--once")
     [entered] = [row for row in run("board", "--json").json if row["id"] == entry["id"]]
-    for key in ("scores", "signatures", "guarded", "details", "lineage", "combination_rank"):
+    for key in (
+        "scores",
+        "signatures",
+        "guarded",
+        "fluent",
+        "details",
+        "lineage",
+        "combination_rank",
+    ):
         assert offline[key] == entered[key], key
     assert offline["would_rank"] == (entered["rank"] or entered["would_rank"])
-    guarded = entered["guarded"]
+    guarded, credits = entered["guarded"], ("guarded", "fluent")
     assert report.scores.loc["System"].to_dict() == entered["scores"] | {
-        "guarded": guarded["score"]
+        x: entered["ensemble"][x] for x in credits
     }
-    assert report.signatures == entered["signatures"] | {"guarded": guarded["signature"]}
+    assert report.signatures == entered["signatures"] | {
+        x: entered[x]["signature"] for x in credits
+    }
     assert report.intervals.loc[0, ["low", "high"]].tolist() == guarded["interval"]
     assert guarded["score"] > 0
 

@@ -246,3 +246,16 @@ def test_serve_works_behind_a_proxy_that_rewrites_host_and_after_an_outage(
         open_tab(page, "Compare").get_by_label("Page of lines").fill("2")
         page.keyboard.press("Enter")
         expect(tab).to_contain_text("21 to 40 of")
+
+
+def test_a_team_goes_from_the_chart_to_the_lines_that_lose_credit(visit, site):
+    entry_id = site.new_entry("Wrens")
+    credit = site.api("GET", f"/submissions/{entry_id}/credit").json()
+    page = visit(f"tab=entries&entry={entry_id}", key=site.new_key("Wrens"))
+    loss = page.get_by_role("row", name="Harmful edits lose")
+    expect(loss).to_contain_text(f"{credit['split']['lost']:.3f}")
+    loss.get_by_role("button").click()
+    lines = page.locator("[data-key=lines]:visible")
+    expect(lines).to_contain_text(f"of {credit['lines']['lost']} lines")
+    expect(lines.locator("li").first).to_contain_text("Guarded -")
+    expect(lines.locator("li").first.get_by_role("img").first).to_be_visible()
