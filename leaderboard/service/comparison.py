@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from leaderboard.service.access import Identity, require
+from leaderboard.service.access import Identity
 from leaderboard.service.core import Service
 from leaderboard.service.lines import excerpt, load_entry
 from leaderboard.service.records import Excerpt
@@ -67,13 +67,12 @@ def compare(
 ) -> Comparison:
     """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
     one, other = pair = [load_entry(service, who, id_) for id_ in (first, second)]
-    require(who, one.is_visible and other.is_visible, "the entries' teams or a maintainer")
+    ours, theirs = one.scores_for(who), other.scores_for(who)
     test_set = TestSet.of(service.benchmark)
     if subset and subset not in test_set.subsets:
         known = ", ".join(test_set.subsets) or "none"
         raise InputError(f"There is no subset {subset!r:.60}. The subsets are: {known}.")
     span = test_set.subsets[subset] if subset else range(len(test_set.source))
-    ours, theirs = one.require_scores(), other.require_scores()
     shared = [
         metric
         for metric, lines in ours.items()

@@ -20,7 +20,6 @@ from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Row
 from leaderboard.store import contents, status
 from leaderboard.store.tables import ON_BOARD
-from scoring.corpora.benchmark import Benchmark
 from scoring.errors import InputError
 from scoring.ranking.credit import GUARDED, uncredited_lines
 from scoring.ranking.explanation import KINDS, EditKinds, Kind, split_by_line, split_of
@@ -54,14 +53,15 @@ class LoadedEntry:
     """Whether the caller is of its team or a maintainer."""
     hidden_because: str
     """Why the caller gets none of the entry's own words, whatever the licence allows."""
-    mapped_on: Benchmark | None
+    kinds: EditKinds | None
     """None if it was scored on another error map than the board's, or on none."""
 
     @property
     def is_visible(self) -> bool:
         return self.is_overseen or self.row.status in (*ON_BOARD, "rejected")
 
-    def require_scores(self) -> Scores:
+    def scores_for(self, who: Identity) -> Scores:
+        require(who, self.is_visible, "the entry's team or a maintainer")
         if not self.scores:
             raise ConflictError(f"{self.row.name!r} is {self.row.status} and has no scores.")
         return self.scores
@@ -71,12 +71,12 @@ class LoadedEntry:
         return {metric: None if math.isnan(value) else value for metric, value in values.items()}
 
     def kinds_of_line(self, index: int) -> list[Kind]:
-        return self._kinds.on_line(index) if self._kinds else []
+        return self.kinds.on_line(index) if self.kinds else []
 
     @cached_property
     def by_credit(self) -> dict[str, list[int]]:
         """The lines of each part of the split, the greatest first, and of each kind of edit."""
-        if not self._kinds:
+        if not self.kinds:
             return {}
         parts = {
             part: np.argsort(-abs(values), kind="stable")[: np.count_nonzero(values)].tolist()
@@ -86,31 +86,24 @@ class LoadedEntry:
         return parts | {kind: [i for i, x in enumerate(kinds) if kind in x] for kind in KINDS}
 
     @cached_property
-    def _kinds(self) -> EditKinds | None:
-        benchmark, lines = self.mapped_on, self.text.lines
-        return EditKinds(benchmark, lines, self.scores[GUARDED]) if benchmark else None
-
-    @cached_property
     def _per_line(self) -> dict[str, list[float]]:
         return {metric: scores.per_line.tolist() for metric, scores in self.scores.items()}
 
 
 def line_scores(service: Service, who: Identity, entry_id: str) -> Scores:
     """Every field of every metric, for each line. Numbers are public while the entry is."""
-    entry = load_entry(service, who, entry_id)
-    require(who, entry.is_visible, "the entry's team or a maintainer")
-    return entry.require_scores()
+    return load_entry(service, who, entry_id).scores_for(who)
 
 
 def explain_credit(service: Service, who: Identity, entry_id: str) -> CreditExplained:
     """Where an entry's guarded score comes from, and how many of its edits are of each kind."""
     entry = load_entry(service, who, entry_id)
-    require(who, entry.is_visible, "the entry's team or a maintainer")
-    if not entry.by_credit:
+    scores = entry.scores_for(who)
+    if not entry.kinds:
         raise ConflictError(f"{entry.row.name!r} has no score on the board's error map.")
     counts = Counter(x for i in range(len(entry.text.lines)) for x in entry.kinds_of_line(i))
     return CreditExplained(
-        split=split_of(entry.scores[GUARDED]),
+        split=split_of(scores[GUARDED]),
         edits={kind: counts[kind] for kind in KINDS},
         lines={name: len(lines) for name, lines in entry.by_credit.items()},
     )
@@ -150,19 +143,19 @@ def load_entry(service: Service, who: Identity, entry_id: str) -> LoadedEntry:
         [row] = live_rows(service, session, [entry])
         scores = contents.load_scores(session, entry.id, row.line_signatures)
         cited = {x["rule"]: [number - 1 for number in x["lines"]] for x in entry.findings}
-        mapped_on = None
+        text = _as_credited(tuple(service.benchmark.source), contents.load_lines(session, entry.id))
+        kinds = None
         if credit := scores.get(GUARDED):
             cited[UNCREDITED] = uncredited_lines(credit)
             current = (status.get(session, status.EDITION) or {}).get(GUARDED) or {}
             if split_of(credit) and current.get("signature") == credit.metric.signature:
-                mapped_on = service.benchmark
-        text = _as_credited(tuple(service.benchmark.source), contents.load_lines(session, entry.id))
+                kinds = EditKinds(service.benchmark, text.lines, credit)
         why = ""
         if service.censor(session).hides_lines(entry.id) and not who.acts_for(entry.team_id):
             why = "A maintainer has removed the words of this entry's lines."
         elif entry.status not in ON_BOARD and not who.oversees(entry):
             why = f"The words of a {entry.status} entry are for its team and the maintainers."
-        return LoadedEntry(row, text, scores, cited, who.oversees(entry), why, mapped_on)
+        return LoadedEntry(row, text, scores, cited, who.oversees(entry), why, kinds)
 
 
 def excerpt(
