@@ -8,17 +8,13 @@ import http.client
 import itertools
 import os
 import random
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 
 import numpy as np
 import typer
@@ -34,6 +30,9 @@ from leaderboard.service.health import get_health
 from leaderboard.service.rows import all_rows
 from leaderboard.standings.records import Details
 from leaderboard.worker.process import work_once
+from measurements.mixtures import mixture
+from measurements.speed import HERE
+from measurements.upload_to_rank import serving, wait_until
 
 BUSY_ENTRIES = 40
 PAGE_LOADS = 5
@@ -54,9 +53,9 @@ def main(benchmark: str = "demo", entries: int = 200, readers: int = 20, seconds
         service = open_service(open_home(load_settings()))
         draw = random.Random(0)
         for number in range(entries):
-            enter(service, f"System {number}", mixed_lines(service, draw))
+            enter(service, f"System {number}", mixture(service.benchmark, number, 0))
         work_once(service)
-        with serving(Path(home, "log")) as port:
+        with serving(home, os.environ | {"PYTHONPATH": str(HERE)}) as (port, _):
             for number in range(BUSY_ENTRIES):
                 enter(service, f"Newcomer {number}", new_lines(service, draw))
             wait_until(lambda: any(row.queue and row.queue.lines_done for row in all_rows(service)))
@@ -70,44 +69,13 @@ def main(benchmark: str = "demo", entries: int = 200, readers: int = 20, seconds
                 sys.exit("The scorer ran out of work, so these figures don't count.")
 
 
-def enter(service: Service, name: str, lines: Sequence[str]) -> None:
-    submit(service, OPERATOR, "\n".join(lines).encode(), Details(name=name), team=f"{name}'s team")
+def enter(service: Service, name: str, content: bytes) -> None:
+    submit(service, OPERATOR, content, Details(name=name), team=f"{name}'s team")
 
 
-def mixed_lines(service: Service, draw: random.Random) -> list[str]:
-    """Each line from some baseline, so that its scores are shipped and the board fills quickly."""
-    outputs = (system.lines for system in service.benchmark.published)
-    return [draw.choice(choices) for choices in zip(*outputs, strict=True)]
-
-
-def new_lines(service: Service, draw: random.Random) -> list[str]:
+def new_lines(service: Service, draw: random.Random) -> bytes:
     words = " ".join(service.benchmark.source).split()
-    return [f"{line} {draw.choice(words)}" for line in service.benchmark.source]
-
-
-@contextmanager
-def serving(log: Path) -> Iterator[int]:
-    def port() -> int:
-        found = re.search(r"Serving .*:(\d+)", log.read_text())
-        return int(found[1]) if found else 0
-
-    with log.open("w") as output:
-        command = [sys.executable, "-m", "leaderboard", "serve", "--port", "0"]
-        server = subprocess.Popen(command, stderr=output)
-    try:
-        wait_until(port)
-        yield port()
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def wait_until(condition: Callable[[], object], seconds: float = 300) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            sys.exit("The site or its scorer did not start.")
-        time.sleep(0.5)
+    return "\n".join(f"{line} {draw.choice(words)}" for line in service.benchmark.source).encode()
 
 
 def report_reads(port: int, paths: list[str], readers: int, seconds: int, pause: float) -> None:

@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,17 +22,21 @@ def main(other: Path) -> None:
     """OTHER is a checkout of another release. Linux only, as memory is read from /proc."""
     content = load_settings().corpora().path(SYSTEM).read_bytes()
     for checkout in (other.resolve(), HERE):
-        with _serving(checkout) as (site, server):
+        with (
+            TemporaryDirectory() as home,
+            serving(home, environment(home, checkout)) as (port, server),
+            httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site,
+        ):
             print(f"{checkout}: {_measure(site, server, content)}")
 
 
 def _measure(site: httpx2.Client, server: int, content: bytes) -> str:
-    start = _wait(lambda: site.get("/leaderboard").is_success and site.get("/leaderboard").json())
+    start = wait_until(lambda: (reply := site.get("/leaderboard")).is_success and reply.json())
     details = {"name": SYSTEM, "team": "Benchmark"}
     entry = site.post("/submissions", data=details, files={"file": content}).json()["id"]
-    ranked = _wait(lambda: site.get(f"/submissions/{entry}").json()["rank"])
+    ranked = wait_until(lambda: site.get(f"/submissions/{entry}").json()["rank"])
     peak = _peak_of_children(server)
-    whole = ranked + _wait(lambda: site.get(f"/submissions/{entry}").json()["scores"]["llm_e"])
+    whole = ranked + wait_until(lambda: site.get(f"/submissions/{entry}").json()["scores"]["llm_e"])
     return (
         f"first standings {start:.0f} s after the start; ranked {ranked:.0f} s after the upload, "
         f"in {peak:.1f} GB; judged after {whole:.0f} s, in {_peak_of_children(server):.1f} GB"
@@ -40,23 +44,20 @@ def _measure(site: httpx2.Client, server: int, content: bytes) -> str:
 
 
 @contextmanager
-def _serving(checkout: Path) -> Iterator[tuple[httpx2.Client, int]]:
+def serving(folder: str, variables: Mapping[str, str]) -> Iterator[tuple[int, int]]:
+    """The real `serve`, by its port and its process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with TemporaryDirectory() as home:
-        variables = environment(home, checkout) | {"GEC_PORT": str(port)}
-        command = [sys.executable, "-m", "leaderboard", "serve"]
-        quiet = subprocess.DEVNULL
-        server = subprocess.Popen(command, cwd=home, env=variables, stdout=quiet, stderr=quiet)
+    command, quiet = [sys.executable, "-m", "leaderboard", "serve"], subprocess.DEVNULL
+    variables = {**variables, "GEC_PORT": str(port)}
+    with subprocess.Popen(command, cwd=folder, env=variables, stdout=quiet, stderr=quiet) as server:
         try:
-            with httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as site:
-                yield site, server.pid
+            yield port, server.pid
         finally:
             server.terminate()
-            server.wait()
 
 
-def _wait(is_done: Callable[[], object]) -> float:
+def wait_until(is_done: Callable[[], object]) -> float:
     start = time.monotonic()
     while time.monotonic() - start < _PATIENCE_SECONDS:
         with suppress(httpx2.ConnectError):

@@ -26,6 +26,8 @@ from scoring.text.retokenising import Tokenised, marked_signature
 Scores = dict[str, LineScores]
 """An output's per-line numbers, by metric id."""
 Gold = Sequence[M2Sentence]
+_Places = list[list[int]]
+"""For each output, where each of its lines is among the distinct ones."""
 
 
 class Scorer:
@@ -152,8 +154,11 @@ class Scorer:
     ) -> list["_Table"]:
         if any(len(lines) != len(source) for lines in outputs):
             raise ValueError("An output must have a line for each line of the source.")
-        tables, places = [], _Places(outputs)
-        plain = [(Line(source[number], text),) for number, text in places.distinct]
+        # The distinct (line number, hypothesis) of the outputs, which mostly agree.
+        distinct: dict[tuple[int, str], int] = {}
+        places = [[distinct.setdefault(x, len(distinct)) for x in enumerate(y)] for y in outputs]
+        tables = []
+        plain = [(Line(source[number], text),) for number, text in distinct]
         for metric in self.metrics:
             if not metric.info.needs_gold:
                 tables.append(_Table(metric, plain, places, self._cache))
@@ -161,7 +166,7 @@ class Scorer:
                 blanks = metric.read_gold(gold)
                 lines = [
                     tuple(Line(x.source, text, x.gold, x.reference) for x in blanks[number])
-                    for number, text in places.distinct
+                    for number, text in distinct
                 ]
                 tables.append(_Table(metric, lines, places, self._cache))
             elif self._were_named:
@@ -191,17 +196,6 @@ def with_marked_signatures(scores: Scores, notes: Sequence[str]) -> Scores:
     return {id_: replace(lines, metric=marked(lines.metric)) for id_, lines in scores.items()}
 
 
-class _Places:
-    """The distinct (line number, hypothesis) of some outputs, which mostly agree."""
-
-    def __init__(self, outputs: Sequence[Sequence[str]]) -> None:
-        index: dict[tuple[int, str], int] = {}
-        self.of_output = [
-            [index.setdefault(place, len(index)) for place in enumerate(lines)] for lines in outputs
-        ]
-        self.distinct = list(index)
-
-
 class _Table:
     """One metric's rows for some outputs, filled from the cache and then by the metric.
 
@@ -213,7 +207,7 @@ class _Table:
     ) -> None:
         self.metric = metric
         self._lines, self._cache = lines, cache
-        self._outputs = [indices[: metric.info.first_lines] for indices in places.of_output]
+        self._outputs = [indices[: metric.info.first_lines] for indices in places]
         wanted = sorted(set().union(*self._outputs))
         self._keys = {i: tuple(map(metric.cache_key, lines[i])) for i in wanted}
         keys = chain.from_iterable(self._keys.values())

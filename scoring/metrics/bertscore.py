@@ -1,7 +1,6 @@
 """BERTScore (Zhang et al. 2020): how close each token's vector is to one in the reference."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -38,10 +37,13 @@ class BertScore(Metric):
 
 def bertscores(models: ModelShelf, pairs: Sequence[tuple[str, str]]) -> Numbers:
     """The rescaled F1 of each (text, reference)."""
+    from scoring.models.token_vectors import TokenVectors
+
     scores = []
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         some = pairs[start : start + _PAIRS_AT_ONCE]
-        vectors = _token_vectors(list(dict.fromkeys(x for pair in some for x in pair)), models)
+        texts = list(dict.fromkeys(x for pair in some for x in pair))
+        vectors = shared(TokenVectors, _MODEL, _LAYER, models.device).read(texts)
         scores += [_f1(vectors[text] @ vectors[reference].T) for text, reference in some]
     return (np.array(scores, np.float32) - _BASELINE) / (1 - _BASELINE)
 
@@ -52,30 +54,3 @@ def _f1(cosines: Numbers) -> float:
         return 0
     precision, recall = (float(cosines.max(axis)[1:-1].mean()) for axis in (1, 0))
     return 2 * precision * recall / (precision + recall)
-
-
-def _token_vectors(texts: list[str], models: ModelShelf) -> dict[str, Numbers]:
-    """Of length 1, for a text's first 512 word pieces."""
-    import torch
-
-    from scoring.models.packed import make_packs
-    from scoring.models.runtime import computing
-
-    model, tokenizer = shared(_load, models.device)
-    vectors: dict[str, Numbers] = {}
-    for pack in make_packs(tokenizer(texts, truncation=True)["input_ids"], causal=False):
-        with computing():
-            states = model(**pack.inputs(models.device)).last_hidden_state[0]
-            states = torch.nn.functional.normalize(states).cpu().numpy()
-        vectors |= {texts[i]: states[own] for i, own in zip(pack.members, pack.own, strict=True)}
-    return vectors
-
-
-def _load(device: Any) -> tuple[Any, Any]:
-    from transformers import AutoModel
-
-    from scoring.models.packed import PACKED
-    from scoring.models.runtime import load_model
-
-    config: dict[str, Any] = PACKED | {"num_hidden_layers": _LAYER, "add_pooling_layer": False}
-    return load_model(AutoModel, _MODEL.folder(), device, **config)

@@ -8,10 +8,10 @@ from transformers import AutoModel
 
 from scoring.cache import Numbers
 from scoring.models.heads import LAYERS, MAX_TOKENS
-from scoring.models.packed import PACKED, make_packs
+from scoring.models.packed import PackedModel
 from scoring.models.pinned import BERT
 from scoring.models.products import Bfloat16, cancelling_rounding, roughly
-from scoring.models.runtime import computing, load_model
+from scoring.models.runtime import computing
 
 # Model-written, and few enough for one pack.
 _TYPICAL_LINES = [
@@ -28,13 +28,11 @@ _TYPICAL_LINES = [
 ]
 
 
-class Encoder:
+class Encoder(PackedModel):
     def __init__(self, device: torch.device, rough: bool) -> None:
-        self._device, self._is_rough = device, rough
         product = Bfloat16 if rough else None
-        self._model, self._tokenizer = load_model(
-            AutoModel, BERT.folder(), device, rough=product, add_pooling_layer=False, **PACKED
-        )
+        super().__init__(AutoModel, BERT.folder(), device, rough=product, add_pooling_layer=False)
+        self._is_rough = rough
         self._latest: dict[str, Numbers] = {}
         self._latest_is_rough = False
         if rough:
@@ -59,11 +57,10 @@ class Encoder:
 
     @computing()
     def _run(self, texts: list[str]) -> Numbers:
-        sequences = self._tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+        encoded = self._tokenizer(texts, truncation=True, max_length=MAX_TOKENS)
         pooled = np.empty((len(texts), len(LAYERS), self._model.config.hidden_size), np.float32)
-        for pack in make_packs(sequences, causal=False):
-            output = self._model(**pack.inputs(self._device), output_hidden_states=True)
-            layers = torch.stack([output.hidden_states[layer][0] for layer in LAYERS], dim=1)
+        for pack, states in self._passes(encoded):
+            layers = torch.stack([states[layer] for layer in LAYERS], dim=1)
             means = torch.stack([layers[own].mean(dim=0) for own in pack.own])
             pooled[pack.members] = means.cpu().numpy()
         return pooled

@@ -1,7 +1,6 @@
 """GPT-2 perplexity, as Scribendi reads it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,24 +8,22 @@ from torch import Tensor
 from transformers import AutoModel
 
 from scoring.cache import Numbers
-from scoring.models.packed import PACKED, Pack, make_packs
+from scoring.models.packed import Pack, PackedModel
 from scoring.models.pinned import GPT2
 from scoring.models.products import Int8, Linear, roughly
-from scoring.models.runtime import computing, load_model
+from scoring.models.runtime import computing
 
 # A pack's logits for the whole vocabulary would take 150 MB.
 _WORDS_AT_ONCE = 4096
 
 
-class LanguageModel:
+class LanguageModel(PackedModel):
     @computing()
     def __init__(self, device: torch.device, rough: bool) -> None:
-        self._device, product = device, Int8 if rough else None
+        product = Int8 if rough else None
         # The same function as GPT-2's own "gelu_new", in one kernel where that takes eight.
-        config: dict[str, Any] = PACKED | {"activation_function": "gelu_pytorch_tanh"}
-        self._model, self._tokenizer = load_model(
-            AutoModel, GPT2.folder(), device, rough=product, **config
-        )
+        options = {"activation_function": "gelu_pytorch_tanh"}
+        super().__init__(AutoModel, GPT2.folder(), device, rough=product, **options)
         # GPT-2's logits lie near -100, where rounding would swamp them. Centring moves them all
         # alike, which changes no probability.
         embeddings = self._model.wte.weight
@@ -40,17 +37,13 @@ class LanguageModel:
         limit = self._model.config.n_positions - 1
         targets = self._tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
         contexts = [[self._tokenizer.bos_token_id, *tokens[:-1]] for tokens in targets]
-        result = np.full(len(texts), np.inf, np.float32)
-        for pack in make_packs(contexts, causal=True):
-            with roughly(rough):
-                by_member = self._losses(pack, targets)
-            for member, losses in zip(pack.members, by_member, strict=True):
-                if len(losses):
-                    result[member] = losses.mean().item()
+        result = np.empty(len(texts), np.float32)
+        with roughly(rough):
+            for pack, states in self._passes({"input_ids": contexts}, causal=True):
+                result[pack.members] = self._mean_losses(pack, states[-1], targets)
         return result
 
-    def _losses(self, pack: Pack, targets: list[list[int]]) -> Sequence[Tensor]:
-        states = self._model(**pack.inputs(self._device)).last_hidden_state[0]
+    def _mean_losses(self, pack: Pack, states: Tensor, targets: list[list[int]]) -> list[float]:
         by_block = [output(states).logsumexp(dim=-1) for output in self._outputs]
         normalisers = torch.stack(by_block).logsumexp(dim=0)
         wanted = [targets[member] for member in pack.members]
@@ -58,4 +51,5 @@ class LanguageModel:
         # The output layer is tied to the embeddings, so one logit is one dot product.
         embeddings = self._model.wte.weight[[token for w in wanted for token in w]] - self._centre
         losses = normalisers[slots] - (states[slots] * embeddings).sum(dim=-1)
-        return list(losses.cpu().double().split([len(tokens) for tokens in wanted]))
+        by_member = losses.cpu().double().split([len(tokens) for tokens in wanted])
+        return [own.mean().item() if len(own) else np.inf for own in by_member]

@@ -6,20 +6,17 @@ import numpy as np
 import torch
 from transformers import AutoModelForMaskedLM
 
-from scoring.models.packed import PACKED, make_packs
+from scoring.models.packed import PackedModel
 from scoring.models.pinned import BERT
-from scoring.models.runtime import computing, load_model
+from scoring.models.runtime import computing
 
 _CONTEXT_TOKENS = 250
 
 
-class MaskFiller:
+class MaskFiller(PackedModel):
     @computing()
     def __init__(self, device: torch.device) -> None:
-        self._device = device
-        self._model, self._tokenizer = load_model(
-            AutoModelForMaskedLM, BERT.folder(), device, **PACKED
-        )
+        super().__init__(AutoModelForMaskedLM, BERT.folder(), device)
         self.vocabulary = self._tokenizer.convert_ids_to_tokens(list(range(len(self._tokenizer))))
         is_piece = [word.startswith(("##", "[")) for word in self.vocabulary]
         self._penalty = torch.where(torch.tensor(is_piece, device=device), -torch.inf, 0)
@@ -37,10 +34,9 @@ class MaskFiller:
         rights = [[*self._pieces(x)[:_CONTEXT_TOKENS], tokenizer.sep_token_id] for _, x in gaps]
         sequences = [[*a, tokenizer.mask_token_id, *b] for a, b in zip(lefts, rights, strict=True)]
         best = np.empty((len(gaps), count), np.int64)
-        for pack in make_packs(sequences, causal=False):
-            states = self._model.bert(**pack.inputs(self._device)).last_hidden_state[0]
+        for pack, states in self._passes({"input_ids": sequences}):
             slots = [path[len(lefts[i])] for i, path in zip(pack.members, pack.paths, strict=True)]
-            logits = self._model.cls(states[slots]) + self._penalty
+            logits = self._model.cls(states[-1][slots]) + self._penalty
             best[pack.members] = logits.topk(count).indices.cpu().numpy()
         return [row.tolist() for row in best]
 

@@ -5,20 +5,21 @@ work, see only real tokens. Attention stays within each sequence. For a causal m
 several sequences share is laid down once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from rapidfuzz.distance import Prefix
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from scoring.models.products import PACK_TOKENS
+from scoring.models.runtime import load_model
 
-PACKED: dict[str, Any] = {"attn_implementation": "packed", "use_cache": False}
-"""How to load a model that takes `Pack.inputs`."""
 ALL = slice(None)
 
 
@@ -51,15 +52,6 @@ class Pack:
         self.paths.append([*prefix, *range(start, len(self.tokens))])
         self.own.append(slice(start, len(self.tokens)))
 
-    def inputs(self, device: torch.device) -> dict[str, Any]:
-        tokens = torch.tensor([self.tokens], device=device)
-        return {
-            "input_ids": tokens,
-            "token_type_ids": None if self.causal else torch.zeros_like(tokens),
-            "position_ids": torch.tensor([self.positions], device=device),
-            "spans": self.spans(device),
-        }
-
     def spans(self, device: torch.device) -> list[Span]:
         if attends_at_once(device):
             return [Span(ALL, ALL, self.mask(device))]
@@ -77,6 +69,29 @@ class Pack:
         return torch.where(seen.tril() if self.causal else seen, 0, -torch.inf).float()
 
 
+class PackedModel:
+    """A transformers model and its tokenizer. `options` are those of `load_model`."""
+
+    def __init__(self, auto_class: Any, folder: Path, device: torch.device, **options: Any) -> None:
+        self._device = device
+        self._model, self._tokenizer = load_model(
+            auto_class, folder, device, attn_implementation="packed", use_cache=False, **options
+        )
+
+    def _passes(
+        self, encoded: Mapping[str, Sequence[list[int]]], *, causal: bool = False
+    ) -> Iterator[tuple[Pack, list[Tensor]]]:
+        """Each pack of a tokenizer's output, with a row for each of its slots in each layer."""
+        for pack in make_packs(encoded["input_ids"], causal=causal):
+            rows = {"input_ids": pack.tokens, "position_ids": pack.positions}
+            if segments := encoded.get("token_type_ids"):
+                rows["token_type_ids"] = [x for member in pack.members for x in segments[member]]
+            inputs = {name: torch.tensor([x], device=self._device) for name, x in rows.items()}
+            spans = pack.spans(self._device)
+            output = self._model.base_model(**inputs, spans=spans, output_hidden_states=True)
+            yield pack, [states[0] for states in output.hidden_states]
+
+
 def attends_at_once(device: torch.device) -> bool:
     """A GPU pays for each call, and a processor for each pair of tokens, masked or not."""
     return device.type != "cpu"
@@ -90,16 +105,12 @@ def make_packs(sequences: Sequence[Sequence[int]], *, causal: bool) -> Iterator[
         if len(pack.tokens) >= PACK_TOKENS:
             yield pack
             pack, previous = Pack(causal), ()
-        pack.add(member, sequences[member], _shared(previous, sequences[member]) if causal else 0)
+        # Never all of it, so that every sequence has a token of its own.
+        shared = Prefix.similarity(previous, sequences[member][:-1]) if causal else 0
+        pack.add(member, sequences[member], shared)
         previous = sequences[member]
     if pack.members:
         yield pack
-
-
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    """Never all of the second, so that every sequence has a token of its own."""
-    pairs = enumerate(zip(first, second[:-1], strict=False))
-    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second) - 1))
 
 
 def _attend(

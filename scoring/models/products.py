@@ -166,3 +166,7 @@ def replace_products(model: nn.Module, rough: type[Product] | None) -> None:
             if isinstance(own, Linear) and (form := _GELU_FORMS.get(type(gelu))):
                 own.gelu = form
                 setattr(parent, activation, nn.Identity())
+    if is_fast(Float32, torch.device("cpu")):
+        # What is left still points into the mapped checkpoint and would keep all of it in memory.
+        for parameter in model.parameters():
+            parameter.data = parameter.data.clone()

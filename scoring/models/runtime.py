@@ -81,12 +81,8 @@ def load_model(
                 folder, dtype=torch.float32, output_loading_info=True, **config
             )
             model.eval().to(device)
-            has_copies = is_fast(Float32, device) and not model.config.is_encoder_decoder
-            if rough or has_copies:
+            if rough or (is_fast(Float32, device) and not model.config.is_encoder_decoder):
                 replace_products(model, rough)
-            # What is left points into the mapped checkpoint, and would keep all of it in memory.
-            for parameter in model.parameters() if has_copies else ():
-                parameter.data = parameter.data.clone()
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelUnavailableError(f"Could not load the model in {folder}: {error}") from error
     finally:
