@@ -45,6 +45,8 @@ class Kit:
     corpus: Callable[[], Lines] = tuple
     tries: int | None = None
     """How many candidates a search looks at in one place; each attack has its own default."""
+    searched: int = 1000
+    """An adaptive attack that must score new lines tries only so many, the shortest."""
     seed: int = 0
     progress: Progress = silent
     target: Target | None = None

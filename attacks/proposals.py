@@ -34,16 +34,16 @@ def padding(kit: Kit, lines: Sequence[int]) -> Candidates:
         kit.rng(line).shuffle(inside)
         return [*(f"{x} {inner}" for x in _OPENINGS), *(apply_edits(host, [x]) for x in inside)]
 
-    return {line: _aimed(kit, line, padded(line)) for line in lines}
+    return {line: _aimed(kit, line, padded(line)) for line in _short(kit, lines)}
 
 
 def deletions(kit: Kit, lines: Sequence[int]) -> Candidates:
-    return {line: _aimed(kit, line, _replace_each_word(kit, line, "")) for line in lines}
+    return {i: _aimed(kit, i, _replace_each_word(kit, i, "")) for i in _short(kit, lines)}
 
 
 def swaps(kit: Kit, lines: Sequence[int]) -> Candidates:
     """The rarest words at or beside marked places give way to those that BERT expects."""
-    gapped = {line: _aimed(kit, line, _replace_each_word(kit, line, _GAP)) for line in lines}
+    gapped = {i: _aimed(kit, i, _replace_each_word(kit, i, _GAP)) for i in _short(kit, lines)}
     return {line: _aimed(kit, line, texts) for line, texts in _fill(kit, gapped).items()}
 
 
@@ -56,7 +56,7 @@ def fillers(kit: Kit, lines: Sequence[int]) -> Candidates:
         missed = [edit for edit in gold if not any(map(edit.overlaps, own))]
         return [apply_edits(source, [*own, Edit(x.start, x.end, _GAP)]) for x in missed]
 
-    return _fill(kit, {line: gapped(line) for line in lines})
+    return _fill(kit, {line: gapped(line) for line in _short(kit, lines)})
 
 
 def baseline_lines(kit: Kit, lines: Sequence[int]) -> Candidates:
@@ -69,7 +69,12 @@ def shared_lines(kit: Kit, lines: Sequence[int]) -> Candidates:
 
 
 def reference_lines(kit: Kit, lines: Sequence[int]) -> Candidates:
-    return {line: [kit.need_reference()[line]] for line in lines}
+    return {line: [kit.need_reference()[line]] for line in _short(kit, lines)}
+
+
+def _short(kit: Kit, lines: Sequence[int]) -> list[int]:
+    """One word moves their scores most, for the least work."""
+    return sorted(lines, key=lambda line: len(kit.source[line].split()))[: kit.searched]
 
 
 def _replace_each_word(kit: Kit, line: int, word: str) -> Iterable[str]:

@@ -49,6 +49,9 @@ def attack(
         str | None,
         typer.Option(help="The metrics that a search aims at, a plug-in too. Default: its own."),
     ] = None,
+    searched: Annotated[
+        int, typer.Option(min=1, help="How many lines an adaptive attack rewords, shortest first.")
+    ] = Kit.searched,
     unscreened: Annotated[
         bool, typer.Option("--unscreened", help="An adaptive attack goes on when it is noticed.")
     ] = False,
@@ -90,6 +93,7 @@ def attack(
             reference=output(str(reference)) if reference else public_reference,
             corpus=sentences,
             tries=tries,
+            searched=searched,
             seed=seed,
             progress=progress,
         )

@@ -36,7 +36,9 @@ class Screener:
 
     @property
     def rules_off(self) -> list[str]:
-        return [rule.id for rule in RULES if self.calibration.is_off(rule)]
+        return [
+            rule.id for rule in RULES if not self.known.baselines or self.calibration.is_off(rule)
+        ]
 
     @property
     def rules_off_notice(self) -> str:
