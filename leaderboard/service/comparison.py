@@ -1,4 +1,4 @@
-"""Two entries side by side: the library's report on their stored scores, and their lines."""
+"""Two entries side by side: the library's tests on their stored scores, and their lines."""
 
 import math
 from dataclasses import asdict
@@ -13,10 +13,7 @@ from leaderboard.standings.records import Record, Row
 from scoring.errors import InputError
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.credit import FLUENT, GUARDED
-from scoring.report.report import Report
-from scoring.report.results import Result, Run
-from scoring.test_sets import TestSet
-from scoring.text.retokenising import Tokenised
+from scoring.report.results import Result
 
 
 class _Tested(Record):
@@ -68,30 +65,25 @@ def compare(
     """Two entries, by id: paired tests on each score and error type, and the lines that differ."""
     one, other = pair = [load_entry(service, who, id_) for id_ in (first, second)]
     ours, theirs = one.scores_for(who), other.scores_for(who)
-    test_set = TestSet.of(service.benchmark)
-    if subset and subset not in test_set.subsets:
-        known = ", ".join(test_set.subsets) or "none"
+    subsets = service.benchmark.subsets
+    if subset and subset not in subsets:
+        known = ", ".join(subsets) or "none"
         raise InputError(f"There is no subset {subset!r:.60}. The subsets are: {known}.")
-    span = test_set.subsets[subset] if subset else range(len(test_set.source))
-    shared = [
-        metric
+    span = subsets[subset] if subset else range(len(one.text.source))
+    results = {
+        metric: Result(first, [lines.subset(span)], Result(second, [theirs[metric].subset(span)]))
         for metric, lines in ours.items()
         if metric in theirs and theirs[metric].metric.signature == lines.metric.signature
         if lines.metric.ranked and (not subset or span.stop <= len(lines.numbers))
-    ]
-    # A report tests each system against the one that stands first in it.
-    runs = {
-        side: [Run(Tokenised((), (), (), ()), {x: scores[x].subset(span) for x in shared})]
-        for side, scores in (("second", theirs), ("first", ours))
     }
-    report = Report(test_set, runs)
     differences = {
         metric: MetricDifference(metric=result.metric, **_tested(result))
-        for metric, (_, result) in report.results.items()
+        for metric, result in results.items()
         if not math.isnan(result.p_value)
     }
-    types = [(name, result) for name, result in report.type_results() if result.first]
-    by = GUARDED if GUARDED in shared else next(iter(shared), None)
+    typed = [result for result in results.values() if result.metric.has_error_types][:1]
+    types = [(name, x.of_type(name)) for x in typed for name in sorted(x.runs[0].by_type())]
+    by = GUARDED if GUARDED in results else next(iter(results), None)
     gaps = dict(enumerate(np.nan_to_num(ours[by].per_line - theirs[by].per_line))) if by else {}
     differing = [i for i in span if one.text.lines[i] != other.text.lines[i]]
     order = sorted(differing, key=lambda i: -abs(gaps.get(i, 0)))

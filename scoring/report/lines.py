@@ -25,7 +25,8 @@ def line_records(report: "Report", *, with_edits: bool = False) -> Iterator[Reco
     """Lines and runs are counted from 1. Finding the edits takes ERRANT's time."""
     test_set = report.test_set
     for name, number, run in _each_run(report):
-        numbers, edits = _numbers(run.scores), report.edits_of(run) if with_edits else []
+        numbers = _numbers(run.scores)
+        edits = report.find_edits(run.output.lines) if with_edits else []
         kinds = _kinds(report, run) if with_edits else None
         for i, source in enumerate(test_set.source):
             record: Record = {"name": name, "run": number, "line": i + 1}
@@ -45,7 +46,7 @@ def edit_records(report: "Report") -> Iterator[Record]:
     """The systems' own edits. `outcome` needs a reference, and `kind` the guarded score."""
     for name, number, run in _each_run(report):
         kinds = _kinds(report, run)
-        for i, found in enumerate(report.edits_of(run)):
+        for i, found in enumerate(report.find_edits(run.output.lines)):
             source = report.test_set.source[i]
             outcomes = {edit: outcome for outcome, edit in found.outcomes if report.test_set.gold}
             for edit in found.proposed:

@@ -31,7 +31,7 @@ class Report:
     test_set: TestSet
     runs: Mapping[str, Sequence[Run]]
     """By system. Each is tested against the first."""
-    find_edits: Callable[[Sequence[str]], list[LineEdits]] | None = None
+    find_edits: Callable[[Sequence[str]], list[LineEdits]]
 
     @cached_property
     def results(self) -> dict[str, list[Result]]:
@@ -148,11 +148,6 @@ class Report:
     def edits(self) -> "DataFrame":
         return _frame(lines.edit_records(self), *lines.EDIT_KEYS)
 
-    def edits_of(self, run: Run) -> list[LineEdits]:
-        if not self.find_edits:
-            raise InputError("This report was made from stored scores, and has no edits.")
-        return self.find_edits(run.output.lines)
-
     def to_m2(self, name: str | None = None, run: int = 1) -> str:
         """A system's edits as `errant_parallel` writes them. By default the first system's."""
         name = name or next(iter(self.runs))
@@ -160,7 +155,8 @@ class Report:
             raise InputError(f"There is no system {name!r}. There are: {', '.join(self.runs)}.")
         if not 1 <= run <= len(runs := self.runs[name]):
             raise InputError(f"There is no run {run}: {name} has {len(runs)}, counted from 1.")
-        return format_m2(self.test_set.source, [x.proposed for x in self.edits_of(runs[run - 1])])
+        edits = self.find_edits(runs[run - 1].output.lines)
+        return format_m2(self.test_set.source, [x.proposed for x in edits])
 
     def to_latex(self, metrics: Sequence[str] | None = None) -> str:
         """A table for one column of a paper, and a second for the subsets if there are any."""

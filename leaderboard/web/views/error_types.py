@@ -1,7 +1,6 @@
 """ERRANT's codes for error types, in plain words."""
 
-_OPERATIONS = {"M": "missing", "R": "replaced", "U": "unnecessary"}
-_TYPES = {
+MEANINGS = {
     "Missing": "M: words to add",
     "Replacement": "R: words to replace",
     "Unnecessary": "U: words to take out",
@@ -31,11 +30,3 @@ _TYPES = {
     "VERB:TENSE": "tense, modal or passive",
     "WO": "word order",
 }
-
-
-def meaning_of(code: str) -> str:
-    """For a code with its operation, as `R:VERB:SVA`, or without. Empty if it is no code."""
-    operation, _, rest = code.partition(":")
-    if operation in _OPERATIONS and rest in _TYPES:
-        return f"{_TYPES[rest]} ({_OPERATIONS[operation]})"
-    return _TYPES.get(code, "")

@@ -14,7 +14,7 @@ from leaderboard.standings.columns import role_of
 from leaderboard.standings.records import Row
 from leaderboard.web.views import wording
 from leaderboard.web.views.diffs import word_diff
-from leaderboard.web.views.error_types import meaning_of
+from leaderboard.web.views.error_types import MEANINGS
 from scoring.ranking.bootstrap import format_p
 from scoring.ranking.ensembles import ENSEMBLES
 from scoring.ranking.explanation import KINDS, SPLIT
@@ -40,7 +40,7 @@ _TEMPLATES.filters.update(
     age=lambda moment: humanize.naturaldelta(datetime.now(UTC) - moment),
     disclosure=wording.disclosure,
     duration=humanize.naturaldelta,
-    error_type_meaning=meaning_of,
+    error_type_meaning=lambda code: MEANINGS.get(code, ""),
     fine_score=wording.fine_score,
     number=wording.number,
     ordinal=humanize.ordinal,

@@ -19,7 +19,7 @@ from leaderboard.service.access import OPERATOR
 from leaderboard.service.actions import remove_text, withdraw
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import current_standings
-from leaderboard.web.views.error_types import meaning_of
+from leaderboard.web.views.error_types import MEANINGS
 from leaderboard.worker.process import work_once
 from scoring import Scorer
 from scoring.counts import ERROR_TYPES, OPERATIONS
@@ -210,7 +210,7 @@ def test_an_entrys_page_breaks_errant_down_by_type(site, rows):
 
     assert table["All"][-1] == f"{100 * row['scores']['errant']:.1f}"
     assert 0 < int(table["VERB:SVA subject-verb agreement"][0]) < int(table["All"][0])
-    assert all(map(meaning_of, [*OPERATIONS, *ERROR_TYPES, *(f"R:{x}" for x in ERROR_TYPES)]))
+    assert MEANINGS.keys() >= {*OPERATIONS, *ERROR_TYPES}
 
 
 @pytest.mark.parametrize("path", ["/api/v1/leaderboard/", "/snapshots/latest/", "/healthz/"])
