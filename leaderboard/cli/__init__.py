@@ -1,5 +1,6 @@
 """The command line. Commands import what is heavy only when they run."""
 
+import atexit
 import gc
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -108,4 +109,5 @@ for _name, _command in COMMANDS.items():
 def main() -> None:
     # Imports, parses and cached lines all stay in use, so frequent collections find nothing.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # And the last one takes seconds.
     app(prog_name="gec-leaderboard")

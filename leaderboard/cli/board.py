@@ -23,11 +23,9 @@ def board(
 
     service = load_service()
     if current_standings(service) is None:
-        from leaderboard.operations.startup import exit_quickly
         from leaderboard.worker.edition import make_scorer, open_from_cache
 
         remark("This store is new. Ranking the baselines from the shipped scores.")
-        exit_quickly()
         open_from_cache(service, make_scorer(service))
     snapshot, rows = current_standings(service), all_rows(service)
     if snapshot is None:

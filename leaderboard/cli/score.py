@@ -75,6 +75,8 @@ def score(
     # A built-in test set with no baselines is for papers' tables, and has no board.
     if benchmark and benchmark.is_named and not benchmark.published:
         wanted, benchmark = wanted or [benchmark.shown_metric], None
+    if benchmark and benchmark.headline != GUARDED:
+        wanted = wanted or settings.metrics_of(benchmark)
     wanted = _with_voters(wanted, chosen) or _every_metric(settings, chosen)
     rows: dict[str, list[Row]] = {}
     with show_progress() as progress:
@@ -87,7 +89,7 @@ def score(
             )
             screener = load_screener(benchmark, scorer, progress)
             report = evaluate_outputs(outputs, chosen, wanted, settings, progress, screener.guard)
-            rows = screened_rows(report, screener, settings.headline)
+            rows = screened_rows(report, screener, settings.headline_of(benchmark))
             if screener.rules_off_notice:
                 remark(screener.rules_off_notice)
         else:

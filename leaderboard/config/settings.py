@@ -6,7 +6,7 @@ The text under a setting is its description in `list_settings`.
 import os
 import re
 from difflib import get_close_matches
-from typing import Annotated, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 
 from dotenv import dotenv_values
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
@@ -15,6 +15,9 @@ from pydantic_settings import NoDecode
 
 from scoring.environment import Environment
 from scoring.models.judges.config import JudgeConfig
+
+if TYPE_CHECKING:
+    from scoring.corpora.benchmark import Benchmark
 
 
 def _split_at_commas(value: object) -> object:
@@ -120,6 +123,16 @@ class Settings(Environment, use_attribute_docstrings=True):
     """Whether an idle scorer loads the models and prepares the source lines."""
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     """The least level that is logged to standard error: `DEBUG`, `INFO`, `WARNING` or `ERROR`."""
+
+    def headline_of(self, benchmark: "Benchmark") -> str:
+        is_described = benchmark.round or benchmark.headline != "guarded"
+        return benchmark.headline if is_described else self.headline
+
+    def metrics_of(self, benchmark: "Benchmark") -> list[str]:
+        """Empty for the default set. A board that references rank needs none of its models."""
+        if benchmark.headline == "guarded":
+            return list(self.metrics)
+        return [*dict.fromkeys([benchmark.headline, *(self.metrics or [benchmark.shown_metric])])]
 
 
 load_settings = Settings.load

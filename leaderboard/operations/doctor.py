@@ -30,7 +30,6 @@ from leaderboard.store.database import Store
 from leaderboard.store.engine import make_engine, sqlite_file
 from leaderboard.store.sealed import round_of
 from leaderboard.store.tables import Entry, now
-from leaderboard.worker.edition import metric_ids
 from scoring.cache import MemoryCache
 from scoring.errors import GecError, full_reason
 from scoring.known_answers import check_known_answers
@@ -95,7 +94,7 @@ def _check(name: str, probe: Callable[[], str], remedy: str) -> Check:
 class _Board:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._has_sound_store = settings, False
-        self._metrics, self.is_round = list(settings.metrics) or None, False
+        self._metrics, self.is_round = list(settings.metrics), False
 
     def uses(self, *ids: str) -> bool:
         return not self._metrics or any(x in self._metrics for x in ids)
@@ -117,7 +116,7 @@ class _Board:
         if self._home.notice:
             raise _LackError(f"{self._home.notice}\n{self._home.cause}")
         benchmark = self._home.benchmark
-        self._metrics, self.is_round = metric_ids(self._settings, benchmark), bool(benchmark.round)
+        self._metrics, self.is_round = self._settings.metrics_of(benchmark), bool(benchmark.round)
         outputs = len(bundled_systems(benchmark))
         return f"{benchmark.title}: {len(benchmark.gold):,} lines and {outputs} bundled outputs."
 
@@ -179,7 +178,7 @@ class _Board:
         return "No setting names a port that a Space can't reach."
 
     def models(self) -> str:
-        scorer = Scorer(self._metrics, config=self._settings)
+        scorer = Scorer(self._metrics or None, config=self._settings)
         check_known_answers(scorer)
         own = [m for m in scorer.metrics if m.info.votes and not isinstance(m, JudgedMetric)]
         for metric in own:

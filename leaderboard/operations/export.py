@@ -11,9 +11,12 @@ from leaderboard.service.final import seen_by
 from leaderboard.service.rounds import final_results, require_round
 from leaderboard.service.rows import current_standings
 from leaderboard.standings.columns import board_columns
+from leaderboard.standings.finals import ROUND_FIELDS
 from leaderboard.store.contents import load_lines
 from scoring.errors import InputError
 from scoring.spreadsheet import records_as_csv
+
+_FIELDS = ("rank", "combination_rank", *ROUND_FIELDS, "name", "team", "id", "status", "description")
 
 
 def export(service: Service, out: Path) -> int:
@@ -38,11 +41,10 @@ def export(service: Service, out: Path) -> int:
             if f"{name}.txt".lower() in map(str.lower, [*texts, f"{OWN_TEST_SET}.txt"]):
                 name += f" {row.id}"
             texts[f"{name}.txt"] = as_file(load_lines(session, row.id))
-            fields = ("rank", "combination_rank", "name", "team", "id", "status", "description")
             records.append(
                 {"file": f"{final.benchmark.name}/{name}.txt"}
-                | {field: getattr(row, field) for field in fields}
-                | {column.id: column.cell(row).value for column in columns}
+                | {field: getattr(row, field) for field in _FIELDS}
+                | {column.id: column.cell(row).value for column in columns if column.kind != "text"}
             )
     write_folder(folder := out / final.benchmark.name, texts)
     write_folder(folder / OWN_TEST_SET, as_folder(final.benchmark))

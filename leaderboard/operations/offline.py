@@ -98,7 +98,8 @@ class Reader:
         if test_set.benchmark and test_set.benchmark.round:  # The file has the final lines too.
             whole = replace(self, retokenise=False)._read(given, test_set.benchmark.whole_source)
             practice = whole.lines[: len(test_set.source)]
-            return test_set.tokenised(practice, retokenise=self.retokenise)
+            part = test_set.tokenised(practice, retokenise=self.retokenise)
+            return replace(part, notes=(*whole.notes, *part.notes))
         intake = self._read(given, test_set.source)
         return replace(intake.tokenised, notes=intake.notes)
 

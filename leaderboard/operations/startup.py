@@ -11,11 +11,6 @@ from leaderboard.service.core import Service
 from leaderboard.service.rounds import declare
 
 
-def exit_quickly() -> None:
-    """Skip the last garbage collection, which takes seconds once torch or Gradio is loaded."""
-    atexit.register(gc.freeze)
-
-
 def open_service(home: Home) -> Service:
     service = Service(home)
     if home.settings.state_repo:
@@ -28,7 +23,7 @@ def open_service(home: Home) -> Service:
 
 def prepare_process(settings: Settings) -> None:
     """For one that runs long. It logs at the chosen level, but only warnings from libraries."""
-    exit_quickly()
+    atexit.register(gc.freeze)  # The last collection takes seconds once torch or Gradio is loaded.
     logging.Formatter.converter = time.gmtime
     line = "%(asctime)s %(levelname)s [%(process)d] %(message)s"
     logging.basicConfig(level=logging.WARNING, format=line, datefmt="%Y-%m-%dT%H:%M:%SZ")

@@ -18,7 +18,6 @@ from leaderboard.store.database import Store
 from leaderboard.store.tables import Entry, Removal, Round, now
 from scoring.corpora.benchmark import Benchmark
 from scoring.errors import InputError
-from scoring.ranking.credit import GUARDED
 
 
 class Service:
@@ -29,6 +28,7 @@ class Service:
         self.settings = home.settings
         self.benchmark = home.benchmark
         """That of the lines on the board. In a round it changes when the result is published."""
+        self.headline = home.settings.headline_of(home.benchmark)
         self.opened_at = now()
         self.store = Store(home.database_url)
         self.snapshots = Snapshots()
@@ -38,14 +38,6 @@ class Service:
         self._claim_store()
         if home.benchmark.round:
             self.store.begin_hooks.append(self._follow_round)
-
-    @property
-    def headline(self) -> str:
-        """The description's. Only where that is the default, and in no round, the setting's."""
-        given = self.home.benchmark
-        return (
-            given.headline if given.round or given.headline != GUARDED else self.settings.headline
-        )
 
     def benchmark_in(self, session: Session) -> Benchmark:
         round_ = sealed.round_of(session)

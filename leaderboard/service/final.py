@@ -49,7 +49,7 @@ def finish(service: Service, texts: Mapping[str, str], corrected: Sequence[str],
         if corrected or round_.sealed_key:
             call.log(None, "correct gold", why)
         round_.sealed, round_.sealed_key, round_.edition = zlib.compress(body.encode()), key, None
-        for entry in rounds.finalists(service, call.session):
+        for entry in rounds.finalists(service, call.session, or_flagged=True):
             queue.enqueue(call.session, entry, queue.FINAL)
     return True
 
@@ -148,6 +148,7 @@ def _unseal(session: Session, entry: Entry, final: Entry | None) -> None:
         move(session, entry, "withdrawn", "retire", _NOT_FINAL)
     if not final or entry.kind != "submission":
         return
+    entry.reason, entry.version = "", entry.version + 1
     rulings = session.get_one(SetAside, entry.id).rulings
     record(session, entry, SCORER, "final", f"On the final lines, the verdict is {entry.verdict}.")
     if entry.decision:
@@ -156,4 +157,3 @@ def _unseal(session: Session, entry: Entry, final: Entry | None) -> None:
         move(session, entry, final.status, entry.decision, reason, actor=actor)
     if "lineage" in rulings:
         record(session, entry, rulings["lineage"][0], "lineage", rulings["lineage"][1])
-    entry.version += 1

@@ -121,21 +121,27 @@ def pool_of(service: Service, session: Session, listed: Sequence[Entry]) -> set[
     return choose_pool([x for x in entries if not round_.is_late(x)], round_.per_team) & ids
 
 
-def finalists(service: Service, session: Session) -> list[Entry]:
-    """From `round finish` until it is published: the ranked entries, and the bundled attacks."""
+def finalists(service: Service, session: Session, *, or_flagged: bool = False) -> list[Entry]:
+    """From `round finish` until it is published: the ranked entries, and the bundled outputs.
+
+    A flagged entry may be one as soon as it is accepted, so the scorer takes those too.
+    """
     round_ = round_of(session)
     if not (round_ and round_.is_under_review):
         return []
     entries = session.scalars(select(Entry).where(Entry.status.in_(ON_BOARD))).all()
     pool = pool_of(service, session, [entry for entry in entries if entry.status == "listed"])
+    pool |= {entry.id for entry in entries if or_flagged and entry.status == "flagged"}
     final = service.final_benchmark(session)
     sealed = {system.name for system in (*final.baselines, *final.attacks)}
     return [x for x in entries if (x.id in pool if x.kind == "submission" else x.name in sealed)]
 
 
-def final_results(service: Service, session: Session) -> dict[str, Entry | None]:
+def final_results(
+    service: Service, session: Session, *, or_flagged: bool = False
+) -> dict[str, Entry | None]:
     """By finalist's id, a copy of it with its final result, or None until that is scored."""
-    copies = [final_copy(session, entry) for entry in finalists(service, session)]
+    copies = [final_copy(session, x) for x in finalists(service, session, or_flagged=or_flagged)]
     edition = (copies and require_round(service, session).edition) or {"id": ""}
     return {copy.id: copy if copy.edition == edition["id"] else None for copy in copies}
 

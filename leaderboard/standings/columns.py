@@ -61,7 +61,7 @@ def board_columns(
         if metric.ranked and metric.aggregation.beta:
             columns += [_rate(metric, rate, is_usual) for rate in RATES]
         if metric.id not in CREDITS:
-            columns.append(_metric(metric, is_usual, metric.id == snapshot.headline))
+            columns.append(_metric(metric, is_usual, snapshot.headline))
     if snapshot.headline not in ENSEMBLES:
         columns.sort(key=lambda column: column.id != snapshot.headline)
     if any(row.practice_rank for row in snapshot.rows):
@@ -83,8 +83,10 @@ def field_of(metric: MetricInfo) -> str:
     return metric.id if metric.id in CREDITS else metric.label.partition(" (")[0] + colon + judge
 
 
-def role_of(metric: MetricInfo) -> str:
+def role_of(metric: MetricInfo, headline: str) -> str:
     """Empty where the label says it already, as a judge's does."""
+    if metric.id == headline and headline not in CREDITS:
+        return "gives the rank"
     role = "votes" if metric.votes else "advisory" if metric.ranked else "never ranked"
     return "" if f"({role})" in metric.label or metric.id in CREDITS else role
 
@@ -144,14 +146,14 @@ def _rank_interval(is_usual: bool) -> BoardColumn:
     )
 
 
-def _metric(metric: MetricInfo, is_usual: bool, is_headline: bool) -> BoardColumn:
+def _metric(metric: MetricInfo, is_usual: bool, headline: str) -> BoardColumn:
     return _figures(
         column_of(metric),
         lambda row: row.score_of(metric.id),
         lambda row: row.places.metrics.get(metric.id) if row.places else None,
         kind="score" if metric.ranked else "diagnostic",
         field=field_of(metric),
-        role="gives the rank" if is_headline else role_of(metric),
+        role=role_of(metric, headline),
         is_usual=is_usual,
         metric=metric,
     )

@@ -15,6 +15,7 @@ from leaderboard.standings.pool import measure
 from leaderboard.standings.records import CREDITS, Ensembles, Figures, Row, Snapshot
 from leaderboard.store.tables import now
 from scoring.ranking.credit import GUARDED
+from scoring.ranking.ensembles import ENSEMBLES
 from scoring.report.report import Report
 from scoring.report.results import Run
 
@@ -85,10 +86,10 @@ def _row(
 
 
 def _among_baselines(row: Row, output: Output, known: KnownOutputs, headline: str) -> Row:
-    """The row with the places that it would take. Unchanged if no metric votes."""
+    """The row with the places that it would take. Unchanged unless metrics that vote rank it."""
     shared = output.scores.keys() & known.unchanged.scores.keys() - {*CREDITS}
     metrics = [lines.metric for metric, lines in output.scores.items() if metric in shared]
-    if not any(metric.votes for metric in metrics):
+    if headline not in ENSEMBLES or not any(metric.votes for metric in metrics):
         return row
     baselines = {str(i): x for i, x in enumerate([*known.baselines, known.unchanged])}
     rows = [row, *(_row(x, {}, ()).model_copy(update={"id": i}) for i, x in baselines.items())]

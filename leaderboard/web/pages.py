@@ -71,6 +71,7 @@ def snapshot_page(
         service,
         "pages/snapshot.html",
         title=f"Snapshot {snapshot.id}" if snapshot.is_kept else "The newest standings",
+        snapshot_id=snapshot.id,
         is_past=snapshot.id != newest.id,
         board=_rendered(snapshot, view, benchmark, is_live=False),
     )

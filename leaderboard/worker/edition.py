@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from leaderboard.config.settings import Settings
 from leaderboard.intake import digest
 from leaderboard.screening.bundled import (
     bundled_findings,
@@ -111,19 +110,12 @@ class Calibrated:
         return self._bundled
 
 
-def metric_ids(settings: Settings, benchmark: Benchmark) -> list[str] | None:
-    """None for the default set. A board that references rank needs none of its models."""
-    if benchmark.headline == GUARDED:
-        return list(settings.metrics) or None
-    return [benchmark.headline, *(settings.metrics or [benchmark.shown_metric])]
-
-
 def make_scorer(service: Service) -> Scorer:
     """With all the metrics that the settings name: what one machine lacks must change no board."""
     settings, local_file = service.settings, service.settings.home / "line-scores.sqlite"
     local = FileCache(local_file) if local_file.exists() else None
     scorer = Scorer(
-        metric_ids(settings, service.benchmark),
+        settings.metrics_of(service.benchmark) or None,
         also=[service.benchmark.shown_metric, "llm_s", "llm_e"],
         config=settings,
         cache=WithShippedScores(StoreCache(service.store, local)),

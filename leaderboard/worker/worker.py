@@ -201,7 +201,7 @@ class Worker:
             if not _is_current(session, calibrated):
                 return False
             missing = [(x, m.id) for x, m in missing_line_scores(session, calibrated.edition)]
-            results = rounds.final_results(self.service, session)
+            results = rounds.final_results(self.service, session, or_flagged=True)
             missing += [(id_, queue.FINAL) for id_, result in results.items() if not result]
             return queue.fill(session, calibrated.edition.id, missing)
 

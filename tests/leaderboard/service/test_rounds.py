@@ -17,7 +17,7 @@ from leaderboard.service.rows import current_standings, get_row, get_snapshot
 from leaderboard.store.tables import EntryScores, Round, now
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
-from tests.leaderboard.boards import enter, honest_lines, member
+from tests.leaderboard.boards import as_file, enter, honest_lines, member, run
 from tests.leaderboard.operations.freeze import FIXTURES
 from tests.leaderboard.rounds import PAST, new_round, set_key
 
@@ -64,6 +64,7 @@ def test_after_the_close_no_entry_moves_up_and_no_setting_adds_one(start, databa
     with pytest.raises(InputError, match=f"flagged entry: {sent[1].row.id}"):
         actions.publish_round(board, OPERATOR)
     actions.decide(board, OPERATOR, sent[1].row.id, "accept", "It is honest.")
+    assert actions.round_result(board, OPERATOR).to_do == []
 
     roomier = start(database_url, ranked_entries_per_team=3)
     assert ranked(roomier) == ["B"]
@@ -190,6 +191,9 @@ def test_errant_ranks_a_task_with_no_baselines_and_no_neural_model(new_board, tm
     assert [row.rank for row in final.rows] == [1, 2, 3, 4]
     scores = [row.scores["errant"] for row in final.rows]
     assert scores == sorted(scores, reverse=True)
+    (file := tmp_path / "output.txt").write_bytes(as_file(demo.reference))
+    [row] = run("score", file, "--test-set", board.benchmark.folder, "--json").json
+    assert row["scores"] == {"errant": pytest.approx(1, abs=0.1)}
     assert {x.status for x in examine(board.settings)} == {"ok"}
 
 

@@ -16,7 +16,7 @@ from leaderboard.standings.columns import board_columns, choose
 from leaderboard.standings.damage import find_damage
 from leaderboard.web.entry_report import entry_report
 from leaderboard.web.views.render import render
-from leaderboard.worker import worker as worker_module
+from leaderboard.worker import edition
 from leaderboard.worker.process import work_once
 from tests.leaderboard.store.freeze import FOLDER
 
@@ -79,7 +79,7 @@ def test_the_old_standings_stay_up_until_every_entry_has_its_guarded_score(
 ):
     board, cited = old_board("0001", new_board, tmp_path)
     before = {row.name: row for row in all_rows(board) if row.kind == "submission"}
-    screen, meanwhile = worker_module.screen, []
+    screen, meanwhile = edition.screen, []
 
     def rank_and_screen(*arguments):
         update_standings(board)
@@ -90,7 +90,7 @@ def test_the_old_standings_stay_up_until_every_entry_has_its_guarded_score(
             meanwhile.append(current_standings(board))
         return screen(*arguments)
 
-    monkeypatch.setattr(worker_module, "screen", rank_and_screen)
+    monkeypatch.setattr(edition, "screen", rank_and_screen)
     update_standings(board)
     assert current_standings(board) == cited[-1]
     work_once(board)

@@ -47,14 +47,14 @@ def metrics_of(service):
 
 
 def break_screening_of(monkeypatch, name):
-    screen = worker_module.screen
+    screen = edition.screen
 
     def broken(output, *rest):
         if output.name == name:
             raise RuntimeError(output.lines[0])
         return screen(output, *rest)
 
-    monkeypatch.setattr(worker_module, "screen", broken)
+    monkeypatch.setattr(edition, "screen", broken)
 
 
 def test_an_entry_that_always_breaks_fails_alone_and_can_be_rescored(new_board, monkeypatch):
@@ -117,7 +117,7 @@ def test_a_stopped_scorer_keeps_its_finished_lines(new_board, monkeypatch):
 def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatch, caplog):
     entry_id = enter(board, honest_lines(1)).row.id
     monkeypatch.setattr(
-        worker_module, "screen", lambda *_: actions.withdraw(board, OPERATOR, entry_id) and []
+        edition, "screen", lambda *_: actions.withdraw(board, OPERATOR, entry_id) and []
     )
     work_once(board)
     assert get_row(board, entry_id).status == "withdrawn"
@@ -127,7 +127,7 @@ def test_withdrawing_an_entry_that_is_being_scored_is_no_error(board, monkeypatc
 def test_the_queue_counts_on_through_the_meaning_check(board, monkeypatch):
     score, seen = edition.Calibrated.score, []
 
-    def in_three_passes(self, outputs, progress, metric):
+    def in_three_passes(self, outputs, progress, metric=""):
         for stage, total in [("Scoring", 900), (MEANING_STAGE, 700), (MEANING_STAGE, 600)]:
             for done in (0, total):
                 progress(stage, done, total)
@@ -152,7 +152,7 @@ def test_screening_is_shown_the_earlier_entries(board, monkeypatch):
     own = actions.submit(board, OPERATOR, as_file(honest_lines(2)), details, team="Owls").row
     enter(board, honest_lines(3), "Last")
     shown = {}
-    monkeypatch.setattr(worker_module, "screen", lambda x, _, e: shown.update({x.name: e}) or [])
+    monkeypatch.setattr(edition, "screen", lambda x, _, e: shown.update({x.name: e}) or [])
     work_once(board)
     assert [(x.name, x.is_rejected, x.is_own_team, x.links_to_code) for x in shown["Last"]] == [
         (f"Twin ({rejected.id})", True, False, False),
@@ -206,7 +206,7 @@ def test_entries_are_screened_again_in_a_new_edition(new_board, monkeypatch):
     old = new_board(metrics="some,scribendi")
     receipt = enter(old, attack_lines())
     with monkeypatch.context() as patch:
-        patch.setattr(worker_module, "screen", lambda *_: [])
+        patch.setattr(edition, "screen", lambda *_: [])
         assert scored(old, receipt).status == "listed"
     assert scored(new_board(), receipt).status == "flagged"
 
@@ -380,7 +380,7 @@ def test_old_standings_keep_their_verdicts_until_a_held_up_entry_fails(
             raise ModelUnavailableError("The judge reached its cap.")
         return findings
 
-    monkeypatch.setattr(worker_module, "screen", screen)
+    monkeypatch.setattr(edition, "screen", screen)
     Worker(new_board()).drain()
     update_standings(board)
     [shown] = [row for row in current_standings(board).rows if row.id == rescored]
