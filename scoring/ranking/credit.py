@@ -117,8 +117,9 @@ class Guard:
         credit = np.minimum(as_written, _credit(on_map, kept_on_map))
         fields = {self.fluent_info: [_credit(fluent, kept), fluent, kept]}
         if self.error_map:
-            least = [np.minimum(written, on_map), np.fmin(kept, kept_on_map)]
-            fields = {self.info: [credit, *least, as_written]} | fields
+            # A line that passed as written is not to blame for the meaning of what the map left.
+            gain = np.where(as_written > 0, credit, np.minimum(written, on_map))
+            fields = {self.info: [credit, gain, kept, as_written]} | fields
         numbers = {info: np.stack(x, axis=-1).astype(np.float32) for info, x in fields.items()}
         return [
             found[i].scores | {info.id: LineScores(info, x[i]) for info, x in numbers.items()}

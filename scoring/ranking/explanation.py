@@ -47,9 +47,7 @@ class EditKinds:
     def __init__(self, benchmark: Benchmark, output: Sequence[str], credit: LineScores) -> None:
         self._source, self._output = benchmark.source, output
         self._by_place = _kinds_by_place(benchmark, tuple(output))
-        # A line that passed as written is not to blame for what the map left of it.
-        as_written = credit.field("as_written")
-        self._changed_meaning = {x for x in uncredited_lines(credit) if as_written[x] <= 0}
+        self._changed_meaning = set(uncredited_lines(credit))
 
     def on_line(self, line: int) -> list[Kind]:
         """Of its runs of changed tokens, which are the edits that the score reads."""
