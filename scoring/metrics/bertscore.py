@@ -21,8 +21,7 @@ class BertScore(Metric):
         id="bertscore",
         label="BERTScore",
         description="How alike the line and its closest reference are to BERT, token by token, "
-        "averaged over lines. Unrelated sentences get about 0 and the reference 1. It never votes, "
-        "because the references are public.",
+        "averaged over lines. Unrelated sentences get about 0 and the reference 1.",
         signature=signature("bertscore", **SETTINGS),
         decimals=4,
         needs_gold=True,

@@ -54,8 +54,7 @@ class Errant(EditMetric):
             id=id,
             label=f"ERRANT {self._match.replace('-', ' ')} F{beta}".replace(" span correction", ""),
             description=f"How well the edits match the reference's{' in place' * bool(detection)}, "
-            f"with precision counting {1 / aggregation.beta:.3g} times as much as recall. It never "
-            "votes, because the references are public.",
+            f"with precision counting {1 / aggregation.beta:.3g} times as much as recall.",
             signature=signature(
                 "errant", **models.annotator.versions, match=self._match, beta=beta
             ),

@@ -16,7 +16,7 @@ class Gleu(Metric):
         id="gleu",
         label="GLEU",
         description="How many of the runs of one to four tokens are in a reference, less those "
-        "that it corrected and the output kept. It never votes, because the references are public.",
+        "that it corrected and the output kept.",
         signature=signature("gleu", orders=len(ORDERS), draws=GLEU_DRAWS),
         fields=GLEU_FIELDS,
         aggregation=Aggregation.GLEU,

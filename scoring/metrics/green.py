@@ -16,8 +16,7 @@ class Green(Metric):
         id="green",
         label="GREEN F2",
         description="How well the output keeps, deletes and inserts the same runs of one to four "
-        "tokens as a reference, with recall counting twice as much as precision. It never votes, "
-        "because the references are public.",
+        "tokens as a reference, with recall counting twice as much as precision.",
         signature=signature("green", orders=len(ORDERS), unit="word", beta=Aggregation.GREEN.beta),
         fields=GREEN_FIELDS,
         aggregation=Aggregation.GREEN,

@@ -40,8 +40,7 @@ class M2(EditMetric):
         id="m2",
         label="M2 F0.5",
         description="How well the edits match the reference's, with the changes cut into edits in "
-        "the way that matches most. Precision counts twice as much as recall. It never votes, "
-        "because the references are public.",
+        "the way that matches most. Precision counts twice as much as recall.",
         signature=signature("m2", unchanged=_MAX_UNCHANGED, beta=Aggregation.F05.beta),
         fields=OUTCOMES,
         aggregation=Aggregation.F05,

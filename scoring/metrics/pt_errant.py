@@ -24,7 +24,7 @@ class PtErrant(EditMetric):
             id="pt-errant",
             label="PT-ERRANT F0.5",
             description="ERRANT F0.5, with each edit weighted by how far it alone moves the "
-            "source's BERTScore. It never votes, because the references are public.",
+            "source's BERTScore.",
             signature=signature("pt-errant", **models.annotator.versions, **SETTINGS),
             fields=OUTCOMES,
             aggregation=Aggregation.F05,
