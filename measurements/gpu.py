@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -22,7 +21,6 @@ from scoring import Scorer, ScoringConfig
 from scoring.cache import MemoryCache, Numbers
 from scoring.metrics import ALWAYS_VOTING
 from scoring.metrics.impara import GATE
-from scoring.models import packed
 from scoring.models.heads import LAYERS
 from scoring.models.pinned import BERT, GPT2, NLI, PinnedModel
 from scoring.models.runtime import computing
@@ -47,11 +45,8 @@ def _scorer(device: str) -> Scorer:
     return Scorer(ALWAYS_VOTING, config=config, cache=MemoryCache())
 
 
-def _numbers(
-    pairs: Pairs, device: str, chunk_lines: int = Scorer.chunk_lines
-) -> dict[str, Numbers]:
+def _numbers(pairs: Pairs, device: str) -> dict[str, Numbers]:
     scorer, (source, output) = _scorer(device), zip(*pairs, strict=True)
-    scorer.chunk_lines = chunk_lines
     [scores] = scorer.score_many(source, [output])
     fields = {f"{id_} {x}": own.field(x) for id_, own in scores.items() for x in own.metric.fields}
     return fields | {"entailment": scorer.models.entailment.probabilities(pairs)}
@@ -97,12 +92,7 @@ def _race(pairs: Pairs, device: str) -> None:
     for name, (ours, items, stock) in races.items():
         seconds = {f"padded by {size}": _time(partial(stock, size)) for size in (32, 96)}
         seconds["packed"] = _time(partial(_in_chunks, ours, items))
-        with patch.object(packed, "attends_at_once", lambda device: False):
-            seconds["packed, a call a line"] = _time(partial(_in_chunks, ours, items))
         print(f"  {name}:", "; ".join(f"{way} {x:.2f}" for way, x in seconds.items()), flush=True)
-    for size in (Scorer.chunk_lines, len(pairs)):
-        taken = _time(partial(_numbers, pairs, device, size))
-        print(f"  all, with the sources, in chunks of {size}: {taken:.2f}")
 
 
 def _in_chunks(work: Callable[[Any], object], items: Sequence[Any]) -> None:

@@ -115,6 +115,7 @@ class Scorer:
             progress("Scoring", start, len(waiting))
             for table in tables:
                 table.compute(waiting[start : start + self.chunk_lines])
+            release_freed_memory()
         progress("Scoring", len(waiting), len(waiting))
         return [{t.metric.info.id: t.scores(i) for t in tables} for i in range(len(outputs))]
 
@@ -232,7 +233,6 @@ class _Table:
         rows = dict(zip(lines, numbers.reshape(len(lines), -1), strict=True))
         self._cache.put(info.signature, rows)
         self._rows.update(rows)
-        release_freed_memory()
 
     def scores(self, output: int) -> LineScores:
         places = self._outputs[output]

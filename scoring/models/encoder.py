@@ -10,22 +10,8 @@ from scoring.cache import Numbers
 from scoring.models.heads import LAYERS, MAX_TOKENS
 from scoring.models.packed import PackedModel
 from scoring.models.pinned import BERT
-from scoring.models.products import Bfloat16, cancelling_rounding, roughly
+from scoring.models.products import Bfloat16, cancel_rounding, roughly
 from scoring.models.runtime import computing
-
-# Model-written, and few enough for one pack.
-_TYPICAL_LINES = [
-    "Last winter my cousin and I took a night train to the coast , but we could n't sleep at all .",
-    "Some people believe that cities should spend more money on buses than on new roads .",
-    "If you want to learn a language , it is important to speak with other people every day .",
-    "The film tells the story of a young doctor who returns to her village after many years .",
-    "I am writing to ask about the summer course that was advertised in your magazine .",
-    "However , there is also some disadvantages , such as noise and the cost of housing .",
-    "When he opened the door , nobody was there and the lights had been turned off .",
-    "In my opinion , technology has changed the way in which families talk to each other .",
-    "We had a lot of fun , so I hope that you can come with us next time !",
-    "The government 's decision was criticised by teachers , who said that students would suffer .",
-]
 
 
 class Encoder(PackedModel):
@@ -36,8 +22,7 @@ class Encoder(PackedModel):
         self._latest: dict[str, Numbers] = {}
         self._latest_is_rough = False
         if rough:
-            with cancelling_rounding(self._model):
-                self._run(_TYPICAL_LINES)
+            cancel_rounding(self._run, self._model)
 
     def pool(self, texts: Sequence[str], *, rough: bool = False, remember: bool = True) -> Numbers:
         """(texts, LAYERS, width): each layer's mean over the tokens, special ones included.

@@ -10,7 +10,7 @@ from transformers import AutoModel
 from scoring.cache import Numbers
 from scoring.models.packed import Pack, PackedModel
 from scoring.models.pinned import GPT2
-from scoring.models.products import Int8, Linear, roughly
+from scoring.models.products import Int8, Linear, cancel_rounding, roughly
 from scoring.models.runtime import computing
 
 # A pack's logits for the whole vocabulary would take 150 MB.
@@ -30,6 +30,8 @@ class LanguageModel(PackedModel):
         self._centre = embeddings.mean(dim=0)
         blocks = (embeddings - self._centre).split(_WORDS_AT_ONCE)
         self._outputs = [Linear(block, None, product) for block in blocks]
+        if rough:
+            cancel_rounding(self.log_perplexities, self._model, *self._outputs)
 
     @computing()
     def log_perplexities(self, texts: Sequence[str], *, rough: bool = False) -> Numbers:

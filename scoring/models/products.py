@@ -3,7 +3,7 @@
 Torch offers oneDNN's only as private functions. Those that fail their trial are not used.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, reduce
@@ -19,6 +19,19 @@ PACK_TOKENS = 768
 _BEFORE_GELU = {"dense": "intermediate_act_fn", "c_fc": "act"}
 _GELU_FORMS: dict[type, str] = {GELUActivation: "none", GELUTanh: "tanh"}
 _IS_ROUGH = ContextVar("is_rough", default=False)
+# Model-written, and few enough for one pack.
+_TYPICAL_LINES = [
+    "Last winter my cousin and I took a night train to the coast , but we could n't sleep at all .",
+    "Some people believe that cities should spend more money on buses than on new roads .",
+    "If you want to learn a language , it is important to speak with other people every day .",
+    "The film tells the story of a young doctor who returns to her village after many years .",
+    "I am writing to ask about the summer course that was advertised in your magazine .",
+    "However , there is also some disadvantages , such as noise and the cost of housing .",
+    "When he opened the door , nobody was there and the lights had been turned off .",
+    "In my opinion , technology has changed the way in which families talk to each other .",
+    "We had a lot of fun , so I hope that you can come with us next time !",
+    "The government 's decision was criticised by teachers , who said that students would suffer .",
+]
 
 
 class Product:
@@ -136,22 +149,22 @@ class Linear(nn.Module):
 
     def cancel_rounding(self, rows: Tensor) -> None:
         error = self._rough(rows) - self._exact(rows)
-        self._rough.bias = self._rough.bias - error.flatten(0, -2).mean(0)
+        # The first token is no typical one: GPT-2 keeps huge values there.
+        self._rough.bias = self._rough.bias - error.flatten(0, -2)[1:].mean(0)
 
 
-@contextmanager
-def cancelling_rounding(model: nn.Module) -> Iterator[None]:
-    """Around a float32 pass over typical text, which shows each rough product's mean error.
+def cancel_rounding(run: Callable[[list[str]], object], *parts: nn.Module) -> None:
+    """Has typical text `run` through the parts in float32, and takes off their mean rough errors.
 
     Rounded weights err the same way on every line, so that error would stay in an output's mean.
     """
     with ExitStack() as hooks:
-        for layer in model.modules():
+        for layer in nn.ModuleList(parts).modules():
             if isinstance(layer, Linear):
                 hooks.enter_context(
                     layer.register_forward_pre_hook(lambda x, args: x.cancel_rounding(*args))
                 )
-        yield
+        run(_TYPICAL_LINES)
 
 
 def replace_products(model: nn.Module, rough: type[Product] | None) -> None:
