@@ -9,6 +9,7 @@ from functools import lru_cache
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from leaderboard.screening.evidence import line_hashes
 from leaderboard.service import ranking, rounds
 from leaderboard.service.access import OPERATOR, Identity
 from leaderboard.service.calls import Call
@@ -84,14 +85,17 @@ def publish_round(call: Call) -> RoundInfo:
         if steps := to_do(service, session):
             raise ConflictError(" ".join(["The round can't be published yet.", *steps]))
         practice, results = newest_stored(session), rounds.final_results(service, session)
-        for entry in session.scalars(select(Entry).order_by(Entry.submitted_at)).all():
+        entries = session.scalars(select(Entry).order_by(Entry.id)).all()
+        source = service.final_benchmark(session).source
+        for entry in entries:
+            if not session.get(SetAside, entry.id):  # A baseline that has only practice lines.
+                contents.save_lines(session, entry.id, source, line_hashes(source), aside=True)
             _unseal(session, entry, results.get(entry.id))
         contents.unseal_scores(session)
         session.execute(delete(Job))  # A scorer at work on practice lines then writes nothing.
         round_.published_at, round_.practice_snapshot = now(), practice.id if practice else None
         status.put(session, status.EDITION, round_.edition)
         status.overtake_standings(session)
-        entries = session.scalars(select(Entry).order_by(Entry.id)).all()
         final = ranking.final_standings(service, session, entries)
         round_.final_snapshot = service.snapshots.add(session, *final)
         call.log(None, "publish round", f"The final snapshot is {round_.final_snapshot}.")

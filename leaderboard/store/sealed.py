@@ -44,12 +44,11 @@ def keep(session: Session, copy: Entry, *more_fields: str) -> None:
 
 def swap(session: Session, entry: Entry, *, with_result: bool) -> None:
     """Put the final lines in the place of the practice ones. The entry's state is left alone."""
-    aside, text = session.get(SetAside, entry.id), session.get_one(EntryText, entry.id)
+    aside, text = session.get_one(SetAside, entry.id), session.get_one(EntryText, entry.id)
+    text.lines, aside.lines = aside.lines, text.lines
+    text.line_hashes, aside.line_hashes = aside.line_hashes, text.line_hashes
     final = _UNSCORED | {"decision": entry.decision}
-    if aside:
-        text.lines, aside.lines = aside.lines, text.lines
-        text.line_hashes, aside.line_hashes = aside.line_hashes, text.line_hashes
-        final |= {x: aside.result[x] for x in aside.result if with_result or x == "notes"}
-        aside.result = {field: getattr(entry, field) for field in _RESULT}
+    final |= {x: aside.result[x] for x in aside.result if with_result or x == "notes"}
+    aside.result = {field: getattr(entry, field) for field in _RESULT}
     for field in final.keys() - {"status", "reason"}:
         setattr(entry, field, final[field])

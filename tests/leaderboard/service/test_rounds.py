@@ -12,6 +12,7 @@ from leaderboard.service import actions
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.final import finish
 from leaderboard.service.history import entry_page
+from leaderboard.service.lines import entry_lines
 from leaderboard.service.rounds import get_round
 from leaderboard.service.rows import current_standings, get_row, get_snapshot
 from leaderboard.store.tables import EntryScores, Round, now
@@ -149,6 +150,17 @@ def test_damaged_final_scores_are_made_again(start):
     work_once(board)
     actions.publish_round(board, OPERATOR)
     assert get_row(board, entry_id).p_over_next is not None
+
+
+def test_a_baseline_that_was_not_sealed_has_no_final_row(start, served):
+    with (served / "benchmark.toml").open("a") as description:
+        description.write('[baselines.Added]\nfile = "output-Simulated-Weak.txt"\n')
+    work_once(board := start())
+    close(board)
+    hand_in(board)
+    actions.publish_round(board, OPERATOR)
+    assert get_row(board, "added").status == "withdrawn"
+    assert entry_lines(board, OPERATOR, "added").lines[0].source == board.benchmark.source[0]
 
 
 def test_an_organiser_can_take_no_late_entries(start, served):
