@@ -25,6 +25,7 @@ from scoring.errors import InputError
 from scoring.models.judges.admission import Admission, find_admission, record_admission
 from tests.leaderboard.boards import attack_lines, enter, honest_lines, run, scored
 from tests.leaderboard.copies import durable_rows, use_settings
+from tests.leaderboard.store.test_frozen import as_far_as
 
 pytestmark = pytest.mark.slow
 
@@ -313,7 +314,7 @@ def test_a_backup_of_every_earlier_release_opens_whole(either_board, name):
     assert all(get_snapshot(board, snapshot).rows for snapshot in expected["snapshots"])
     for entry in expected["entries"]:
         page = entry_page(board, OPERATOR, entry["id"])
-        assert page.row.model_dump(include=set(entry["row"])) == entry["row"]
+        assert as_far_as(page.row.model_dump(), entry["row"]) == entry["row"]
         assert [item.action for item in page.log] == entry["log"]
         assert entry_lines(board, OPERATOR, entry["id"]).total == 200
         if entry["row"]["scores"]:
