@@ -11,10 +11,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 from sqlalchemy.orm import Session
 
-from leaderboard.service import quotas, repeats, rounds
+from leaderboard.service import quotas, repeats
 from leaderboard.service.access import Identity, Role, identify, require_role, require_unblocked
 from leaderboard.service.core import Service, find_entry
 from leaderboard.service.errors import NotSignedInError, describe_problems
+from leaderboard.service.rounds import final_results
 from leaderboard.service.rows import live_rows
 from leaderboard.standings.records import Row
 from leaderboard.store.log import record
@@ -77,9 +78,10 @@ class Action(Generic[Fields, Answer]):
             if "details" in given:
                 given["details"] = given["details"].model_dump(exclude_unset=True)
             entry = find_entry(call.session, given["entry_id"]) if "entry_id" in given else None
-            if entry and rounds.final_results(service, call.session).get(entry.id):
-                entry = None  # What is decided on its final lines is not yet in its own log.
             request = f"{self.name} {who.team_id} {given!r}"
+            if entry and who.is_maintainer and final_results(service, call.session).get(entry.id):
+                # The same words about its final lines are another decision, and not in its log.
+                request, entry = f"final {request}", None
             return repeats.once(call.session, request, entry, act, self._answers)
 
     def perform(self, service: Service, fields: Mapping[str, Any], **credentials: Any) -> Any:

@@ -141,6 +141,18 @@ def test_a_private_decision_can_be_reversed_and_a_public_one_appealed(start):
     assert ranked(board) == ["System"]
 
 
+def test_a_flag_on_the_practice_lines_and_one_on_the_final_lines_are_settled_apart(start):
+    board = start()
+    _, copy = (enter(board, honest_lines(1), team, team).row.id for team in ("Owls", "Larks"))
+    close(board)
+    hand_in(board)
+    for _ in range(2):
+        assert [item.row.id for item in actions.review_items(board, OPERATOR)] == [copy]
+        actions.decide(board, OPERATOR, copy, "accept", "They share a model.")
+    actions.publish_round(board, OPERATOR)
+    assert ranked(board) == ["Larks", "Owls"]
+
+
 def test_damaged_final_scores_are_made_again(start):
     entry_id = enter(board := start(), honest_lines(1)).row.id
     close(board)
