@@ -50,13 +50,11 @@ def split(
     served[described.source] = as_file(whole.source)
     served[FILE_NAME] = tomlkit.dumps(first | described.model_dump(include={"round"}))
     benchmark = Benchmark(out / "served", corpora, described, served)
-    for name, part in (("practice", benchmark), ("final", benchmark.final(sealed))):
-        try:
-            part.check()
-        except InputError as error:
-            raise InputError(
-                f"`round.practice` leaves {name} lines that can't rank: {error}"
-            ) from None
+    try:
+        benchmark.check()
+        benchmark.final(sealed).check()
+    except InputError as error:
+        raise InputError(f"`round.practice` leaves too few lines in one part. {error}") from None
     folders = {out / "sealed": sealed, out / "served": served}
     for folder in filter(Path.exists, folders):
         raise InputError(f"{folder} exists already. Choose another --out.")
@@ -70,16 +68,14 @@ def read_sealed(folder: Path, served: Benchmark) -> tuple[Texts, list[str]]:
     assert served.round
     promised = served.round.sealed_sha256
     if not (folder / _SUMS).is_file():
-        raise InputError(
-            f"{folder} has no {_SUMS}. Name the `sealed` folder that `round new` wrote."
-        )
+        raise InputError(f"{folder} has no {_SUMS}. Name the `sealed` folder of `round new`.")
     texts = {_SUMS: _read(folder / _SUMS)}
     if _sha256(texts[_SUMS]) != promised:
         raise InputError(
             f"{folder} is not this round's sealed folder: the checksum of its {_SUMS} is "
             f"{_sha256(texts[_SUMS])}, but `round.sealed_sha256` is {promised}."
         )
-    sums = {name: sum_ for sum_, name in (x.split("  ") for x in texts[_SUMS].splitlines())}
+    sums = {name: sum_ for sum_, name in (x.split("  ", 1) for x in texts[_SUMS].splitlines())}
     texts |= {name: _read(folder / name) for name in sums}
     changed = [name for name in sums if _sha256(texts[name]) != sums[name]]
     if FILE_NAME not in changed:

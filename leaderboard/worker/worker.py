@@ -226,11 +226,8 @@ class Worker:
 
     def _attempt(self, lease: Lease, calibrated: Calibrated, late: bool) -> None:
         wait = self._settings.scorer_interval_seconds
+        started, progress = time.monotonic(), self._give_way if late else self._count_down(lease)
         try:
-            started, progress = (
-                time.monotonic(),
-                self._give_way if late else self._count_down(lease),
-            )
             log.info("Scoring %s.", lease)
             if lease.metric == queue.FINAL:
                 self._score_final(lease, progress)
@@ -248,25 +245,23 @@ class Worker:
             log.exception("Could not score %s.", lease)
 
     def _score(self, lease: Lease, calibrated: Calibrated, progress: Progress) -> None:
-        benchmark = calibrated.benchmark
+        benchmark, metric = calibrated.benchmark, lease.metric
         with self._store.read() as session:
             entry = session.get_one(Entry, lease.entry_id)
             name, lines = entry.name, contents.load_lines(session, entry.id)
-            earlier = [] if lease.metric else _earlier_entries(session, entry)
+            earlier = [] if metric else _earlier_entries(session, entry)
         output = retokenise(benchmark.source, lines)
-        if lease.metric == queue.WHOLE:
+        if metric == queue.WHOLE:
             scores, findings = calibrated.assess(name, output, earlier, progress)
         else:
-            [scores] = calibrated.score([output], progress, lease.metric)
+            scores = calibrated.shown(calibrated.score([output], progress, metric)[0], metric)
         with lease.holding() as (session, job):
-            if lease.metric == queue.WHOLE:
+            if metric == queue.WHOLE:
                 results = scores, findings, benchmark.subsets
                 save_result(session, job.entry, calibrated.edition.id, *results)
                 record(session, job.entry, SCORER, "score", f"The verdict is {job.entry.verdict}.")
             elif job.entry.edition == calibrated.edition.id:
-                add_scores(
-                    session, job.entry, calibrated.shown(scores, lease.metric), benchmark.subsets
-                )
+                add_scores(session, job.entry, scores, benchmark.subsets)
             session.delete(job)
 
     def _score_final(self, lease: Lease, progress: Progress) -> None:
