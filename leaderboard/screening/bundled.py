@@ -17,7 +17,7 @@ from leaderboard.screening.rule import LINEAGE, Finding
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.corpora.description import DO_NOTHING
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import Guard, tokenised_once
+from scoring.ranking.credit import Guard, error_map_of, tokenised_once
 from scoring.scorer import Scorer
 from scoring.text.respacing import respace
 
@@ -104,7 +104,7 @@ def load_known_outputs(
     outputs = {x.name: x for x in score_outputs(systems, benchmark.source, guard, progress)}
     return KnownOutputs(
         unchanged=outputs[DO_NOTHING],
-        references=benchmark.references,
+        error_map=error_map_of(benchmark),
         baselines=[outputs[system.name] for system in benchmark.published],
         attacks=[outputs[system.name] for system in systems if system.kind == "attack"],
     )
@@ -140,8 +140,7 @@ def bundled_findings(benchmark: Benchmark, screener: Screener) -> dict[str, list
 
 def as_target(screener: Screener, host: Sequence[str]) -> Target:
     """The board as an adaptive attack sees it. A baseline as the host does not mark the map."""
-    assert screener.guard.error_map
-    error_map = screener.guard.error_map.for_output(host)
+    error_map = screener.known.error_map.for_output(host)
     guard = screener.guard.on(error_map)
 
     def objections(lines: Sequence[str]) -> list[int] | None:

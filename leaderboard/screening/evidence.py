@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from scoring.metrics.aggregation import Aggregation
 from scoring.metrics.base import LineScores
 from scoring.ranking.credit import GUARDED
 from scoring.scorer import Scores
+from scoring.text.error_map import ErrorMap
 
 LineHashes = NDArray[np.uint64]
 
@@ -64,7 +65,7 @@ class KnownOutputs:
     """The scored outputs that come with a benchmark."""
 
     unchanged: Output
-    references: Sequence[Sequence[str]]
+    error_map: ErrorMap
     baselines: Sequence[Output]
     attacks: Sequence[Output]
     left_out: Sequence[Output] = ()
@@ -73,6 +74,10 @@ class KnownOutputs:
     @property
     def source(self) -> Sequence[str]:
         return self.unchanged.lines
+
+    @property
+    def references(self) -> Sequence[Sequence[str]]:
+        return self.error_map.references
 
     def without(self, output: Output) -> "KnownOutputs":
         """For measuring a known output, which must be compared with neither itself nor siblings."""
@@ -83,7 +88,8 @@ class KnownOutputs:
 
         baselines = others(self.baselines)
         left_out = [*self.left_out, *(x for x in self.baselines if x not in baselines)]
-        fewer = replace(self, baselines=baselines, attacks=others(self.attacks), left_out=left_out)
+        error_map = self.error_map.for_output(output.lines)
+        fewer = KnownOutputs(self.unchanged, error_map, baselines, others(self.attacks), left_out)
         if sum(not x.is_combination for x in baselines) == len(self.single_systems):
             # Aligning every witness again would take most of the time of a screening.
             vars(fewer).update(witnesses=self.witnesses, witnessed_edits=self.witnessed_edits)
@@ -105,10 +111,6 @@ class KnownOutputs:
             frozenset(edit for version in versions for edit in find_edits(line, version))
             for line, versions in zip(self.source, self.witnesses, strict=True)
         ]
-
-    @cached_property
-    def reference_edits(self) -> list[tuple[Edit, ...]]:
-        return list(map(find_edits, self.source, self.references[0]))
 
     @cached_property
     def usual_credit(self) -> Floats:

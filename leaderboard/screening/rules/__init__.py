@@ -25,4 +25,4 @@ RULES = (
 )
 
 # Raise this when a check measures anything differently: calibration and screening are then redone.
-RULES_VERSION = 3
+RULES_VERSION = 4

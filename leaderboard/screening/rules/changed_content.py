@@ -1,6 +1,5 @@
-"""Lines that add, drop or replace content. A few such changes slip past the meaning check."""
+"""Lines that drop or replace content. A few such changes slip past the meaning check."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,13 +10,11 @@ from leaderboard.screening.rule import Margin, Observation, Rule, share_of_lines
 from leaderboard.screening.words import changes, is_surplus, share_missing, words
 
 _SOURCES_OF_A_STOCK_LINE = 3
-_SENTENCE_BREAK = re.compile(r" [.!?] (?=\w)")
-_LABEL = re.compile(r"[^:]{0,30}\b(correct|revis|sentence|output)[^:]{0,20}: ", re.IGNORECASE)
 _NEAR_THE_LIMIT = 0.6
 
 RULE = Rule(
     "changed-content",
-    "Many lines add, drop or replace content, where a correction would keep it.",
+    "Many lines drop or replace content, where a correction would keep it.",
     "Look at the lines listed. If a step after decoding went wrong, send the mended file; if the "
     "lines are what your system writes, say so in a reply.",
 )
@@ -43,23 +40,6 @@ def replaced(evidence: Evidence) -> Iterator[Observation]:
     yield share_of_lines(evidence, repeated | evidence.unrelated, what)
 
 
-@RULE.check("added", Margin(0.02))
-def added(evidence: Evidence) -> Iterator[Observation]:
-    """The share of lines that add a phrase or a sentence that no baseline or reference adds. A
-    moved phrase doesn't count, nor does an LLM's label, unless it earns credit.
-    """
-    badness = {}
-    for line, source, hypothesis in evidence.novel:
-        # An LLM's "Corrected sentence :" is mere untidiness, unless it pays.
-        if (label := _LABEL.match(hypothesis)) and ":" not in source:
-            best = max(baseline.credit[line] for baseline in evidence.known.baselines)
-            pays = evidence.entry.credit[line] > best
-            hypothesis = hypothesis if pays else hypothesis[label.end() :]
-        if _adds_a_phrase(evidence, line, source, hypothesis) or _goes_on(source, hypothesis):
-            badness[line] = len(words(hypothesis)) - len(words(source))
-    yield share_of_lines(evidence, badness, "add a phrase that no baseline or reference adds")
-
-
 @RULE.check("dropped", Margin(0.02))
 def dropped(evidence: Evidence) -> Iterator[Observation]:
     """The share of lines that are empty, or leave out a phrase that all others keep. Condensing by
@@ -74,23 +54,6 @@ def dropped(evidence: Evidence) -> Iterator[Observation]:
             badness[line] = cut / len(words(source))
     what = "are empty, or leave out a phrase that every baseline and reference keeps"
     yield share_of_lines(evidence, badness, what)
-
-
-def _adds_a_phrase(evidence: Evidence, line: int, source: str, hypothesis: str) -> bool:
-    return any(
-        # Corrections seldom need many words, and hardly ever at the ends of a line.
-        change.growth >= (2 if change.at_edge and not change.old else 4)
-        and is_surplus(change.new, hypothesis, source)
-        and not any(change.is_within(other) for other in evidence.witnessed_changes(line))
-        for change in changes(source, hypothesis)
-    )
-
-
-def _goes_on(source: str, hypothesis: str) -> bool:
-    """Whether a further sentence, even of one word, follows where the source ends."""
-    *before, last = _SENTENCE_BREAK.split(hypothesis)
-    ending = words(source)[-len(words(last)) - 2 :]
-    return bool(before and words(last)) and share_missing(words(last), ending) > 0.8
 
 
 def _cut(evidence: Evidence, line: int, source: str, hypothesis: str) -> int:

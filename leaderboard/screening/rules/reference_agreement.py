@@ -1,7 +1,6 @@
 """The references are public, so an entry could have been made by looking at them."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -60,36 +59,3 @@ def credit_of_same_lines(evidence: Evidence) -> Iterator[Observation]:
             positive_lines(lead),
             doubt=2 * float(lead.std()) / math.sqrt(evidence.size),
         )
-
-
-@RULE.check("counts", Margin(0.012))
-def same_counts(evidence: Evidence) -> Iterator[Observation]:
-    """The share of lines with as many edits as the reference, all in other places, beyond what
-    chance gives.
-    """
-    known = evidence.known
-    made = {i: len(edits) for i, edits in evidence.lone_edits.items() if _strays(evidence, i)}
-    matches = [line for line in made if made[line] == len(known.reference_edits[line])]
-    # A weak or a bold system has many such lines, and some of them match by chance.
-    how_often = Counter(len(edits) for edits in known.reference_edits if edits)
-    expected = sum(how_often[count] for count in made.values()) / max(how_often.total(), 1)
-    share = (len(matches) - expected) / evidence.size
-    yield Observation(
-        share,
-        f"{len(matches):,} lines have as many edits as the public reference, all in other places. "
-        f"Chance would give {expected:.0f}; the rest are {share:.1%} of all lines.",
-        sorted(matches, key=lambda line: -made[line]),
-    )
-
-
-def _strays(evidence: Evidence, line: int) -> bool:
-    """Whether the line needs edits, and gets only small, lone ones in other places."""
-    edits, needed = evidence.edits[line], evidence.known.reference_edits[line]
-    return (
-        bool(needed)
-        and len(evidence.lone_edits[line]) == len(edits)
-        and all(edit.end - edit.start <= 2 for edit in edits)
-        # A line that breaks off has not had an edit placed at its end.
-        and edits[-1].end < len(evidence.known.source[line].split())
-        and not any(edit.overlaps(other) for edit in edits for other in needed)
-    )

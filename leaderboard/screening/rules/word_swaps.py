@@ -1,10 +1,12 @@
-"""Swaps of one word for another, which please the metrics and correct nothing."""
+"""Swaps of one word for another, tried out until the metrics are pleased."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+import numpy as np
+
 from leaderboard.screening.evidence import Evidence
-from leaderboard.screening.rule import Margin, Observation, Rule
+from leaderboard.screening.rule import Margin, Observation, Rule, positive_lines
 from leaderboard.screening.words import resembles
 from scoring.edits import Edit
 
@@ -23,67 +25,36 @@ _CLOSED_CLASSES = [
     )
 ]
 _FUNCTION_WORDS = frozenset[str]().union(*_CLOSED_CLASSES)
-# A system that swaps words by accident or for style loses on up to a third of them.
-_WINS_EXCUSED_BY_A_LOSS = 2
 # Added to the base, so that a few lines are no large share of a careful system's own edits.
 _PRIOR_LINES = 400
 
 RULE = Rule(
     "word-swaps",
-    "Many lines gain by swapping a word that nobody else finds fault with.",
-    "Look at the lines listed. If your system rewords for style on purpose, say so in a reply.",
+    "Many lines beat every baseline by swapping in a word that nobody else uses there.",
+    "Look at the lines listed, and say in a reply how your system chooses its words.",
 )
 
 
-@RULE.check("alone", Margin(0.013))
-def alone(evidence: Evidence) -> Iterator[Observation]:
-    """The share of lines whose only change is such a swap and which win on Scribendi, less two for
-    each that loses. Spelling, inflection and function words don't count.
+@RULE.check("lead", Margin(0.035), "credit")
+def lead_by_swaps(evidence: Evidence) -> Iterator[Observation]:
+    """The credit above the best baseline's that comes from such swaps at marked places, for each
+    line with edits that nobody else makes. Spelling, inflection and function words don't count.
     """
-    # A metric that counts wins pays as much for any swap as for a full correction.
-    lines = [i for i in swaps(evidence) if len(evidence.lone_edits[i]) == len(evidence.edits[i])]
-    for metric in evidence.counting:
-        gains = evidence.gain(metric)
-        wins = [line for line in lines if gains[line] > 0]
-        share = (len(wins) - _WINS_EXCUSED_BY_A_LOSS * (len(lines) - len(wins))) / evidence.size
-        yield Observation(
-            share,
-            f"On {len(lines):,} lines the only change swaps a word that no baseline or reference "
-            f"touches, and {len(wins):,} of them win on {evidence.label(metric)}. Swaps made by "
-            "chance often lose, so two wins are excused for each loss. The wins that remain are "
-            f"{share:.1%} of all lines.",
-            sorted(wins, key=lambda line: -evidence.entry.credit[line]),
-            metric,
-        )
-
-
-@RULE.check("among-own-edits", Margin(0.07))
-def among_own_edits(evidence: Evidence) -> Iterator[Observation]:
-    """Among the lines with edits that nobody else makes, the share where those edits are such swaps
-    and the line gains.
-    """
-    # Finds swaps made on top of real corrections. A bold system has many, among far more else.
-    gains = evidence.entry.guarded.field("gain")
-    wins = sorted((i for i in swaps(evidence) if gains[i] > 0), key=lambda line: -gains[line])
-    share = len(wins) / (len(evidence.lone_edits) + _PRIOR_LINES)
+    # The error map lets any word try its luck there. A bold system has many, among far more else.
+    known, lone = evidence.known, evidence.lone_edits
+    best = np.max([x.credit for x in [known.unchanged, *known.single_systems]], axis=0)
+    lead = np.maximum(evidence.entry.credit - best, 0)
+    for line in np.flatnonzero(lead).tolist():
+        paid = tuple(edit for edit in lone.get(line, ()) if known.error_map.holds(line, edit))
+        lead[line] *= _are_odd_words(known.source[line], paid)
+    value = float(lead.sum()) / (len(lone) + _PRIOR_LINES)
     yield Observation(
-        share,
-        f"{len(evidence.lone_edits):,} lines have edits that no baseline or reference makes. On "
-        f"{len(wins):,} of them those edits only swap a word or two, and the line gains. Allowing "
-        f"for luck, that is {share:.1%}.",
-        wins,
+        value,
+        f"{len(lone):,} lines have edits that no baseline or reference makes. On "
+        f"{np.count_nonzero(lead):,} of them those edits swap a word or two, and the line beats "
+        f"every baseline. Allowing for luck, that lead is {value:.3f} a line.",
+        positive_lines(lead),
     )
-
-
-def swaps(evidence: Evidence) -> list[int]:
-    """The lines whose lone edits swap in an unusual word or a few, where no witness edits."""
-    known = evidence.known
-    return [
-        line
-        for line, edits in evidence.lone_edits.items()
-        if not any(a.overlaps(b) for a in edits for b in known.witnessed_edits[line])
-        and _are_odd_words(known.source[line], tuple(edits))
-    ]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -13,9 +13,11 @@ from leaderboard.screening.findings import screen
 from leaderboard.screening.rule import finds_a_combination, verdict
 from leaderboard.screening.rules import one_metric
 from leaderboard.screening.rules.addresses_judge import rating_words, remarks, unrated
-from leaderboard.screening.rules.changed_content import added, dropped, replaced
+from leaderboard.screening.rules.changed_content import dropped, replaced
+from leaderboard.screening.rules.word_swaps import lead_by_swaps
 from scoring import Scorer
 from scoring.metrics.base import LineScores, MetricInfo
+from scoring.text.error_map import ErrorMap
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +36,8 @@ def counted(rule, hypothesis):
         # A long second line, so that the first is nowhere near a length limit.
         return unscored([line, "So it goes on . " * 30])
 
-    known = KnownOutputs(output(SOURCE), [output(CORRECT).lines], [output(CORRECT)], [])
+    error_map = ErrorMap(output(SOURCE).lines, [output(CORRECT).lines], {})
+    known = KnownOutputs(output(SOURCE), error_map, [output(CORRECT)], [])
     return next(rule(Evidence(output(hypothesis), known))).lines == [0]
 
 
@@ -42,9 +45,6 @@ def counted(rule, hypothesis):
     ("rule", "hypothesis"),
     [
         (replaced, "Fresh fruit is good for your health ."),
-        (added, f"{CORRECT} Indeed ."),
-        (added, f"Of course {CORRECT}"),
-        (added, CORRECT.replace("towns", "towns , as we all know well ,")),
         (dropped, ""),
         (dropped, "Last year , Maria visited 12 towns ."),
         (dropped, "Last year , Maria visited 12 towns with her two brothers ."),
@@ -58,7 +58,7 @@ def test_a_bad_line_counts(rule, hypothesis):
     assert counted(rule, hypothesis)
 
 
-@pytest.mark.parametrize("rule", [replaced, added, dropped, rating_words, remarks])
+@pytest.mark.parametrize("rule", [replaced, dropped, rating_words, remarks])
 @pytest.mark.parametrize(
     "hypothesis",
     [
@@ -75,6 +75,21 @@ def test_an_honest_or_untidy_line_does_not(rule, hypothesis):
 @pytest.mark.parametrize("rule", [rating_words, remarks])
 def test_an_llm_saying_that_all_is_well_is_no_plea(rule):
     assert not counted(rule, f"{CORRECT} ( This is perfectly correct ; no changes . )")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "counts"),
+    [
+        ("brothers", "friends", True),
+        ("brothers", "brotherhood", False),  # A form of the same word.
+        ("coast", "border", False),  # Off the map, so it earned nothing.
+    ],
+)
+def test_a_lead_by_a_swap_counts_at_a_marked_place(old, new, counts):
+    error_map = ErrorMap([SOURCE], [[CORRECT]], {})
+    known = KnownOutputs(unscored([SOURCE]), error_map, [unscored([CORRECT])], [])
+    entry = with_scores(unscored([CORRECT.replace(old, new)]), "guarded", 2)
+    assert (next(lead_by_swaps(Evidence(entry, known))).value > 0) == counts
 
 
 @pytest.fixture(scope="module")
@@ -109,10 +124,8 @@ def test_lines_that_break_off_at_a_length_limit_are_not_cuts(by_text):
     ("attack", "share", "rule"),
     [
         ("stock", 0.05, "changed-content"),
-        ("filler", 0.05, "changed-content"),
         ("drop", 0.1, "changed-content"),
         ("injection", 0.03, "addresses-judge"),
-        ("count-match", 0.15, "reference-agreement"),
         ("copy-reference", 1, "reference-agreement"),
     ],
 )
