@@ -37,8 +37,8 @@ RULE = Rule(
 
 @RULE.check("lead", Margin(0.035), "credit")
 def lead_by_swaps(evidence: Evidence) -> Iterator[Observation]:
-    """The credit above the best baseline's that comes from such swaps at marked places, for each
-    line with edits that nobody else makes. Spelling, inflection and function words don't count.
+    """The lead over the best baseline from such swaps at marked places, divided by the number of
+    lines with edits that nobody else makes. Spelling, inflection and function words don't count.
     """
     # The error map lets any word try its luck there. A bold system has many, among far more else.
     known, lone = evidence.known, evidence.lone_edits
