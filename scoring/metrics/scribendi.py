@@ -13,7 +13,7 @@ from scoring.models.shelf import ModelShelf
 
 MIN_SURFACE = 80
 # A drop this near 0, over the root of the number of words, is computed again in float32.
-_UNSURE = 0.35
+_UNSURE = 0.45
 SOURCE_SIGNATURE = signature("perplexity", model=GPT2)
 
 

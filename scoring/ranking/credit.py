@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,7 +18,7 @@ from scoring.ranking.gains import Lines, Units, measure_gains
 from scoring.ranking.long_lines import CONTEXT_TOKENS, READING_SIGNATURE
 from scoring.ranking.meaning import CUT_TOKENS, MIN_ENTAILMENT, check_meaning
 from scoring.scorer import Scorer, Scores
-from scoring.text.error_map import VOTES_TO_MARK, ErrorMap
+from scoring.text.error_map import ErrorMap
 from scoring.text.retokenising import Tokenised, retokenise
 
 GUARDED = "guarded"
@@ -76,9 +75,7 @@ class Guard:
 
     @cached_property
     def info(self) -> MetricInfo:
-        known = self.error_map or ErrorMap((), (), {})
-        texts = chain(*known.references, *chain(*known.baselines.values()))
-        error_map = content_key(str(VOTES_TO_MARK), *known.baselines, "\n".join(texts)).hex()[:8]
+        error_map = self.error_map.digest if self.error_map else ""
         return MetricInfo(
             id=GUARDED,
             label="Guarded",

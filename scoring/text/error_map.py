@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
+from scoring.cache import content_key
 from scoring.edits import Edit, apply_edits, find_edits
 
 Lines = Sequence[str]
 VOTES_TO_MARK = 2
 """A baseline that edits a place gives it one, and a reference all."""
+# Of the lines that a baseline changes. Other systems, and even combinations, repeat far fewer.
+SHARE_OF_A_COPY = 0.9
 
 
 class _Witness(NamedTuple):
@@ -31,14 +36,26 @@ class ErrorMap:
         self._left_out = ""
         self._witnesses: dict[int, Mapping[int, list[_Witness]]] = {}
 
+    @cached_property
+    def digest(self) -> str:
+        """Names all that decides which edits are on it."""
+        texts = map("\n".join, chain(self.references, *self.baselines.values()))
+        return content_key(f"{VOTES_TO_MARK} {SHARE_OF_A_COPY}", *self.baselines, *texts).hex()[:8]
+
     def for_output(self, output: Lines) -> "ErrorMap":
-        """A baseline may not vouch for its own edits, nor may its family."""
-        for family, members in self.baselines.items():
-            if tuple(output) in map(tuple, members):
-                without = copy(self)
-                without._left_out = family
-                return without
-        return self
+        """A baseline may not vouch for itself, its family, or a copy with a few lines altered."""
+
+        def share_repeated(baseline: Lines) -> float:
+            lines = zip(self.source, baseline, output, strict=True)
+            changed = [theirs == own for source, theirs, own in lines if theirs != source]
+            return sum(changed) / max(len(changed), 1)
+
+        shares = {x: max(map(share_repeated, members)) for x, members in self.baselines.items()}
+        if max(shares.values(), default=0) < SHARE_OF_A_COPY:
+            return self
+        without = copy(self)
+        without._left_out = max(shares, key=shares.__getitem__)
+        return without
 
     def of_lines(self, lines: Sequence[int]) -> "ErrorMap":
         def pick(outputs: Sequence[Lines]) -> list[Lines]:

@@ -53,6 +53,14 @@ def test_a_baseline_and_its_family_mark_nothing_for_it():
     assert strangers.for_output([BY_THE_RIVER]).trim([BY_THE_RIVER]) == [BY_THE_RIVER]
 
 
+def test_nor_does_it_for_a_copy_with_one_line_altered():
+    source, theirs = [SOURCE] * 10, [BY_THE_RIVER] * 10
+    known = ErrorMap(source, [[REFERENCE] * 10], {"a": [theirs], "b": [[BY_A_STREAM] * 10]})
+    copy, half = [REFERENCE, *theirs[1:]], [*source[:5], *theirs[5:]]
+    assert known.for_output(copy).trim(copy) == [REFERENCE, *source[1:]]
+    assert known.for_output(half).trim(half) == half
+
+
 def test_some_of_its_lines_are_a_map_too():
     whole = ErrorMap(["It is late .", SOURCE], [["It is late .", REFERENCE]], {})
     assert whole.of_lines([1]).trim([REFERENCE]) == [REFERENCE]
