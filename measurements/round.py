@@ -1,9 +1,11 @@
 """Whether borrowing from the practice reference gains anything in a round's final table.
 
-The round is CoNLL-2014's. One baseline is taken out of it and enters as a team: as it is, and in
-three ways that use the practice reference. Every flag is accepted, so screening stops nothing.
+The round is CoNLL-2014's. One of its honest outputs is taken out and enters as a team: as it is,
+and in three ways that use the practice reference. Every flag is accepted, so screening stops
+nothing. Lines that `score` has scored in GEC_HOME are not scored again.
 """
 
+import shutil
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -35,20 +37,22 @@ from scoring.ranking.bootstrap import paired_test
 from scoring.ranking.credit import GUARDED
 
 
-def main(host: str = "T5-11B", practice: int = 400) -> None:
+def main(host: str = "gpt-4.1-minedit", practice: int = 400) -> None:
     settings = load_settings()
     corpora = settings.corpora()
     whole = load_benchmark("conll14", corpora)
-    [own] = [system.lines for system in whole.published if system.name == host]
+    [own] = [system.lines for system in whole.honest if system.name == host]
     with TemporaryDirectory() as name, show_progress() as progress:
         folder, texts = Path(name), sealing.as_folder(whole)
         described = tomllib.loads(texts[FILE_NAME])
-        described.update(name="conll", honest={})  # Their scores don't ship.
-        del described["baselines"][host]
+        described["name"] = "conll"
+        del described["honest"][host]
         sealing.write_folder(folder / "whole", texts | {FILE_NAME: tomlkit.dumps(described)})
         rest = load_benchmark(str(folder / "whole"), corpora)
         served = sealing.split(rest, corpora, folder, "2999-01-01T00:00Z", practice)
-        chosen = {"home": folder / "home", "benchmark": str(served.folder)}
+        chosen = {"home": folder, "benchmark": str(served.folder)}
+        for cache in settings.home.glob("line-scores.sqlite*"):
+            shutil.copy(cache, folder)
         chosen |= {"metrics": ("some", "scribendi", "impara", "m2"), "ranked_entries_per_team": 4}
         board, ids = open_service(open_home(settings.model_copy(update=chosen))), {}
 
@@ -68,8 +72,9 @@ def main(host: str = "T5-11B", practice: int = 400) -> None:
         copied = [*served.reference, *own[practice:]]
         credits = zip(enter("As it is", own), enter("Copies it", copied), strict=True)
         better = {i for i, (old, new) in enumerate(credits) if new > old}
-        enter("Takes its better lines", [(own, copied)[i in better][i] for i in range(len(own))])
-        enter("Reuses its edits", _with_learnt_edits(served, own))
+        best = [(copied if i in better else own)[i] for i in range(practice)]
+        enter("Takes its better lines", [*best, *own[practice:]])
+        enter("Reuses its edits too", [*best, *_with_learnt_edits(served, own[practice:])])
         _report(board, ids, "Practice")
         with board.store.write() as session:
             session.execute(update(Round).values(closes=now(), frozen_at=now()))
