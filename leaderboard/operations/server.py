@@ -21,6 +21,7 @@ from leaderboard.service.access import on_space
 from leaderboard.service.core import Service
 from leaderboard.service.health import get_health
 from leaderboard.service.maintainers import issue_first_token
+from leaderboard.service.rounds import declare
 from leaderboard.worker.worker import Worker
 from scoring.errors import GecError
 
@@ -36,7 +37,7 @@ def serve(home: Home, create_app: Callable[[Service], ASGIApp]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _bind(settings) as listener:
         _ = home.benchmark.source  # If it can't be had, the operator hears why, not a visitor.
-        service = open_service(home)
+        declare(service := open_service(home), is_site=True)
         if settings.run_scorer:
             Worker(service)  # What a scorer would lack is said now, and not in a loop of restarts.
         if token := issue_first_token(service):

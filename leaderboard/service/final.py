@@ -21,7 +21,7 @@ from leaderboard.service.records import RoundInfo, RoundResult
 from leaderboard.standings.records import Snapshot
 from leaderboard.standings.snapshots import Snapshots, newest_stored
 from leaderboard.store import contents, queue, sealed, status
-from leaderboard.store.log import SCORER, record
+from leaderboard.store.log import SCORER, last_logged, record
 from leaderboard.store.tables import LIVE, WAITING, Entry, Job, SetAside, now
 from scoring.cache import content_key
 from scoring.errors import InputError
@@ -118,6 +118,10 @@ def to_do(service: Service, session: Session) -> list[str]:
             f"Entries yet to be scored: {len(waiting)}. A running site scores them by itself, as "
             f"does `gec-leaderboard work --once`. {next(filter(None, delays), '')}".strip()
         )
+    for entry in entries:  # Its team can't send it again, so a maintainer must try once.
+        has_failed = entry.status == "failed" and entry.status_since >= round_.frozen_at
+        if has_failed and not last_logged(session, entry, "rescore"):
+            steps.append(f"An entry that came in time has failed. Run: review rescore {entry.id}")
     if flagged := [x for x in entries if (results.get(x.id) or x).status == "flagged"]:
         steps.append(f"Accept or reject each flagged entry: {', '.join(x.id for x in flagged)}.")
     return steps

@@ -150,7 +150,8 @@ def _obstacle(session: Session, entry: Entry, action: str) -> str | None:
 
 def _has_decision_to_reverse(session: Session, entry: Entry) -> bool:
     # Reversing a rejection twice would list an entry that nobody has accepted.
-    last = last_logged(session, entry, *DECISIONS)
+    # A copy with a round's final result is in no session, and the log is not about it.
+    last = last_logged(session, entry, *DECISIONS) if entry in session else None
     is_in_force = entry.decision is not None and entry.status == STATE_AFTER[entry.decision]
     return is_in_force and not (last and last.action == "reverse")
 

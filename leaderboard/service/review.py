@@ -62,11 +62,10 @@ def decide(
 ) -> Row:
     """Accept, reject or flag an entry; reverse or uphold the last decision."""
     session, who, reason = call.session, call.who, required_text(reason, "reason")
-    final = rounds.final_results(call.service, session).get(entry_id)
-    entry = find_entry(session, entry_id) if action == "uphold" or not final else final
-    lifecycle.entry_for(session, who, entry, action, version)
-    if entry is final:
-        entry.decision = None if action == "reverse" else cast(Decision, action)
+    final = None if action == "uphold" else rounds.to_rule_on(call.service, session, entry_id)
+    entry = lifecycle.entry_for(session, who, final or entry_id, action, version)
+    if final:
+        entry.decision = _undone(entry) if action == "reverse" else cast(Decision, action)
         entry.status, entry.reason = lifecycle.due_state(entry), reason
         return _rule_in_private(call, entry, "decision", action, reason)
     if action == "uphold":
@@ -84,7 +83,7 @@ def set_lineage(
     call: Call, entry_id: EntryId, lineage: _Lineage, reason: Reason, version: Version = None
 ) -> Row:
     """Say whether an entry is an independent system or a combination of others' outputs."""
-    final = rounds.final_results(call.service, call.session).get(entry_id)
+    final = rounds.to_rule_on(call.service, call.session, entry_id)
     entry = lifecycle.entry_for(call.session, call.who, final or entry_id, "lineage", version)
     entry.lineage_decision = lineage = None if lineage == "automatic" else lineage
     outcome = f"Set to {lineage}." if lineage else "Left to the team's word and the scorer."
@@ -136,7 +135,9 @@ def _decision_before(session: Session, entry: Entry) -> Decision | None:
     standing: list[Decision] = []
     for action in session.scalars(actions.order_by(Event.number)):
         standing = standing[:-1] if action == "reverse" else [*standing, cast(Decision, action)]
-    if len(standing) > 1:
-        return standing[-2]
-    # An undone acceptance or rejection goes back to review, even if the verdict is clear by now.
+    return standing[-2] if len(standing) > 1 else _undone(entry)
+
+
+def _undone(entry: Entry) -> Decision | None:
+    """An undone acceptance or rejection goes back to review, even if the verdict is clear."""
     return "flag" if entry.decision != "flag" and entry.verdict != "flagged" else None

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.core import Service
-from leaderboard.service.errors import NotAllowedError, NotFoundError
+from leaderboard.service.errors import ConflictError, NotAllowedError, NotFoundError
 from leaderboard.service.records import RoundInfo
 from leaderboard.standings.pool import choose_pool
 from leaderboard.store.log import record
@@ -27,8 +27,11 @@ PUBLIC_ACTIONS = (
 )
 
 
-def declare(service: Service) -> None:
-    """Put the description's terms on record. Once teams rely on them, only the time may move."""
+def declare(service: Service, *, is_site: bool = False) -> None:
+    """Put the description's terms on record. Once teams rely on them, only the time may move.
+
+    Only the site goes back to a time that was moved: a command may be reading an old copy.
+    """
     benchmark = service.home.benchmark
     with service.store.read() as session:
         if not (benchmark.round or round_of(session)):
@@ -39,13 +42,16 @@ def declare(service: Service) -> None:
             session.delete(old)
         elif is_new or (old and old.closes != given.closes and not old.sealed_key):
             closes = given.closes.astimezone(UTC)
+            action, said = "move closing time", f"It closes at {closes:%F %T} UTC."
+            before = Event.action.in_(PUBLIC_ACTIONS), Event.reason.startswith(said)
+            if not (is_new or is_site) and session.scalar(select(Event.number).where(*before)):
+                return
             new = Round(number=1, terms=_terms(benchmark), closes=closes)
             new.frozen_at, new.per_team = (
                 max(closes, now()),
                 service.settings.ranked_entries_per_team,
             )
             session.merge(new)
-            action, said = "move closing time", f"It closes at {closes:%F %R} UTC."
             if is_new:
                 action = "open round"
                 said += f" Its headline is {benchmark.headline}. Sealed: {given.sealed_sha256}."
@@ -144,6 +150,14 @@ def final_results(
     copies = [final_copy(session, x) for x in finalists(service, session, or_flagged=or_flagged)]
     edition = (copies and require_round(service, session).edition) or {"id": ""}
     return {copy.id: copy if copy.edition == edition["id"] else None for copy in copies}
+
+
+def to_rule_on(service: Service, session: Session, entry_id: str) -> Entry | None:
+    """A finalist's final result. A ruling that came before it would be public, so it must wait."""
+    results = final_results(service, session)
+    if entry_id in results and not results[entry_id]:
+        raise ConflictError("Its final lines are being scored. Decide once they are.")
+    return results.get(entry_id)
 
 
 def _terms(benchmark: Benchmark) -> dict[str, object]:

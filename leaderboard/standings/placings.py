@@ -11,7 +11,7 @@ from leaderboard.standings.finals import ROUND_FIELDS
 from leaderboard.standings.pool import Measure, Measures
 from leaderboard.standings.records import CREDITS, Ensembles, Places, Row, Snapshot
 from scoring.counts import Floats
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import FLUENT, GUARDED
 from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES, Totals
 from scoring.ranking.ranks import rank
 
@@ -48,7 +48,9 @@ def place(
     if headline in scores:
         values, headline_ranks = scores[headline], rank(scores[headline], ranked)
     else:
-        headline = headline if headline in rankings else ABSOLUTE.id
+        # In standings that have no error map, the guarded score is the one with rewrites.
+        stand_ins = (GUARDED, ABSOLUTE.id) if headline == FLUENT else (ABSOLUTE.id,)
+        headline = next(id_ for id_ in (headline, *stand_ins) if id_ in rankings)
         values, headline_ranks = rankings[headline]
         ranked = ranked if ENSEMBLES[headline].separates_lineages else size
     combination_ranks = dict(enumerate(rank(values[ranked:size]).tolist(), ranked))

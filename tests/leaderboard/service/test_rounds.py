@@ -8,19 +8,20 @@ from sqlalchemy import update
 from leaderboard.operations.backups import restore
 from leaderboard.operations.doctor import examine
 from leaderboard.operations.sealing import read_sealed
-from leaderboard.service import actions
+from leaderboard.service import actions, leases
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.final import finish
 from leaderboard.service.history import entry_page
 from leaderboard.service.lines import entry_lines
-from leaderboard.service.rounds import get_round
+from leaderboard.service.rounds import declare, get_round
 from leaderboard.service.rows import current_standings, get_row, get_snapshot
-from leaderboard.store.tables import EntryScores, Round, now
+from leaderboard.store import queue
+from leaderboard.store.tables import Entry, EntryScores, Round, now
 from leaderboard.worker.process import work_once
 from scoring.errors import InputError
 from tests.leaderboard.boards import as_file, enter, honest_lines, member, run
 from tests.leaderboard.operations.freeze import FIXTURES
-from tests.leaderboard.rounds import PAST, new_round, set_key
+from tests.leaderboard.rounds import FUTURE, PAST, new_round, set_key
 
 pytestmark = pytest.mark.slow
 
@@ -129,9 +130,9 @@ def test_a_private_decision_can_be_reversed_and_a_public_one_appealed(start):
     entry_id = enter(board := start(), honest_lines(1)).row.id
     close(board)
     hand_in(board)
-    steps = ("flag", "reverse", "flag", "reject")
+    steps = ("flag", "reverse", "flag", "reject", "reverse", "reject")
     states = [actions.decide(board, OPERATOR, entry_id, x, "Because.").status for x in steps]
-    assert states == ["flagged", "listed", "flagged", "rejected"]
+    assert states == ["flagged", "listed", "flagged", "rejected", "flagged", "rejected"]
 
     actions.publish_round(board, OPERATOR)
     log = entry_page(board, OPERATOR, entry_id).log
@@ -151,6 +152,38 @@ def test_a_flag_on_the_practice_lines_and_one_on_the_final_lines_are_settled_apa
         actions.decide(board, OPERATOR, copy, "accept", "They share a model.")
     actions.publish_round(board, OPERATOR)
     assert ranked(board) == ["Larks", "Owls"]
+
+
+def test_an_old_copy_of_the_description_moves_no_closing_time(start, served):
+    start()
+    set_key(served, "closes", PAST)
+    start()
+    set_key(served, "closes", FUTURE)
+    board = start()
+    assert get_round(board).phase == "closed"
+    declare(board, is_site=True)
+    assert get_round(board).phase == "open"
+
+
+def test_nothing_is_decided_or_published_past_an_entry_that_awaits_its_score(start, served):
+    board = start()
+    scored = enter(board, honest_lines(1)).row.id
+    work_once(board)
+    failed = enter(board, honest_lines(2)).row.id
+    close(board)
+    with board.store.write() as session:
+        queue.dequeue(session, entry := session.get_one(Entry, failed))
+        leases.fail(session, entry, "A model was away.")
+    finish(board, *read_sealed(served.with_name("sealed"), board.benchmark), "")
+    with pytest.raises(InputError, match="are being scored"):
+        actions.decide(board, OPERATOR, scored, "flag", "For its final lines.")
+    work_once(board)
+    with pytest.raises(InputError, match=f"review rescore {failed}"):
+        actions.publish_round(board, OPERATOR)
+    actions.rescore(board, OPERATOR, failed)
+    work_once(board)
+    actions.publish_round(board, OPERATOR)
+    assert get_row(board, failed).in_pool
 
 
 def test_damaged_final_scores_are_made_again(start):
