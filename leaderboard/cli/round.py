@@ -87,7 +87,7 @@ def show(as_json: AsJson = False) -> None:
     typer.echo(f"The round is {info.phase}. Its closing time is {info.closes:%F %R} UTC.")
     if result.standings:
         print_rows(service.benchmark, result.standings, result.standings.rows)
-    for step in result.to_do if info.phase != "final" else ():
+    for step in result.to_do:
         typer.echo(step)
     if not (result.to_do or info.final_snapshot):
         typer.echo("Only maintainers see this until you run: gec-leaderboard round publish")

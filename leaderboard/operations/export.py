@@ -22,8 +22,9 @@ _FIELDS = ("rank", "combination_rank", *ROUND_FIELDS, "name", "team", "id", "sta
 def export(service: Service, out: Path) -> int:
     """Returns how many entries it wrote: the ranked ones, and any that are under review."""
     with service.store.read() as session:
-        has_sealed = require_round(service, session).sealed_key
-        if not (has_sealed and all(final_results(service, session).values())):
+        round_ = require_round(service, session)
+        is_scored = round_.is_under_review and all(final_results(service, session).values())
+        if not (is_scored or round_.final_snapshot):
             raise InputError("The final lines are not all scored. See: gec-leaderboard round show")
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty. Name a new folder.")

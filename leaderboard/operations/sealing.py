@@ -97,7 +97,8 @@ def lacks(benchmark: Benchmark) -> Iterator[str]:
     if not benchmark.published and benchmark.headline == GUARDED:
         yield (
             "The guarded score needs a baseline that improves on the source, so the absolute "
-            'ensemble would rank. Add one under `[baselines]`, or set `headline = "errant"`.'
+            "ensemble, a mean of ranks that is easy to game, would rank. Add one under "
+            '`[baselines]`, or set `headline = "errant"`.'
         )
     if not benchmark.published:
         yield "With no baseline, no entry is screened. A maintainer can still flag one."

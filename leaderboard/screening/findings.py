@@ -44,6 +44,8 @@ class Screener:
     def rules_off_notice(self) -> str:
         if not self.rules_off:
             return ""
+        if not self.known.baselines:
+            return "No entry is screened, since this benchmark has no baselines to compare it with."
         return (
             f"These screening rules are off: {', '.join(self.rules_off)}. Their thresholds come "
             f"from honest outputs, and this benchmark has fewer than {MIN_HONEST}."

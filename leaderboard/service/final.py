@@ -27,6 +27,10 @@ from scoring.cache import content_key
 from scoring.errors import InputError
 
 _NOT_FINAL = "It was not among the round's final entries. The practice standings keep its result."
+_SCORING_AGAIN = (
+    "The entries have yet to be scored on the corrected gold. A running site does that by itself, "
+    "as does `gec-leaderboard work --once`."
+)
 
 
 def finish(service: Service, texts: Mapping[str, str], corrected: Sequence[str], why: str) -> bool:
@@ -50,6 +54,7 @@ def finish(service: Service, texts: Mapping[str, str], corrected: Sequence[str],
         if corrected or round_.sealed_key:
             call.log(None, "correct gold", why)
         round_.sealed, round_.sealed_key, round_.edition = zlib.compress(body.encode()), key, None
+        round_.final_snapshot = None  # If it was published, the corrected standings take its place.
         for entry in rounds.finalists(service, call.session, or_flagged=True):
             queue.enqueue(call.session, entry, queue.FINAL)
     return True
@@ -81,9 +86,9 @@ def publish_round(call: Call) -> RoundInfo:
     """Make the final standings public, and a snapshot to cite. It can't be undone."""
     ranking.update_standings(service := call.service)  # The last of the practice standings.
     round_ = rounds.require_round(service, session := call.session)
+    if steps := to_do(service, session):
+        raise ConflictError(" ".join(["The round can't be published yet.", *steps]))
     if round_.phase != "final":
-        if steps := to_do(service, session):
-            raise ConflictError(" ".join(["The round can't be published yet.", *steps]))
         practice, results = newest_stored(session), rounds.final_results(service, session)
         entries = session.scalars(select(Entry).order_by(Entry.id)).all()
         source = service.final_benchmark(session).source
@@ -97,8 +102,7 @@ def publish_round(call: Call) -> RoundInfo:
         status.put(session, status.EDITION, round_.edition)
         status.overtake_standings(session)
         final = ranking.final_standings(service, session, entries)
-        round_.final_snapshot = service.snapshots.add(session, *final)
-        call.log(None, "publish round", f"The final snapshot is {round_.final_snapshot}.")
+        rounds.make_final(session, round_, service.snapshots.add(session, *final), call.who.label)
     return rounds.describe(service, session)
 
 
@@ -106,7 +110,7 @@ def to_do(service: Service, session: Session) -> list[str]:
     """What stands between the round and its publication, a sentence or two for each step."""
     round_, results = rounds.require_round(service, session), rounds.final_results(service, session)
     if round_.phase == "final":
-        return []
+        return [] if round_.final_snapshot else [_SCORING_AGAIN]
     steps = (
         [] if round_.sealed_key else ["After it closes, run: gec-leaderboard round finish SEALED"]
     )

@@ -22,6 +22,7 @@ from leaderboard.standings.records import Edition, Figures, Row, Snapshot
 from leaderboard.standings.snapshots import Kept
 from leaderboard.store import contents, queue, sealed, status
 from leaderboard.store.database import StoreError
+from leaderboard.store.log import SCORER
 from leaderboard.store.tables import LIVE, ON_BOARD, Entry, now
 from scoring.errors import GecError
 from scoring.metrics.base import LineScores
@@ -87,7 +88,9 @@ def _try_update(service: Service) -> bool:
                 entry = session.get_one(Entry, row.id)
                 move(session, entry, row.status, "screen", row.reason, at=row.status_since)
                 log.info("Entry %s is %s.", row.id, row.status)
-            service.snapshots.add(session, *new)
+            added, round_ = service.snapshots.add(session, *new), sealed.round_of(session)
+            if round_ and round_.is_corrected_in(new.edition):
+                rounds.make_final(session, round_, added, SCORER)
         elif listed:
             log.warning("Line scores are lost. The standings wait for the scorer to restore them.")
             contents.discard_scores(session, contents.unreadable_scores(session))

@@ -160,6 +160,11 @@ def to_rule_on(service: Service, session: Session, entry_id: str) -> Entry | Non
     return results.get(entry_id)
 
 
+def make_final(session: Session, round_: Round, snapshot_id: str, actor: str) -> None:
+    round_.final_snapshot = snapshot_id
+    record(session, None, actor, "publish round", f"The final snapshot is {snapshot_id}.")
+
+
 def _terms(benchmark: Benchmark) -> dict[str, object]:
     if not (given := benchmark.round):
         return {}

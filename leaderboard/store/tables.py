@@ -173,6 +173,11 @@ class Round(Base):
     def is_under_review(self) -> bool:
         return bool(self.sealed_key and not self.published_at)
 
+    def is_corrected_in(self, edition: str) -> bool:
+        """Whether standings of this edition are the first on a gold corrected since publication."""
+        is_awaited = self.published_at and not self.final_snapshot
+        return bool(is_awaited and self.edition and self.edition["id"] == edition)
+
     def is_late(self, entry: Entry) -> bool | None:
         """None until it is published."""
         if not (since := self.published_at):

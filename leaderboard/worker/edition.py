@@ -29,6 +29,7 @@ from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.log import SCORER, record
 from leaderboard.store.queue import WHOLE
+from leaderboard.store.sealed import round_of
 from leaderboard.store.tables import Entry, State, now
 from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import Benchmark, System
@@ -175,6 +176,8 @@ def install(service: Service, calibrated: Calibrated, progress: Progress = silen
         for entry in retired:
             if entry.status != "withdrawn":
                 move(session, entry, "withdrawn", "retire", "It no longer comes with the board.")
+        if (round_ := round_of(session)) and round_.published_at:
+            round_.edition = edition.model_dump(mode="json")
         status.put(session, status.EDITION, edition)
         status.put(session, status.EDITION_SEEN_AT, now())
         status.outdate_standings(session)

@@ -70,7 +70,7 @@ def by_scores(evidence: Evidence) -> Iterator[Observation]:
         )
 
 
-@RULE.check("credit", Margin(0.012), "credit")
+@RULE.check("credit", Margin(0.008), "credit")
 def by_credit(evidence: Evidence) -> Iterator[Observation]:
     """The score earned by lines that only an attack writes the same way."""
     # A few of an attack's lines pass the meaning check, and those are the ones worth taking.

@@ -54,7 +54,7 @@ def test_plain_references_and_subsets_are_split_too(tmp_path, demo):
     assert [x.split(".")[0] for x in lacks(practice)] == [
         "The site can't say where the source is",
         "The guarded score needs a baseline that improves on the source, so the absolute "
-        "ensemble would rank",
+        "ensemble, a mean of ranks that is easy to game, would rank",
         "With no baseline, no entry is screened",
     ]
 

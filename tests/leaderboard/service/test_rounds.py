@@ -7,12 +7,14 @@ from sqlalchemy import update
 
 from leaderboard.operations.backups import restore
 from leaderboard.operations.doctor import examine
+from leaderboard.operations.export import export
 from leaderboard.operations.sealing import read_sealed
 from leaderboard.service import actions, leases
 from leaderboard.service.access import OPERATOR
 from leaderboard.service.final import finish
 from leaderboard.service.history import entry_page
 from leaderboard.service.lines import entry_lines
+from leaderboard.service.ranking import update_standings
 from leaderboard.service.rounds import declare, get_round
 from leaderboard.service.rows import current_standings, get_row, get_snapshot
 from leaderboard.store import queue
@@ -115,8 +117,16 @@ def test_the_gold_is_corrected_only_with_a_public_reason(start, served):
     score()
     cited = get_snapshot(board, actions.publish_round(board, OPERATOR).final_snapshot)
     gold.write_text(original)
-    hand_in(board, "They were right at first.")
+    finish(board, *read_sealed(gold.parent, board.home.benchmark), "They were right at first.")
+    update_standings(board)
+    assert get_round(board).final_snapshot is None
+    with pytest.raises(InputError, match="not all scored"):
+        export(board, served.with_name("paper"))
+    work_once(board)
     score()
+    corrected = get_snapshot(board, actions.publish_round(board, OPERATOR).final_snapshot)
+    assert next(x.scores["gleu"] for x in corrected.rows if x.id == entry_id) == scores[2]
+    assert corrected.id in get_round(board).log[-1].reason
 
     assert scores[0] == scores[2] != scores[1]
     assert get_snapshot(board, cited.id) == cited
