@@ -214,12 +214,12 @@ def test_each_format_gives_the_same_figures(own_benchmark):
     assert "orders:4" in latex.partition(r"\caption")[2]
 
 
-def test_a_benchmark_with_no_baselines_says_which_rules_are_off(monkeypatch, tmp_path):
+def test_a_benchmark_with_no_baselines_says_that_screening_is_off(monkeypatch, tmp_path):
     (tmp_path / "benchmark.toml").write_text('name = "bare"\ngold = "gold.m2"')
     monkeypatch.setenv("GEC_BENCHMARK", ".")
     result = run("score", "out.txt", "--metrics", "m2", "--json")
     assert (result.json[0]["details"]["m2"], result.json[0]["would_rank"]) == (PARTS, None)
-    assert "rules are off: one-metric" in result.stderr
+    assert "No entry is screened" in result.stderr
 
 
 def test_a_repeated_name_gives_the_runs_of_one_system():

@@ -212,7 +212,8 @@ def test_every_change_is_made_once_and_answered_alike(board):
         ("reissue_token", token, {}),
     ]
     changes = {name for name, action in ACTIONS.items() if not action.route.startswith("GET")}
-    assert {name for name, *_ in steps} == changes - {"submit"}
+    # The tests of submitting and of rounds repeat those two.
+    assert {name for name, *_ in steps} == changes - {"submit", "publish_round"}
     for name, caller, fields in steps:
         if "version" in fields:
             fields["version"] = entry_page(board, OPERATOR, receipt.row.id).version

@@ -50,7 +50,7 @@ def test_an_edit_is_of_one_kind(kinds_of, old, new, kind):
 
 def test_a_changed_meaning_outweighs_a_match(kinds_of):
     assert kinds_of("go", "went", (0, 1, 0.1, 0)).on_line(0) == ["meaning"]
-    assert kinds_of("very nice", "lovely", (0, 1, 0.1, 1)).on_line(0) == ["elsewhere"]
+    assert kinds_of("very nice", "lovely", (0, 0, 0.9, 1)).on_line(0) == ["elsewhere"]
 
 
 def test_a_part_of_a_run_is_on_the_map_only_if_the_run_is(kinds_of):
