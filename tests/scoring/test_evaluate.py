@@ -196,3 +196,11 @@ def test_the_report_says_where_the_guarded_score_comes_from():
     paid = report.lines.query("guarded > 0").line
     assert set(paid) <= set(edits.query("kind in ('reference', 'marked')").line)
     assert evaluate(eager.lines, "demo", metrics=["errant"]).edits.kind.isna().all()
+
+
+@pytest.mark.slow
+def test_a_source_with_no_references_has_the_score_with_rewrites(bea_dev, monkeypatch):
+    monkeypatch.setenv("GEC_MIRROR", MIRROR)
+    scores = evaluate({"Idle": SOURCE, "Ours": REFERENCE}, source=SOURCE, metrics=["fluent"]).scores
+    assert list(scores.columns) == ["fluent"]
+    assert scores.loc["Ours", "fluent"] > scores.loc["Idle", "fluent"] == 0
