@@ -24,7 +24,7 @@ from leaderboard.screening.rules import RULES
 from scoring.corpora.benchmark import Benchmark, load_benchmark
 from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import Progress, show_progress
-from scoring.ranking.credit import FLUENT, GUARDED, uncredited_lines
+from scoring.ranking.credit import CREDITS, GUARDED, uncredited_lines
 from scoring.scorer import Scorer
 from scoring.text.retokenising import retokenise
 
@@ -85,7 +85,7 @@ def _verdicts(screener: Screener, honest: Sequence[Output]) -> Iterator[Sequence
             findings = screen(output, against.without(output))
             yield [
                 output.name,
-                *(f"{output.scores[id_].score:.2f}" for id_ in (GUARDED, FLUENT)),
+                *(f"{output.scores[id_].score:.2f}" for id_ in CREDITS),
                 f"{len(uncredited_lines(output.guarded)):,}",
                 "combination" if finds_a_combination(findings) else "independent",
                 ", ".join(f"`{x.rule}`" for x in findings if x.severity == "flag") or "none",

@@ -15,7 +15,7 @@ from scoring.environment import Environment
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING, REFERENCE_METRICS
 from scoring.progress import Progress, show_progress, silent
-from scoring.ranking.credit import FLUENT, GUARDED, Guard
+from scoring.ranking.credit import CREDITS, FLUENT, GUARDED, Guard
 from scoring.report.report import Report
 from scoring.report.results import Run
 from scoring.scorer import Scorer
@@ -77,7 +77,7 @@ def evaluate_outputs(
     if isinstance(wanted, str) or not wanted:
         example = str(wanted or "errant").split(",")
         raise InputError(f"Name the metrics in a list, such as {example}.")
-    credits = [id_ for id_ in wanted if id_ in (GUARDED, FLUENT)]
+    credits = [id_ for id_ in wanted if id_ in CREDITS]
     scorer = Scorer([x for x in wanted if x not in credits], config=environment, cache=cache)
     if GUARDED in credits and not test_set.has_baselines:
         raise InputError(

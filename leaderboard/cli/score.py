@@ -16,7 +16,7 @@ from scoring.errors import InputError
 from scoring.evaluate import Outputs, evaluate_outputs
 from scoring.metrics import ALWAYS_VOTING, METRICS, REFERENCE_METRICS
 from scoring.progress import show_progress
-from scoring.ranking.credit import FLUENT, GUARDED
+from scoring.ranking.credit import CREDITS, FLUENT, GUARDED
 from scoring.report.report import Report
 from scoring.test_sets import TestSet, load_test_set
 
@@ -84,9 +84,7 @@ def score(
             from leaderboard.screening.bundled import load_screener
             from leaderboard.standings.trial import screened_rows
 
-            scorer = offline_scorer(
-                settings, [id_ for id_ in wanted if id_ not in (GUARDED, FLUENT)]
-            )
+            scorer = offline_scorer(settings, [id_ for id_ in wanted if id_ not in CREDITS])
             screener = load_screener(benchmark, scorer, progress)
             report = evaluate_outputs(outputs, chosen, wanted, settings, progress, screener.guard)
             rows = screened_rows(report, screener, settings.headline_of(benchmark))

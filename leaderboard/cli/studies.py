@@ -11,7 +11,7 @@ from scoring.corpora.benchmark import load_benchmark
 from scoring.errors import InputError
 from scoring.metrics import ALWAYS_VOTING
 from scoring.progress import show_progress
-from scoring.ranking.credit import FLUENT, GUARDED, Guard
+from scoring.ranking.credit import CREDITS, Guard
 from scoring.studies.results import FOLDER, StudyResult
 
 _SEEDA_FILE = "seeda.json"
@@ -76,7 +76,7 @@ def meta_eval(
 
     settings = load_settings()
     named = metric_ids(metrics) or list(settings.metrics)
-    ids = [id for name in named for id in (ALWAYS_VOTING if name in (GUARDED, FLUENT) else [name])]
+    ids = [id for name in named for id in (ALWAYS_VOTING if name in CREDITS else [name])]
     scorer = offline_scorer(settings, ids).only(lambda metric: metric.ranked)
     if not scorer.metrics:
         raise InputError(f"Nothing is ranked on {', '.join(named)}. Name another metric.")

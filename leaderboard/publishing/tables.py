@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session
 
 from leaderboard.publishing.publication import EntryEvent, Publication
 from leaderboard.standings.columns import board_columns, field_of
-from leaderboard.standings.records import CREDITS, Row, Snapshot
+from leaderboard.standings.records import Row, Snapshot
 from leaderboard.store.contents import load_scores
 from scoring.errors import GecError
 from scoring.metrics.base import MetricInfo
+from scoring.ranking.credit import CREDITS
 from scoring.ranking.ensembles import ENSEMBLES
 from scoring.ranking.explanation import SPLIT
 

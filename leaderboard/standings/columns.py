@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from leaderboard.standings.records import CREDITS, Row, Snapshot
+from leaderboard.standings.records import Row, Snapshot
 from scoring.metrics.base import MetricInfo
 from scoring.ranking.bootstrap import format_p
-from scoring.ranking.credit import FLUENT, GUARDED
+from scoring.ranking.credit import CREDITS, FLUENT, GUARDED
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 from scoring.report.columns import RATES, Column, column_of, rate_column
 

@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from leaderboard.screening.rule import Finding, finds_a_combination, verdict
-from leaderboard.standings.records import CREDITS, Credit, Figures
+from leaderboard.standings.records import Credit, Figures
 from leaderboard.store import contents, status
 from leaderboard.store.tables import Entry, Lineage
 from scoring.metrics.base import LineScores
 from scoring.ranking.bootstrap import interval
-from scoring.ranking.credit import uncredited_lines
+from scoring.ranking.credit import CREDITS, uncredited_lines
 from scoring.ranking.explanation import split_of
 from scoring.scorer import Scores, with_marked_signatures
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from leaderboard.standings.finals import ROUND_FIELDS
 from leaderboard.standings.pool import Measure, Measures
-from leaderboard.standings.records import CREDITS, Ensembles, Places, Row, Snapshot
+from leaderboard.standings.records import Ensembles, Places, Row, Snapshot
 from scoring.counts import Floats
-from scoring.ranking.credit import FLUENT, GUARDED
+from scoring.ranking.credit import CREDITS, FLUENT, GUARDED
 from scoring.ranking.ensembles import ABSOLUTE, ENSEMBLES, Totals
 from scoring.ranking.ranks import rank
 

@@ -8,12 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from leaderboard.screening.rule import Finding
 from leaderboard.store.tables import Decision, Kind, Lineage, Phase, State, Verdict
 from scoring.metrics.base import MetricInfo
-from scoring.ranking.credit import FLUENT, GUARDED
+from scoring.ranking.credit import CREDITS
 from scoring.ranking.ensembles import ENSEMBLES, Ensemble
 
 RETOKENISED = "|tok:retokenised"
-CREDITS = (GUARDED, FLUENT)
-"""The scores that are a line's mean credit. A row and an edition have a field for each."""
 Parts = dict[str, dict[str, int | float]]
 
 

@@ -12,9 +12,9 @@ from leaderboard.screening.rule import Finding, verdict
 from leaderboard.standings.figures import figures_of, lineage_of
 from leaderboard.standings.placings import PLACING_FIELDS, place
 from leaderboard.standings.pool import measure
-from leaderboard.standings.records import CREDITS, Ensembles, Figures, Row, Snapshot
+from leaderboard.standings.records import Ensembles, Figures, Row, Snapshot
 from leaderboard.store.tables import now
-from scoring.ranking.credit import GUARDED
+from scoring.ranking.credit import CREDITS, GUARDED
 from scoring.ranking.ensembles import ENSEMBLES
 from scoring.report.report import Report
 from scoring.report.results import Run

@@ -24,7 +24,7 @@ from leaderboard.service.lifecycle import move
 from leaderboard.service.ranking import update_standings
 from leaderboard.service.rows import current_standings
 from leaderboard.standings.figures import save_result
-from leaderboard.standings.records import CREDITS, Edition, comes_late
+from leaderboard.standings.records import Edition, comes_late
 from leaderboard.store import contents, status
 from leaderboard.store.line_cache import StoreCache
 from leaderboard.store.log import SCORER, record
@@ -35,7 +35,7 @@ from scoring.cache import FileCache, content_key
 from scoring.corpora.benchmark import Benchmark, System
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.progress import Progress, silent
-from scoring.ranking.credit import GUARDED, tokenised_once
+from scoring.ranking.credit import CREDITS, GUARDED, tokenised_once
 from scoring.ranking.meaning import MEANING_STAGE
 from scoring.scorer import Scorer, Scores
 from scoring.shipped import WithShippedScores

@@ -24,7 +24,7 @@ from leaderboard.service.lifecycle import due_state, flag_reason
 from leaderboard.service.ranking import update_standings
 from leaderboard.standings.damage import missing_line_scores
 from leaderboard.standings.figures import add_scores, save_result
-from leaderboard.standings.records import CREDITS, comes_late
+from leaderboard.standings.records import comes_late
 from leaderboard.store import contents, queue, sealed, status
 from leaderboard.store.database import StoreError
 from leaderboard.store.log import SCORER, record
@@ -47,6 +47,7 @@ from scoring.errors import (
 from scoring.known_answers import check_known_answers
 from scoring.models import spacy_model
 from scoring.progress import Progress, silent
+from scoring.ranking.credit import CREDITS
 from scoring.text.retokenising import retokenise
 
 log = logging.getLogger(__name__)

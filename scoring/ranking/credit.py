@@ -23,6 +23,7 @@ from scoring.text.retokenising import Tokenised, retokenise
 
 GUARDED = "guarded"
 FLUENT = "fluent"
+CREDITS = (GUARDED, FLUENT)
 
 _UNITS = WeakKeyDictionary[Benchmark, dict[tuple[str, ...], tuple[Units, Units]]]()
 """By benchmark and by the voters' signatures."""

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from leaderboard.service.records import Excerpt
 from leaderboard.standings.columns import RANK_INTERVAL, BoardColumn, Cell
-from leaderboard.standings.records import CREDITS, RETOKENISED
+from leaderboard.standings.records import RETOKENISED
 from leaderboard.web.views.table import Line, Table
 from leaderboard.web.views.wording import standing
 from scoring.latex import booktabs, latex_text
 from scoring.metrics.base import MetricInfo
+from scoring.ranking.credit import CREDITS
 from scoring.report.lines import plain_number
 from scoring.scorer import Scores
 from scoring.spreadsheet import csv_text
